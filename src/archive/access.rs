@@ -1,0 +1,204 @@
+//! Who may see what, and every way in which that changes.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, params};
+use serde::Serialize;
+
+use super::{Archive, Recording};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Viewer {
+    Public,
+    Staff,
+}
+
+impl Viewer {
+    /// The SQL condition on `recordings` that every read includes.
+    pub(super) fn may_see(self) -> &'static str {
+        match self {
+            Self::Public => "recordings.transcript IS NOT NULL AND recordings.access = 'public'",
+            Self::Staff => "recordings.transcript IS NOT NULL",
+        }
+    }
+}
+
+/// In order from the narrowest to the widest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    /// Staff only, because someone said so. Publishing in bulk passes it over.
+    Private,
+    /// Staff only, because nobody has said otherwise.
+    Unpublished,
+    Public,
+}
+
+impl Access {
+    /// The meaning of a catalogue's `access` cell, or `None` if it is not understood.
+    pub fn from_catalogue(cell: &str) -> Option<Self> {
+        match cell.to_lowercase().as_str() {
+            "public" | "published" | "open" | "open access" | "unrestricted" => Some(Self::Public),
+            "private" | "restricted" | "closed" | "staff" | "staff only" | "confidential" => {
+                Some(Self::Private)
+            }
+            "unpublished" => Some(Self::Unpublished),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Private => "private",
+            Self::Unpublished => "unpublished",
+            Self::Public => "public",
+        }
+    }
+}
+
+impl ToSql for Access {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.name().into())
+    }
+}
+
+impl FromSql for Access {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        Ok(Self::from_catalogue(value.as_str()?).unwrap_or(Self::Private))
+    }
+}
+
+/// Applies what an ingest asks for. Only a recording that is not yet in the archive can be published
+/// this way, and not if any copy of it is catalogued as closed; after that, ingests only narrow.
+pub(super) fn settle(
+    db: &Connection,
+    recording: i64,
+    catalogue_changed_to: Option<Access>,
+    asked: Access,
+) -> Result<()> {
+    let (access, is_new): (Access, bool) = db.query_row(
+        "SELECT access, transcript IS NULL FROM recordings WHERE key = ?",
+        [recording],
+        |row| row.try_into(),
+    )?;
+    let closed_copy: bool = db.query_row(
+        "SELECT EXISTS (SELECT 1 FROM files WHERE recording = ? AND catalogue_access != 'public')",
+        [recording],
+        |row| row.get(0),
+    )?;
+    let settled = match (access, catalogue_changed_to) {
+        (Access::Private, _) | (_, Some(Access::Private)) => Access::Private,
+        (_, Some(Access::Unpublished)) => Access::Unpublished,
+        _ if is_new && !closed_copy => asked,
+        _ => access,
+    };
+    if settled != access {
+        set(db, recording, settled)?;
+    }
+    Ok(())
+}
+
+fn set(db: &Connection, recording: i64, access: Access) -> Result<()> {
+    db.prepare_cached("UPDATE recordings SET access = ? WHERE key = ?")?
+        .execute(params![access, recording])?;
+    Ok(())
+}
+
+pub enum Selection {
+    All,
+    Collection(String),
+    /// One recording by its ID, identifier, file name or path; or all that came from a folder.
+    Named(String),
+}
+
+#[derive(Default, Serialize)]
+pub struct AccessChange {
+    pub changed: Vec<Recording>,
+    pub unchanged: usize,
+    /// Private recordings that were only selected in bulk, and so were not published.
+    pub kept_private: Vec<Recording>,
+}
+
+impl Archive {
+    /// Changes all that is selected or, if a selection matches nothing, nothing.
+    pub fn set_access(&self, selections: &[Selection], access: Access) -> Result<AccessChange> {
+        self.write(|db| {
+            let all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
+            let mut chosen = std::collections::BTreeMap::new();
+            for selection in selections {
+                let (recordings, in_bulk) = self.select(selection, &all)?;
+                for recording in recordings {
+                    chosen.entry(recording.key).or_insert((recording, true)).1 &= in_bulk;
+                }
+            }
+            let mut change = AccessChange::default();
+            for (recording, in_bulk) in chosen.into_values() {
+                if recording.access == access {
+                    change.unchanged += 1;
+                } else if recording.access == Access::Private && in_bulk {
+                    change.kept_private.push(recording.clone());
+                } else {
+                    set(db, recording.key, access)?;
+                    change.changed.push(Recording { access, ..recording.clone() });
+                }
+            }
+            Ok(change)
+        })
+    }
+
+    /// The recordings that a selection means, and whether it means them in bulk.
+    fn select<'a>(
+        &self,
+        selection: &Selection,
+        all: &'a [Recording],
+    ) -> Result<(Vec<&'a Recording>, bool)> {
+        let matching =
+            |test: &dyn Fn(&Recording) -> bool| all.iter().filter(|r| test(r)).collect::<Vec<_>>();
+        match selection {
+            Selection::All => Ok((matching(&|_| true), true)),
+            Selection::Collection(name) => {
+                let wanted = name.to_lowercase();
+                match matching(&|recording| {
+                    recording.description.collection.to_lowercase() == wanted
+                }) {
+                    found if found.is_empty() => {
+                        bail!("no recording is in a collection called \"{name}\"")
+                    }
+                    found => Ok((found, true)),
+                }
+            }
+            Selection::Named(name) => {
+                let mut found = matching(&|r| {
+                    !name.is_empty() && [&r.id, &r.description.identifier].contains(&name)
+                });
+                if found.is_empty() {
+                    let path = Path::new(name);
+                    let from_there = self.recordings_under(path)?;
+                    found = matching(&|recording| from_there.contains(&recording.key));
+                    if path.is_dir() && !found.is_empty() {
+                        return Ok((found, true));
+                    }
+                }
+                if found.is_empty() {
+                    found = matching(&|recording| recording.file_name == *name);
+                }
+                match found.as_slice() {
+                    [] => bail!(
+                        "no recording has the ID, identifier or file \"{name}\"; `hearken status` lists them"
+                    ),
+                    [_] => Ok((found, false)),
+                    several => {
+                        let ids: Vec<&str> =
+                            several.iter().map(|recording| recording.id.as_str()).collect();
+                        bail!(
+                            "\"{name}\" fits several recordings; name one by its ID: {}",
+                            ids.join(", ")
+                        )
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What does the archive hold, and who may see it? The SQLite store, which is the only truth.
+
+mod access;
+mod index_queue;
+mod intake;
+mod media;
+mod recordings;
+mod sign_in;
+mod transcripts;
+mod words;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+
+use crate::files::lock;
+pub use access::{Access, AccessChange, Selection, Viewer};
+pub use index_queue::Unindexed;
+pub use intake::{Entry, Intake, Original};
+pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
+pub use sign_in::SESSION_DAYS;
+pub use transcripts::Passage;
+
+const DATABASE: &str = "archive.sqlite";
+const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql"))];
+
+/// One connection to an archive. Each thread opens its own, and any number of processes may.
+pub struct Archive {
+    folder: PathBuf,
+    db: Connection,
+}
+
+impl Archive {
+    pub fn open_or_create(folder: &Path) -> Result<Self> {
+        Self::connect(folder)
+            .with_context(|| format!("cannot open the archive {}", folder.display()))
+    }
+
+    pub fn open(folder: &Path) -> Result<Self> {
+        ensure!(
+            Self::exists(folder),
+            "there is no archive in {}; make one with `hearken ingest`, or name another with --archive",
+            folder.display()
+        );
+        Self::open_or_create(folder)
+    }
+
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(DATABASE).exists()
+    }
+
+    fn connect(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder)?;
+        let folder = folder.canonicalize()?;
+        let mut db = Connection::open(folder.join(DATABASE))?;
+        db.busy_timeout(Duration::from_secs(60))?;
+        let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        ensure!(
+            version as usize <= MIGRATIONS.len(),
+            "a newer Hearken made it; upgrade to open it"
+        );
+        if (version as usize) < MIGRATIONS.len() {
+            let _alone = lock(&folder.join("migrate.lock"))?;
+            db.pragma_update(None, "journal_mode", "WAL")?;
+            Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
+        }
+        db.pragma_update(None, "foreign_keys", true)?;
+        Ok(Self { folder, db })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Takes the write lock at once, so that it waits for another writer instead of failing later.
+    fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let result = change(&transaction)?;
+        transaction.commit()?;
+        Ok(result)
+    }
+}
+
+fn random_hex<const BYTES: usize>() -> Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).context("the system gives no random numbers")?;
+    Ok(hex::encode(bytes))
+}

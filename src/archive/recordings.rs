@@ -1,0 +1,131 @@
+//! Reading the records of recordings.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use anyhow::Result;
+use rusqlite::{Params, Row};
+use serde::Serialize;
+
+use super::{Access, Archive, Viewer};
+use crate::date::DateRange;
+use crate::formats::catalogue::Description;
+use crate::transcript::seconds;
+
+/// A finished recording. Only a read on behalf of a [`Viewer`] makes one, so having it is the
+/// permission to read its words and its sound.
+#[derive(Debug, Clone, Serialize)]
+pub struct Recording {
+    #[serde(skip)]
+    pub(super) key: i64,
+    #[serde(skip)]
+    pub(super) transcript: i64,
+    #[serde(skip)]
+    pub(super) sound_hash: String,
+    #[serde(rename = "recording")]
+    pub id: String,
+    #[serde(rename = "file")]
+    pub file_name: String,
+    #[serde(flatten)]
+    pub description: Description,
+    pub dates: Option<DateRange>,
+    pub access: Access,
+    #[serde(rename = "duration", serialize_with = "in_seconds")]
+    pub duration_ms: u32,
+    /// Set when some of the original could not be read.
+    pub damage: Option<String>,
+}
+
+fn in_seconds<S: serde::Serializer>(ms: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(seconds(*ms))
+}
+
+impl Recording {
+    /// The catalogue's title, or else the file's name without its extension.
+    pub fn title(&self) -> &str {
+        match self.description.title.as_str() {
+            "" => self.file_name.rsplit_once('.').map_or(&self.file_name, |(stem, _)| stem),
+            title => title,
+        }
+    }
+
+    pub(super) fn from_row(row: &Row) -> Result<Self> {
+        let day = |column| {
+            anyhow::Ok(row.get::<_, Option<String>>(column)?.map(|day| day.parse()).transpose()?)
+        };
+        let (earliest, approximate) = (day("date_earliest")?, row.get("date_approximate")?);
+        Ok(Self {
+            key: row.get("key")?,
+            transcript: row.get("transcript")?,
+            sound_hash: row.get("sound_hash")?,
+            id: row.get("id")?,
+            file_name: row.get("file_name")?,
+            description: serde_json::from_str(&row.get::<_, String>("description")?)?,
+            dates: day("date_latest")?.map(|latest| DateRange { earliest, latest, approximate }),
+            access: row.get("access")?,
+            duration_ms: row.get("duration_ms")?,
+            damage: row.get("damage")?,
+        })
+    }
+}
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Totals {
+    pub recordings: usize,
+    pub duration_ms: u64,
+}
+
+/// How many recordings are surely from a decade, and how many more may be.
+#[derive(Debug, Default, Serialize)]
+pub struct DecadeCount {
+    pub exact: u32,
+    pub possible: u32,
+}
+
+/// A date with no known start counts for none.
+pub fn count_by_decade(recordings: &[Recording]) -> BTreeMap<i16, DecadeCount> {
+    let mut decades = BTreeMap::<_, DecadeCount>::new();
+    for dates in recordings.iter().filter_map(|recording| recording.dates) {
+        for decade in dates
+            .earliest
+            .into_iter()
+            .flat_map(|first| first.year() / 10..=dates.latest.year() / 10)
+        {
+            let count = decades.entry(decade * 10).or_default();
+            *if dates.approximate { &mut count.possible } else { &mut count.exact } += 1;
+        }
+    }
+    decades
+}
+
+impl Archive {
+    pub fn recording(&self, viewer: Viewer, id: &str) -> Result<Option<Recording>> {
+        Ok(self.find_recordings(viewer, "AND id = ?", [id])?.pop())
+    }
+
+    /// A slice of the recordings in order of date, undated ones last.
+    pub fn recordings(&self, viewer: Viewer, slice: Range<u32>) -> Result<Vec<Recording>> {
+        let order = "ORDER BY date_latest IS NULL, date_earliest, file_name LIMIT ? OFFSET ?";
+        self.find_recordings(viewer, order, [slice.end - slice.start, slice.start])
+    }
+
+    pub(super) fn find_recordings(
+        &self,
+        viewer: Viewer,
+        rest: &str,
+        params: impl Params,
+    ) -> Result<Vec<Recording>> {
+        let sql = format!("SELECT * FROM recordings WHERE {} {rest}", viewer.may_see());
+        self.db.prepare_cached(&sql)?.query_and_then(params, Recording::from_row)?.collect()
+    }
+
+    pub fn totals(&self, viewer: Viewer) -> Result<Totals> {
+        let sql = format!(
+            "SELECT count(*), total(duration_ms) FROM recordings WHERE {}",
+            viewer.may_see()
+        );
+        let (recordings, duration_ms): (u32, f64) =
+            self.db.query_row(&sql, [], |row| row.try_into())?;
+        Ok(Totals { recordings: recordings as usize, duration_ms: duration_ms as u64 })
+    }
+}

@@ -1,0 +1,68 @@
+CREATE TABLE recordings (
+    key              INTEGER PRIMARY KEY AUTOINCREMENT,
+    id               TEXT NOT NULL UNIQUE,   -- permanent, and part of every link
+    sound_hash       TEXT NOT NULL UNIQUE,
+    file_name        TEXT NOT NULL,
+    description      TEXT NOT NULL DEFAULT '{}',  -- JSON: the catalogue's cells as typed
+    date_earliest    TEXT,
+    date_latest      TEXT,
+    date_approximate INTEGER NOT NULL DEFAULT 0,
+    access           TEXT NOT NULL DEFAULT 'unpublished',
+    duration_ms      INTEGER NOT NULL DEFAULT 0,
+    damage           TEXT,
+    transcript       INTEGER REFERENCES transcripts,  -- the current one; NULL until ingest finishes
+    added_at         TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+) STRICT;
+CREATE INDEX recordings_by_access ON recordings (access, transcript);
+CREATE INDEX recordings_by_transcript ON recordings (transcript);
+CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earliest, file_name);
+
+-- Originals. Copies and retagged copies of one sound belong to one recording.
+CREATE TABLE files (
+    key              INTEGER PRIMARY KEY AUTOINCREMENT,
+    path             BLOB NOT NULL UNIQUE,
+    recording        INTEGER NOT NULL REFERENCES recordings,
+    size             INTEGER NOT NULL,
+    modified_ns      INTEGER NOT NULL,
+    sha256           TEXT NOT NULL,
+    catalogue_access TEXT  -- what its catalogue row said when it was last read
+) STRICT;
+CREATE INDEX files_by_recording ON files (recording);
+
+CREATE TABLE transcripts (
+    key        INTEGER PRIMARY KEY AUTOINCREMENT,
+    recording  INTEGER NOT NULL REFERENCES recordings,
+    recognizer TEXT NOT NULL,
+    made_at    TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+) STRICT;
+
+CREATE TABLE passages (
+    key        INTEGER PRIMARY KEY AUTOINCREMENT,
+    transcript INTEGER NOT NULL REFERENCES transcripts,
+    text       TEXT NOT NULL,
+    timings    BLOB NOT NULL  -- see words.rs
+) STRICT;
+CREATE INDEX passages_by_transcript ON passages (transcript);
+
+-- What has been heard of unfinished recordings, so that a killed ingest carries on from there.
+CREATE TABLE windows (
+    recording  INTEGER NOT NULL REFERENCES recordings,
+    recognizer TEXT NOT NULL,
+    start_ms   INTEGER NOT NULL,
+    end_ms     INTEGER NOT NULL,
+    text       TEXT NOT NULL,
+    timings    BLOB NOT NULL,
+    PRIMARY KEY (recording, start_ms)
+) STRICT;
+
+-- Recordings whose words the search index does not have yet.
+CREATE TABLE to_index (
+    sequence  INTEGER PRIMARY KEY AUTOINCREMENT,
+    recording INTEGER NOT NULL REFERENCES recordings
+) STRICT;
+
+CREATE TABLE secrets (
+    sha256     TEXT PRIMARY KEY,
+    kind       TEXT NOT NULL,
+    expires_at INTEGER NOT NULL
+) STRICT;

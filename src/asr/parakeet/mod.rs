@@ -1,0 +1,83 @@
+//! NVIDIA's Parakeet TDT 0.6B v3: log-mel features, a FastConformer encoder and a
+//! token-and-duration transducer.
+
+mod attention;
+mod convolution;
+mod encoder;
+mod features;
+mod feed_forward;
+mod greedy;
+mod install;
+mod subsampling;
+mod transducer;
+mod vocabulary;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Recognizer;
+use crate::nn::{Linear, Weights};
+use crate::transcript::Word;
+use encoder::Encoder;
+pub use features::{Features, MELS};
+pub use install::{ModelSource, Preparation};
+use transducer::Transducer;
+use vocabulary::Vocabulary;
+
+/// Values in a frame inside the encoder.
+const WIDTH: usize = 1024;
+// The feed-forward and convolution modules take one tile for one frame's worth of values.
+const _: () = assert!(WIDTH == Linear::PANEL_WIDTH);
+/// Values in a frame as the transducer sees it.
+pub const JOINT_WIDTH: usize = 640;
+/// Milliseconds from one encoder frame to the next.
+const FRAME_MS: u32 = 80;
+/// The frames of the longest window, rounded up to whole panels of positions.
+const MAX_FRAMES: usize = 448;
+
+pub struct Parakeet {
+    name: String,
+    features: Features,
+    encoder: Encoder,
+    transducer: Transducer,
+    vocabulary: Vocabulary,
+}
+
+impl Parakeet {
+    fn from_weights(weights: &Weights, name: &str, tokenizer: &Path) -> Result<Self> {
+        let (encoder, transducer) =
+            rayon::join(|| Encoder::load(weights), || Transducer::load(weights));
+        Ok(Self {
+            name: name.into(),
+            features: Features::new(),
+            encoder: encoder?,
+            transducer: transducer?,
+            vocabulary: Vocabulary::load(weights, tokenizer)?,
+        })
+    }
+
+    /// [`JOINT_WIDTH`] values for each 80 ms of a window.
+    pub fn encode(&self, samples: &[f32]) -> Vec<f32> {
+        self.encoder.encode(&self.features.extract(samples))
+    }
+}
+
+impl Recognizer for Parakeet {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn recognize(&self, samples: &[f32]) -> Vec<Word> {
+        self.vocabulary.words(&greedy::decode(&self.transducer, &self.encode(samples)))
+    }
+}
+
+/// Row `index` of a matrix whose rows are `width` long.
+fn row(matrix: &[f32], index: usize, width: usize) -> &[f32] {
+    &matrix[index * width..][..width]
+}
+
+fn transposed(matrix: &[f32], width: usize) -> Vec<f32> {
+    (0..width).flat_map(|column| matrix[column..].iter().step_by(width).copied()).collect()
+}

@@ -1,0 +1,109 @@
+//! From the model's word pieces to timed words.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::FRAME_MS;
+use super::transducer::BLANK;
+use crate::nn::Weights;
+use crate::transcript::Word;
+
+/// Starts the first piece of every word.
+const WORD_START: char = '▁';
+
+pub struct Token {
+    pub id: usize,
+    pub frames: Range<usize>,
+    pub probability: f32,
+}
+
+pub struct Vocabulary {
+    /// Empty for control tokens such as `<unk>`.
+    pieces: Vec<String>,
+}
+
+impl Vocabulary {
+    pub fn load(weights: &Weights, tokenizer: &Path) -> Result<Self> {
+        let pieces = weights.entry(
+            "vocabulary",
+            |_| Ok(read_pieces(tokenizer)?.join("\n").into_bytes()),
+            |stored| String::from_utf8_lossy(stored).split('\n').map(String::from).collect(),
+        )?;
+        Ok(Self { pieces })
+    }
+
+    /// A word lasts from its first letter to its last, and its confidence is the product of their
+    /// probabilities. Punctuation, which the model may place well after the sound, counts for neither.
+    pub fn words(&self, tokens: &[Token]) -> Vec<Word> {
+        let piece = |token: &Token| self.pieces[token.id].as_str();
+        let mut words: Vec<Word> = Vec::new();
+        let mut opening = String::new();
+        for tokens in tokens.chunk_by(|_, next| !piece(next).starts_with(WORD_START)) {
+            let text = tokens.iter().map(piece).collect::<String>().replace(WORD_START, "");
+            let spoken: Vec<&Token> = tokens
+                .iter()
+                .filter(|token| piece(token).contains(char::is_alphanumeric))
+                .collect();
+            match (spoken.first().zip(spoken.last()), words.last_mut()) {
+                (Some((first, last)), _) => words.push(Word {
+                    text: std::mem::take(&mut opening) + &text,
+                    start_ms: first.frames.start as u32 * FRAME_MS,
+                    end_ms: last.frames.end as u32 * FRAME_MS,
+                    confidence: spoken.iter().map(|token| token.probability).product(),
+                }),
+                (None, Some(previous)) if !text.starts_with(['¿', '¡']) => previous.text += &text,
+                (None, _) => {
+                    opening = text.chars().filter(|mark| ['¿', '¡'].contains(mark)).collect()
+                }
+            }
+        }
+        words
+    }
+}
+
+fn read_pieces(tokenizer: &Path) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Tokenizer {
+        model: Model,
+    }
+    #[derive(Deserialize)]
+    struct Model {
+        vocab: HashMap<String, usize>,
+    }
+
+    let read = || anyhow::Ok(serde_json::from_slice::<Tokenizer>(&std::fs::read(tokenizer)?)?);
+    let vocab = read().with_context(|| format!("cannot read {}", tokenizer.display()))?.model.vocab;
+    ensure!(
+        vocab.len() >= BLANK,
+        "{} has {} tokens, not {BLANK}",
+        tokenizer.display(),
+        vocab.len()
+    );
+    let mut pieces = vec![String::new(); BLANK];
+    for (piece, id) in vocab {
+        if id < BLANK && !(piece.starts_with('<') && piece.ends_with('>')) {
+            pieces[id] = piece;
+        }
+    }
+    Ok(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_join_into_words_timed_by_their_letters() {
+        let pieces = ["▁¿", "▁Qu", "é", "?", "▁", "1", "9", "", "▁-"];
+        let vocabulary = Vocabulary { pieces: pieces.map(String::from).to_vec() };
+        let token = |id| Token { id, frames: 2 * id..2 * id + 1, probability: 0.5 };
+        let words = vocabulary.words(&(0..pieces.len()).map(token).collect::<Vec<_>>());
+        let found: Vec<_> =
+            words.iter().map(|w| (w.text.as_str(), w.start_ms, w.end_ms, w.confidence)).collect();
+        assert_eq!(found, [("¿Qué?", 160, 400, 0.25), ("19-", 800, 1040, 0.25)]);
+    }
+}

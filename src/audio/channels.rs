@@ -1,0 +1,54 @@
+//! From any number of channels to what should be heard, with no speech cancelled or masked.
+
+use super::levels::{decibels, peak, speech_power};
+use super::samples_in;
+
+/// Averages channels, turning over any that is wired the wrong way round.
+pub fn mixed(channels: &[&[f32]]) -> Vec<f32> {
+    // Polarity can change at a splice.
+    const BLOCK: usize = 16_384;
+    let mut mix = channels[0].to_vec();
+    for channel in &channels[1..] {
+        for (mix, channel) in mix.chunks_mut(BLOCK).zip(channel.chunks(BLOCK)) {
+            let sign = if likeness(mix, channel) < -0.3 { -1.0 } else { 1.0 };
+            mix.iter_mut().zip(channel).for_each(|(mix, sample)| *mix += sign * sample);
+        }
+    }
+    mix.iter_mut().for_each(|sample| *sample /= channels.len() as f32);
+    mix
+}
+
+/// One signal for each independent source: channels that carry the same sound are mixed, and
+/// those that do not, such as two sides of a call or a noisy unused track, stay apart.
+pub fn voices(channels: &[&[f32]]) -> Vec<Vec<f32>> {
+    let peaks: Vec<f32> = channels.iter().map(|channel| peak(channel)).collect();
+    let audible = peak(&peaks) / 300.0;
+    let mut groups: Vec<Vec<&[f32]>> = Vec::new();
+    for (&channel, _) in channels.iter().zip(peaks).filter(|(_, peak)| *peak > audible) {
+        match groups.iter_mut().find(|group| same_source(group[0], channel)) {
+            Some(group) => group.push(channel),
+            None => groups.push(vec![channel]),
+        }
+    }
+    groups.iter().map(|group| mixed(group)).collect()
+}
+
+/// Microphones some way apart give unlike waveforms, but their loudness still moves together.
+fn same_source(a: &[f32], b: &[f32]) -> bool {
+    let loudness = |samples: &[f32]| -> Vec<f32> {
+        samples.chunks_exact(samples_in(50)).map(|frame| decibels(speech_power(frame))).collect()
+    };
+    likeness(a, b).abs() > 0.5 || likeness(&loudness(a), &loudness(b)) > 0.4
+}
+
+/// The correlation of two signals' changes from one value to the next, which ignores hum and offsets.
+fn likeness(a: &[f32], b: &[f32]) -> f32 {
+    let (mut both, mut power_a, mut power_b) = (0.0, 0.0, 0.0);
+    for (a, b) in a.windows(2).zip(b.windows(2)) {
+        let (a, b) = (a[1] - a[0], b[1] - b[0]);
+        both += a * b;
+        power_a += a * a;
+        power_b += b * b;
+    }
+    both / (f32::sqrt(power_a) * f32::sqrt(power_b)).max(f32::MIN_POSITIVE)
+}

@@ -1,0 +1,27 @@
+//! What does a recording sound like? Decoding, cutting into windows, and copies for listening.
+
+mod access;
+mod channels;
+mod condense;
+mod decode;
+mod ffmpeg;
+mod levels;
+mod windows;
+
+pub use access::{PEAKS_PER_SECOND, write_access_copy};
+pub use condense::Condensed;
+pub use decode::{Decoded, Decoder, sound_hash};
+pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};
+pub use levels::{Levels, peak};
+pub use windows::{Window, Windows};
+
+/// Samples a second in everything that the recogniser hears.
+pub const SAMPLE_RATE: usize = 16_000;
+
+pub const fn samples_in(ms: u32) -> usize {
+    ms as usize * (SAMPLE_RATE / 1000)
+}
+
+pub const fn ms_of(samples: usize) -> u32 {
+    (samples / (SAMPLE_RATE / 1000)) as u32
+}

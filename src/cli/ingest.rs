@@ -1,0 +1,86 @@
+//! `hearken ingest`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::console::Console;
+use super::{Common, Outcome};
+use crate::archive::Access;
+use crate::ingest::{self, Report, Request, Summary};
+use crate::text::counted;
+use crate::transcript::clock;
+
+#[derive(Args)]
+pub struct Ingest {
+    /// Recordings, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// A catalogue to use instead of each folder's catalogue.csv
+    #[arg(long, value_name = "FILE", requires = "paths")]
+    catalogue: Option<PathBuf>,
+    /// Publish the new recordings, except those that the catalogue closes
+    #[arg(long, requires = "paths")]
+    publish: bool,
+}
+
+impl Options {
+    pub fn request(self, paths: Vec<PathBuf>) -> Request {
+        Request { paths, catalogue: self.catalogue, publish: self.publish }
+    }
+}
+
+impl Ingest {
+    pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        let (summary, problems) = {
+            let console = Console::new();
+            let show = |event: ingest::Event| console.show(event);
+            let report = Report::new(&show);
+            let summary = ingest::ingest(
+                &common.archive,
+                &self.options.request(self.paths),
+                &common.engine()?,
+                &report,
+            )?;
+            (summary, report.into_problems())
+        };
+        let json =
+            json!({"added": summary.added, "skipped": summary.skipped, "problems": problems});
+        common.print(&json, || describe(&summary, problems.len()))?;
+        Ok(Outcome::of(&problems))
+    }
+}
+
+pub fn describe(summary: &Summary, problems: usize) -> String {
+    let length: u64 = summary.added.iter().map(|recording| u64::from(recording.duration_ms)).sum();
+    let mut text =
+        format!("Added {} ({})", counted(summary.added.len(), "recording"), clock(length));
+    if summary.skipped > 0 {
+        text += &format!(", skipped {} already in the archive", summary.skipped);
+    }
+    if problems > 0 {
+        text += &format!(", with {} (see above)", counted(problems, "problem"));
+    }
+    text += ".\n";
+    let unpublished =
+        summary.added.iter().filter(|recording| recording.access == Access::Unpublished).count();
+    if unpublished > 0 {
+        text +=
+            &format!("Not yet public: {unpublished}. `hearken publish --all` publishes them.\n");
+    }
+    if summary.left_unpublished > 0 {
+        let count = summary.left_unpublished;
+        text += &format!(
+            "Still not public: {count}. Ingesting again never publishes; `hearken publish` does.\n"
+        );
+    }
+    text
+}

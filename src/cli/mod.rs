@@ -1,0 +1,116 @@
+//! The command line: parse a command, call the library, print the result.
+
+mod access;
+mod console;
+mod ingest;
+mod search;
+mod serve;
+mod status;
+mod transcribe;
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use crate::archive::{Access, Archive};
+use crate::asr::parakeet::ModelSource;
+use crate::ingest::Engine;
+
+/// Transcribes recordings, and serves a search that plays the moment a word was said.
+#[derive(Parser)]
+#[command(name = "hearken", version)]
+struct Cli {
+    #[command(flatten)]
+    common: Common,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+struct Common {
+    /// The folder that holds the archive
+    #[arg(long, global = true, value_name = "DIR", default_value = "index")]
+    archive: PathBuf,
+    /// A folder with the speech model's files, to use instead of downloading them
+    #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_MODEL")]
+    model: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the archive as a web site, adding any recordings given meanwhile
+    Serve(serve::Serve),
+    /// Add recordings to the archive
+    Ingest(ingest::Ingest),
+    /// Transcribe recordings without storing them
+    Transcribe(transcribe::Transcribe),
+    /// Find where something was said
+    Search(search::Search),
+    /// Let the public find and hear recordings
+    Publish(access::Chosen),
+    /// Make recordings private
+    Restrict(access::Chosen),
+    /// List what the archive holds
+    Status,
+}
+
+/// How a command that ran to its end went.
+enum Outcome {
+    Clean,
+    /// It reported bad input and carried on.
+    WithProblems,
+}
+
+pub fn main() -> ExitCode {
+    let Cli { common, command } = Cli::parse();
+    let outcome = match command {
+        Command::Serve(serve) => serve.run(&common),
+        Command::Ingest(ingest) => ingest.run(&common),
+        Command::Transcribe(transcribe) => transcribe.run(&common),
+        Command::Search(search) => search.run(&common),
+        Command::Publish(chosen) => chosen.set(Access::Public, &common),
+        Command::Restrict(chosen) => chosen.set(Access::Private, &common),
+        Command::Status => status::run(&common),
+    };
+    match outcome {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::WithProblems) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("hearken: {}", console::printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Common {
+    fn open_archive(&self) -> Result<Archive> {
+        Archive::open(&self.archive)
+    }
+
+    fn engine(&self) -> Result<Engine> {
+        Ok(Engine::new(ModelSource::from_environment(self.model.clone())?))
+    }
+
+    /// Prints a command's result in the form that was asked for.
+    fn print(&self, json: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let output = if self.json { serde_json::to_string(json)? + "\n" } else { text() };
+        match std::io::stdout().write_all(output.as_bytes()) {
+            // The reader, such as `head`, has all that it wants.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            other => Ok(other?),
+        }
+    }
+}
+
+impl Outcome {
+    fn of<T>(problems: &[T]) -> Self {
+        if problems.is_empty() { Self::Clean } else { Self::WithProblems }
+    }
+}

@@ -1,0 +1,93 @@
+//! `hearken serve`
+
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::json;
+
+use super::console::{Console, printable};
+use super::ingest::{Options, describe};
+use super::{Common, Outcome};
+use crate::archive::Archive;
+use crate::audio::require_ffmpeg;
+use crate::ingest::{self, Engine, Event, Report, Request};
+use crate::web::{self, Site};
+
+#[derive(Args)]
+pub struct Serve {
+    /// Recordings, or folders of them, to add while serving
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The address to listen on
+    #[arg(long, value_name = "ADDR", env = "HEARKEN_LISTEN", default_value = "127.0.0.1:8080")]
+    listen: String,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Serve {
+    pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        for path in &self.paths {
+            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let engine = (!self.paths.is_empty())
+            .then(|| require_ffmpeg().and_then(|()| common.engine()))
+            .transpose()?;
+        let listener = TcpListener::bind(&self.listen).with_context(|| {
+            format!("cannot listen on {}; choose another address with --listen", self.listen)
+        })?;
+        let archive = Archive::open_or_create(&common.archive)?;
+        let mut local = listener.local_addr()?;
+        if local.ip().is_unspecified() {
+            local.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
+        }
+        let address = format!("http://{local}");
+        let sign_in = format!("{address}/sign-in?token={}", archive.new_sign_in_token()?);
+        let site = Arc::new(Site::new(archive)?);
+        common.print(&json!({"address": address, "sign_in": sign_in}), || {
+            format!("Serving at {address}\nTo see unpublished recordings too, sign in with this one-time link:\n  {sign_in}\n")
+        })?;
+
+        if let Some(engine) = engine {
+            let (site, archive, request) =
+                (site.clone(), common.archive.clone(), self.options.request(self.paths));
+            site.set_activity(Some("starting".into()));
+            std::thread::spawn(move || ingest_meanwhile(&site, &archive, &request, engine));
+        }
+        web::serve(site, listener)?;
+        Ok(Outcome::Clean)
+    }
+}
+
+/// Takes the engine, so that the model's memory is given back when the ingest ends.
+fn ingest_meanwhile(site: &Site, archive: &Path, request: &Request, engine: Engine) {
+    let console = Console::new();
+    let show = |event: Event| {
+        match &event {
+            Event::Model(_) => site.set_activity(Some("getting the speech model ready".into())),
+            Event::Progress(progress) => site.set_activity(Some(progress.to_string())),
+            _ => {}
+        }
+        console.show(event);
+    };
+    let report = Report::new(&show);
+    let result = ingest::ingest(archive, request, &engine, &report);
+    let problems = report.into_problems().len();
+    drop(console);
+    match result {
+        Ok(summary) => {
+            site.set_activity(None);
+            eprint!("{}", describe(&summary, problems));
+        }
+        Err(error) => {
+            site.set_activity(Some(format!("stopped: {error:#}")));
+            eprintln!(
+                "hearken: the ingest stopped, but the site is still up: {}",
+                printable(&format!("{error:#}"))
+            );
+        }
+    }
+}

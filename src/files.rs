@@ -1,0 +1,47 @@
+//! Telling files apart, writing them whole, and taking turns at them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use sha2::{Digest, Sha256};
+
+/// Enough to see, without reading it, that a file is as it was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: i64,
+    pub modified_ns: i64,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let metadata = path.metadata()?;
+        let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Ok(Self { size: metadata.len() as i64, modified_ns: modified.as_nanos() as i64 })
+    }
+}
+
+pub fn sha256(mut content: impl Read) -> io::Result<String> {
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match content.read(&mut buffer)? {
+            0 => return Ok(hex::encode(hasher.finalize())),
+            count => hasher.update(&buffer[..count]),
+        }
+    }
+}
+
+/// Gives a finished file its real name, so that not even a power cut leaves half of it there.
+pub fn commit(partial: &Path, target: &Path) -> io::Result<()> {
+    File::options().append(true).open(partial)?.sync_all()?;
+    std::fs::rename(partial, target)
+}
+
+/// Waits until no other process or thread holds the lock. It lasts until the result is dropped,
+/// and a kill releases it.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = File::create(path)?;
+    file.lock()?;
+    Ok(file)
+}

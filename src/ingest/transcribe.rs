@@ -1,0 +1,115 @@
+//! Transcribing files as ingest would, without an archive.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use super::progress::Tracker;
+use super::recognise::{describe_damage, each_recording, recognise};
+use super::{Engine, Event, Report, walk};
+use crate::audio::require_ffmpeg;
+use crate::formats::transcript::Format;
+use crate::transcript::seconds;
+
+#[derive(Serialize)]
+pub struct Transcribed {
+    pub file: String,
+    pub duration: f64,
+    pub words: usize,
+    /// Where the transcript was written, if there was a folder for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// The transcript itself, if there was not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<String>,
+}
+
+/// Returns what was transcribed, in the order given. Bad files are reported and left out.
+pub fn transcribe(
+    paths: &[PathBuf],
+    out: Option<&Path>,
+    format: Format,
+    engine: &Engine,
+    report: &Report,
+) -> Result<Vec<Transcribed>> {
+    require_ffmpeg()?;
+    let files = walk::find(paths, None, None, report).files;
+    if let Some(out) = out {
+        std::fs::create_dir_all(out)
+            .with_context(|| format!("cannot make the folder {}", out.display()))?;
+    }
+    let tracker = Tracker::new(files.iter().map(PathBuf::as_path), report);
+    let jobs: Vec<_> = files.iter().zip(distinct_names(&files)).enumerate().collect();
+    let done = Mutex::new(Vec::new());
+    each_recording(&jobs, |(number, (file, name))| {
+        let workers = engine.workers(report)?;
+        let transcribe_one = || {
+            let recognised =
+                recognise(file, workers, Vec::new(), &mut tracker.begin(file), |_| Ok(()))?;
+            let text = format.write(&name.to_string_lossy(), &recognised.transcript);
+            let target = out.map(|out| out.join(name).with_added_extension(format.extension()));
+            if let Some(target) = &target {
+                ensure!(
+                    target.canonicalize().ok() != file.canonicalize().ok(),
+                    "its transcript would overwrite it"
+                );
+                std::fs::write(target, &text)
+                    .with_context(|| format!("cannot write {}", target.display()))?;
+            }
+            Ok((recognised, target, text))
+        };
+        match transcribe_one() {
+            Ok((recognised, target, text)) => {
+                let (duration_ms, words) =
+                    (recognised.transcript.duration_ms, recognised.transcript.words.len());
+                report.send(Event::Finished { file, duration_ms, words });
+                recognised
+                    .damage
+                    .iter()
+                    .for_each(|damage| report.problem(file, describe_damage(damage)));
+                if let Some(target) = target.as_ref().filter(|_| file.file_stem() != Some(name)) {
+                    report.note(
+                        file,
+                        format!("written to {}, as another file has its name", target.display()),
+                    );
+                }
+                let transcript = target.is_none().then_some(text);
+                let (file, output) =
+                    (file.display().to_string(), target.map(|target| target.display().to_string()));
+                let result =
+                    Transcribed { file, duration: seconds(duration_ms), words, output, transcript };
+                done.lock().expect("no job panicked").push((*number, result));
+            }
+            Err::<_, anyhow::Error>(cause) => report.problem(file, cause),
+        }
+        Ok(())
+    })?;
+    let mut done = done.into_inner().expect("no job panicked");
+    done.sort_by_key(|(number, _)| *number);
+    Ok(done.into_iter().map(|(_, result)| result).collect())
+}
+
+/// Each file's name without its extension, numbered where two would be the same.
+fn distinct_names(files: &[PathBuf]) -> Vec<OsString> {
+    let stems: Vec<OsString> =
+        files.iter().map(|file| file.file_stem().unwrap_or_default().into()).collect();
+    // Many file systems ignore case.
+    let mut taken: HashSet<_> = stems.iter().map(|stem| stem.to_ascii_lowercase()).collect();
+    let mut used = HashSet::new();
+    let name = |stem: OsString| {
+        let numbered =
+            |number| OsString::from_iter([stem.as_os_str(), format!("-{number}").as_ref()]);
+        if used.insert(stem.to_ascii_lowercase()) {
+            return stem;
+        }
+        (2u32..)
+            .map(numbered)
+            .find(|name| taken.insert(name.to_ascii_lowercase()))
+            .unwrap_or_default()
+    };
+    stems.into_iter().map(name).collect()
+}

@@ -1,0 +1,101 @@
+//! Finding the recordings and catalogues among the paths that were given.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Report;
+
+const CATALOGUES: [&str; 2] = ["catalogue.csv", "catalog.csv"];
+/// What lies beside recordings in a folder. Any other file is tried, whatever its name.
+const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt ctm rttm \
+    jpg jpeg png gif tif tiff webp md5 sha1 sha256 log cue ini db pkf pk sfk zip";
+
+#[derive(Default)]
+pub struct Found {
+    pub files: Vec<PathBuf>,
+    /// Each covers the files in and below its folder.
+    pub catalogues: Vec<PathBuf>,
+    /// The folders that were searched in full.
+    pub folders: Vec<PathBuf>,
+}
+
+/// Passes over hidden files, the `archive` itself, and the `catalogue` that was named.
+pub fn find(
+    paths: &[PathBuf],
+    archive: Option<&Path>,
+    catalogue: Option<&Path>,
+    report: &Report,
+) -> Found {
+    let [archive, catalogue] = [archive, catalogue].map(|path| path?.canonicalize().ok());
+    let is = |path: &Path, other: &Option<PathBuf>| {
+        other.is_some() && path.canonicalize().ok() == *other
+    };
+    let wanted = |entry: &DirEntry| {
+        let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+        !(hidden || entry.file_type().is_dir() && is(entry.path(), &archive))
+    };
+    let mut found = Found::default();
+    let mut seen = HashSet::new();
+    for root in paths {
+        if root.is_dir() {
+            found.folders.push(root.clone());
+        } else {
+            let beside = std::fs::read_dir(folder_of(root)).into_iter().flatten().flatten();
+            if seen.insert(folder_of(root).to_owned()) {
+                found
+                    .catalogues
+                    .extend(beside.map(|entry| entry.path()).filter(|path| is_catalogue(path)));
+            }
+        }
+        for entry in WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
+        {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let cause = error.io_error().map_or(
+                        "it links to a folder that contains it".into(),
+                        ToString::to_string,
+                    );
+                    report
+                        .problem(error.path().unwrap_or(root), format!("cannot read it: {cause}"));
+                    continue;
+                }
+            };
+            let path = entry.path();
+            if entry.file_type().is_dir()
+                || !seen.insert(path.to_owned())
+                || is_companion(path) && is(path, &catalogue)
+            {
+                continue;
+            } else if is_catalogue(path) {
+                found.catalogues.push(path.into());
+            } else if entry.depth() > 0 && is_companion(path) {
+                report.note(path, "skipped: not an audio or video file");
+            } else {
+                found.files.push(path.into());
+            }
+        }
+    }
+    found
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn is_catalogue(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| CATALOGUES.iter().any(|catalogue| name.eq_ignore_ascii_case(catalogue)))
+}
+
+fn is_companion(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| {
+        COMPANIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known))
+    })
+}

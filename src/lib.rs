@@ -1,0 +1,27 @@
+//! Hearken, a spoken document search engine. `ARCHITECTURE.md` is the map of these modules.
+
+pub mod archive;
+pub mod asr;
+pub mod audio;
+pub mod cli;
+pub mod date;
+pub mod files;
+pub mod formats;
+pub mod ingest;
+pub mod nn;
+pub mod search;
+pub mod text;
+pub mod transcript;
+pub mod web;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1941);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

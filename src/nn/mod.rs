@@ -1,0 +1,17 @@
+//! How does a large model run fast on a CPU? Int8 layers, and the cache that holds their weights.
+
+mod checkpoint;
+mod float;
+mod int8;
+mod linear;
+mod mapped;
+mod norm;
+pub mod vector;
+mod weights;
+
+pub use checkpoint::Checkpoint;
+pub use float::{PackedFloats, multiply_transposed};
+pub use int8::{Int8Matrix, QuantizedMatrix, QuantizedRows, Tile, weight_bits};
+pub use linear::{Dense, Linear};
+pub use norm::LayerNorm;
+pub use weights::{DamagedCache, Weights};

@@ -1,0 +1,228 @@
+//! Loops over one row of numbers, each compiled for AVX-512, AVX2 and NEON and chosen at run time.
+
+use rten_simd::ops::{BitOps, FloatOps, NumOps};
+use rten_simd::{Isa, SimdIterable, SimdOp, SimdUnaryOp};
+use rten_vecmath::{Sigmoid, Silu, Softmax, Sum, Tanh};
+
+/// Floats in the widest vector of any instruction set.
+const LANES: usize = 16;
+
+struct Vectorised<F>(F);
+
+impl<F: FnOnce()> SimdOp for Vectorised<F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, _: I) {
+        (self.0)()
+    }
+}
+
+/// Runs a plain loop where the compiler may use this CPU's widest vectors for it.
+macro_rules! vectorised {
+    ($body:expr) => {
+        Vectorised(
+            #[inline(always)]
+            || $body,
+        )
+        .dispatch()
+    };
+}
+
+pub fn sum(values: &[f32]) -> f32 {
+    Sum::new(values).dispatch()
+}
+
+pub fn softmax(values: &mut [f32]) {
+    Softmax::new_mut(values).dispatch();
+}
+
+pub fn silu(values: &mut [f32]) {
+    Silu {}.map_mut(values);
+}
+
+pub fn sigmoid(values: &mut [f32]) {
+    Sigmoid {}.map_mut(values);
+}
+
+pub fn tanh(values: &mut [f32]) {
+    Tanh {}.map_mut(values);
+}
+
+pub fn relu(values: &mut [f32]) {
+    vectorised!(for value in values {
+        *value = if *value > 0.0 { *value } else { 0.0 };
+    });
+}
+
+/// `out += factor * values`
+pub fn add_scaled(out: &mut [f32], values: &[f32], factor: f32) {
+    vectorised!(for (out, value) in out.iter_mut().zip(values) {
+        *out += value * factor;
+    });
+}
+
+/// `out *= factors`
+pub fn multiply(out: &mut [f32], factors: &[f32]) {
+    vectorised!(for (out, factor) in out.iter_mut().zip(factors) {
+        *out *= factor;
+    });
+}
+
+/// One tap of a convolution: its weight for each channel, and the input under it.
+pub enum Tap<'a> {
+    PerChannel(&'a [f32], &'a [f32]),
+    /// One input that every channel shares.
+    Shared(&'a [f32], f32),
+}
+
+/// `out = bias + Σ taps`. The channels must fill whole vectors.
+pub fn convolve(out: &mut [f32], bias: &[f32], taps: &[Tap]) {
+    struct Convolve<'a>(&'a mut [f32], &'a [f32], &'a [Tap<'a>]);
+
+    impl SimdOp for Convolve<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, isa: I) {
+            // Enough independent sums to hide the latency of each multiply-add.
+            const SUMS: usize = 8;
+            let Convolve(out, bias, taps) = self;
+            let ops = isa.f32();
+            let step = SUMS * ops.len();
+            assert!(out.len().is_multiple_of(step));
+            for (block, out) in out.chunks_exact_mut(step).enumerate() {
+                let at = block * step;
+                let mut sums = ops.load_many::<SUMS>(&bias[at..]);
+                for tap in taps {
+                    let (weights, inputs) = match *tap {
+                        Tap::PerChannel(weights, inputs) => {
+                            (weights, ops.load_many::<SUMS>(&inputs[at..]))
+                        }
+                        Tap::Shared(weights, input) => (weights, [ops.splat(input); SUMS]),
+                    };
+                    let weights = ops.load_many::<SUMS>(&weights[at..]);
+                    for i in 0..SUMS {
+                        sums[i] = ops.mul_add(weights[i], inputs[i], sums[i]);
+                    }
+                }
+                for (sum, out) in sums.into_iter().zip(out.chunks_exact_mut(ops.len())) {
+                    ops.store(sum, out);
+                }
+            }
+        }
+    }
+
+    Convolve(out, bias, taps).dispatch();
+}
+
+/// The position of the first largest value.
+pub fn argmax(values: &[f32]) -> usize {
+    let (_, max) = rten_vecmath::MinMax::new(values).dispatch();
+    values.iter().position(|&value| value == max).unwrap_or(0)
+}
+
+/// `ln Σ exp(values)`, given the largest of them.
+pub fn log_sum_exp(values: &[f32], max: f32) -> f32 {
+    max + rten_vecmath::SumExpSub::new(values, max).dispatch().ln()
+}
+
+/// `out = (values - mean) * scale * gain + bias`
+pub(super) fn normalise(
+    out: &mut [f32],
+    values: &[f32],
+    (mean, scale): (f32, f32),
+    gain: &[f32],
+    bias: &[f32],
+) {
+    vectorised!(
+        for (((out, value), gain), bias) in out.iter_mut().zip(values).zip(gain).zip(bias) {
+            *out = (value - mean) * scale * gain + bias;
+        }
+    );
+}
+
+/// `out = round(values * scale) + zero`, which must fit a byte.
+pub(super) fn round_to_bytes(out: &mut [u8], values: &[f32], scale: f32, zero: u8) {
+    // From 2²³ on floats are whole numbers, so adding that rounds into the lowest bits.
+    let offset = (1 << 23) as f32 + f32::from(zero);
+    vectorised!(for (out, value) in out.iter_mut().zip(values) {
+        *out = (value * scale + offset).to_bits() as u8;
+    });
+}
+
+/// `out = sums * row_scale * scales + bias`, on top of what `out` holds if `ADD`.
+pub(super) fn dequantise<const ADD: bool>(
+    out: &mut [f32],
+    sums: &[i32],
+    row_scale: f32,
+    scales: &[f32],
+    bias: &[f32],
+) {
+    vectorised!(
+        for (((out, &sum), scale), bias) in out.iter_mut().zip(sums).zip(scales).zip(bias) {
+            let value = sum as f32 * (row_scale * scale) + bias;
+            *out = if ADD { *out + value } else { value };
+        }
+    );
+}
+
+/// Spreads each value over up to 64 places by a Hadamard transform, and returns the largest
+/// magnitude that is left. The transform is orthogonal, so doing it to both sides of a dot
+/// product multiplies that by [`spread_gain`] and changes nothing else, while a few huge values
+/// no longer take the whole int8 range.
+pub(super) fn spread(values: &mut [f32]) -> f32 {
+    struct Spread<'a>(&'a mut [f32]);
+
+    impl SimdOp for Spread<'_> {
+        type Output = f32;
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, isa: I) -> f32 {
+            let ops = isa.f32();
+            let mut span = self.0.len();
+            for _ in 0..spread_passes(span) {
+                let stride = span / 8;
+                for block in self.0.chunks_exact_mut(span) {
+                    for at in (0..stride).step_by(ops.len()) {
+                        let mut x = [ops.zero(); 8];
+                        for (i, x) in x.iter_mut().enumerate() {
+                            *x = ops.load(&block[at + i * stride..]);
+                        }
+                        for distance in [1, 2, 4] {
+                            for i in (0..8).filter(|i| i & distance == 0) {
+                                let (a, b) = (x[i], x[i + distance]);
+                                (x[i], x[i + distance]) = (ops.add(a, b), ops.sub(a, b));
+                            }
+                        }
+                        for (i, x) in x.into_iter().enumerate() {
+                            ops.store(x, &mut block[at + i * stride..]);
+                        }
+                    }
+                }
+                span = stride;
+            }
+            let peaks = self.0.simd_iter(ops).fold_unroll::<4>(
+                ops.zero(),
+                #[inline(always)]
+                |peak, x| ops.max(peak, ops.abs(x)),
+                #[inline(always)]
+                |a, b| ops.max(a, b),
+            );
+            // Magnitudes order as their bits do, and an integer maximum reduces in a few steps.
+            let bits = rten_simd::Simd::to_array(peaks).into_iter().map(f32::to_bits);
+            f32::from_bits(bits.fold(0, u32::max))
+        }
+    }
+
+    Spread(values).dispatch()
+}
+
+/// Each pass mixes eight whole vectors, so the result is the same on every instruction set.
+fn spread_passes(width: usize) -> u32 {
+    [8 * LANES, 64 * LANES].iter().filter(|&&block| width.is_multiple_of(block)).count() as u32
+}
+
+pub(super) fn spread_gain(width: usize) -> f32 {
+    8u32.pow(spread_passes(width)) as f32
+}

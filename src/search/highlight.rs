@@ -1,0 +1,84 @@
+//! Which words of a passage answer a query, and at which of them to start playing.
+
+use std::collections::HashSet;
+
+use super::Query;
+use crate::text;
+use crate::transcript::Word;
+
+/// Matches within this many tokens of each other are heard as one.
+const NEARBY: usize = 8;
+
+pub struct Highlights {
+    /// For each word of the passage.
+    pub marked: Vec<bool>,
+    /// The first word of the best match.
+    pub first: usize,
+}
+
+impl Highlights {
+    pub fn find(query: &Query, words: &[Word]) -> Self {
+        let (owners, tokens): (Vec<usize>, Vec<String>) = (words.iter().enumerate())
+            .flat_map(|(index, word)| {
+                text::tokens(&word.text).into_iter().map(move |token| (index, token))
+            })
+            .unzip();
+        let mut marked = vec![false; words.len()];
+
+        // The loose words count as a phrase too, where they were said just as they were typed.
+        let mut phrase_start = None;
+        for phrase in query.phrases.iter().chain([&query.loose]).filter(|phrase| !phrase.is_empty())
+        {
+            for (start, _) in
+                tokens.windows(phrase.len()).enumerate().filter(|(_, said)| said == phrase)
+            {
+                marked[owners[start]..=owners[start + phrase.len() - 1]].fill(true);
+                phrase_start.get_or_insert(start);
+            }
+        }
+
+        let wanted = query.terms();
+        let matches: Vec<(usize, _)> = (tokens.iter().enumerate())
+            .filter_map(|(at, token)| {
+                Some((at, text::term(token).filter(|term| wanted.iter().any(|w| w == term))?))
+            })
+            .collect();
+        matches.iter().for_each(|(at, _)| marked[owners[*at]] = true);
+        let richness = |start: &usize| {
+            let near = matches.iter().filter(|(at, _)| (*start..start + NEARBY).contains(at));
+            near.map(|(_, term)| term).collect::<HashSet<_>>().len()
+        };
+        let richest = || matches.iter().map(|(at, _)| *at).rev().max_by_key(richness);
+        Self { first: phrase_start.or_else(richest).map_or(0, |token| owners[token]), marked }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transcript::spoken;
+
+    /// The passage with its marked words in capitals, and `>` before the first to play.
+    fn shown(query: &str, passage: &str) -> String {
+        let words = spoken(passage, 0);
+        let Highlights { marked, first } = Highlights::find(&Query::parse(query).unwrap(), &words);
+        let show = |(i, word): (usize, &Word)| {
+            let text = if marked[i] { word.text.to_uppercase() } else { word.text.clone() };
+            if i == first { format!(">{text}") } else { text }
+        };
+        words.iter().enumerate().map(show).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn marks_and_jumps_to_what_was_asked_for() {
+        assert_eq!(shown("farming", "the farms, a farm"), "the >FARMS, a FARM");
+        assert_eq!(shown("\"new deal\"", "a new day, a new deal"), "a new day, a >NEW DEAL");
+        assert_eq!(shown("mr bungle", "ask Mr. Bungle"), "ask >MR. BUNGLE");
+        assert_eq!(shown("to be or not", "to me, to be, or not"), "to me, >TO BE, OR NOT");
+        assert_eq!(shown("first", "the twenty-first"), "the >TWENTY-FIRST");
+        assert_eq!(
+            shown("moon rocket", "moon a b c d e f g h rocket to moon"),
+            "MOON a b c d e f g h >ROCKET to MOON"
+        );
+    }
+}

@@ -1,0 +1,74 @@
+//! What was said, and when? The types that every other module shares.
+
+mod passages;
+
+pub use passages::{passages, sentences};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Word {
+    /// As written, with its case and punctuation. It holds no white space.
+    pub text: String,
+    pub start_ms: u32,
+    pub end_ms: u32,
+    /// From 0 to 1.
+    pub confidence: f32,
+}
+
+impl Word {
+    pub fn start(&self) -> f64 {
+        seconds(self.start_ms)
+    }
+
+    pub fn end(&self) -> f64 {
+        seconds(self.end_ms)
+    }
+
+    /// Its start as a player shows it.
+    pub fn clock(&self) -> String {
+        clock(self.start_ms)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Transcript {
+    /// The model that made it.
+    pub recognizer: String,
+    pub duration_ms: u32,
+    /// In order of time, except that sentences spoken at once on two channels follow each other.
+    pub words: Vec<Word>,
+}
+
+pub fn text_of(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// From the start of the earliest word to the end of the latest.
+pub fn span_ms(words: &[Word]) -> std::ops::Range<u32> {
+    let start = words.iter().map(|word| word.start_ms).min();
+    start.unwrap_or(0)..words.iter().map(|word| word.end_ms).max().unwrap_or(0)
+}
+
+pub fn seconds(ms: impl Into<u64>) -> f64 {
+    ms.into() as f64 / 1000.0
+}
+
+/// A time as a player shows it: `4:07` or `1:04:07`.
+pub fn clock(ms: impl Into<u64>) -> String {
+    let seconds = ms.into() / 1000;
+    match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// The words of `text`, one every 400 ms from `start_ms` on.
+#[cfg(test)]
+pub(crate) fn spoken(text: &str, start_ms: u32) -> Vec<Word> {
+    let word = |(text, start_ms): (&str, u32)| Word {
+        text: text.into(),
+        start_ms,
+        end_ms: start_ms + 300,
+        confidence: 0.9,
+    };
+    text.split_whitespace().zip((start_ms..).step_by(400)).map(word).collect()
+}

@@ -1,0 +1,158 @@
+//! The pages that people read.
+
+use askama::Template;
+use axum::extract::{Path, Query};
+use axum::response::Html;
+use serde::Deserialize;
+
+use super::failure::Failure;
+use super::site::{Caller, Visit};
+use crate::archive::{Access, Recording, Totals};
+use crate::search::{self, DEFAULT_LIMIT, Highlights, Hit, MAX_DEPTH, Results, play_from_ms};
+use crate::text::counted;
+use crate::transcript::{Word, clock, seconds};
+
+const RECORDINGS_PER_PAGE: usize = 50;
+
+type Page = Result<Html<String>, Failure>;
+
+/// What `base.html` shows around every page.
+#[derive(Default)]
+pub struct Frame {
+    pub query: String,
+    pub staff: bool,
+    pub activity: Option<String>,
+}
+
+/// A mistyped number in an address is no reason to refuse the page, so all are taken as text.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub struct Asked {
+    q: String,
+    page: String,
+    t: String,
+}
+
+impl Asked {
+    fn frame(&self, visit: &Visit) -> Frame {
+        Frame { query: self.q.clone(), staff: visit.is_staff(), activity: visit.activity() }
+    }
+
+    fn page(&self) -> usize {
+        self.page.parse::<u32>().map_or(1, |page| page.max(1) as usize)
+    }
+
+    fn pager(&self, per_page: usize, total: usize) -> Pager {
+        let link = |page: usize| {
+            let mut link = form_urlencoded::Serializer::for_suffix(String::from("?"), 1);
+            link.extend_pairs((!self.q.is_empty()).then_some(("q", &self.q)));
+            link.append_pair("page", &page.to_string()).finish()
+        };
+        let (page, pages) = (self.page(), total.div_ceil(per_page).max(1));
+        Pager {
+            page,
+            pages,
+            previous: (page > 1).then(|| link(pages.min(page - 1))),
+            next: (page < pages).then(|| link(page + 1)),
+        }
+    }
+}
+
+struct Pager {
+    page: usize,
+    pages: usize,
+    previous: Option<String>,
+    next: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "home.html")]
+struct Home {
+    frame: Frame,
+    totals: Totals,
+    recordings: Vec<Recording>,
+    pager: Pager,
+}
+
+pub async fn home(caller: Caller, Query(asked): Query<Asked>) -> Page {
+    caller
+        .visit(move |visit| {
+            if asked.q.trim().is_empty() { list(&visit, &asked) } else { results(&visit, &asked) }
+        })
+        .await
+}
+
+fn list(visit: &Visit, asked: &Asked) -> Page {
+    let totals = visit.archive.totals(visit.viewer)?;
+    let [from, to] = [asked.page() - 1, asked.page()]
+        .map(|page| u32::try_from(page * RECORDINGS_PER_PAGE).unwrap_or(u32::MAX));
+    let recordings = visit.archive.recordings(visit.viewer, from..to)?;
+    let pager = asked.pager(RECORDINGS_PER_PAGE, totals.recordings);
+    Ok(Html(Home { frame: asked.frame(visit), totals, recordings, pager }.render()?))
+}
+
+#[derive(Template)]
+#[template(path = "results.html")]
+struct Found {
+    frame: Frame,
+    results: Results,
+    pager: Pager,
+}
+
+impl Found {
+    /// Carries the search along, so that the recording's page marks the same words.
+    fn link_to(&self, hit: &Hit) -> String {
+        let mut link = form_urlencoded::Serializer::for_suffix(hit.link(), 0);
+        link.append_pair("q", &self.frame.query).finish()
+    }
+}
+
+fn results(visit: &Visit, asked: &Asked) -> Page {
+    let (query, skip) = (search::Query::parse(&asked.q)?, (asked.page() - 1) * DEFAULT_LIMIT);
+    let results =
+        visit.site.index.search(visit.archive, visit.viewer, &query, skip, DEFAULT_LIMIT)?;
+    let pager = asked.pager(DEFAULT_LIMIT, results.total.min(MAX_DEPTH));
+    Ok(Html(Found { frame: asked.frame(visit), results, pager }.render()?))
+}
+
+#[derive(Template)]
+#[template(path = "recording.html")]
+struct Listening {
+    frame: Frame,
+    recording: Recording,
+    /// Each passage's words, and whether they match the search that led here.
+    passages: Vec<Vec<(Word, bool)>>,
+    start: Option<f64>,
+}
+
+impl Listening {
+    fn record(&self) -> [(&str, &str); 4] {
+        let about = &self.recording.description;
+        [
+            ("Collection", &about.collection),
+            ("Identifier", &about.identifier),
+            ("Language", &about.language),
+            ("Rights", &about.rights),
+        ]
+    }
+}
+
+pub async fn recording(caller: Caller, Path(id): Path<String>, Query(asked): Query<Asked>) -> Page {
+    let page = caller.visit(move |visit| {
+        let (recording, query) = (visit.recording(&id)?, search::Query::parse(&asked.q)?);
+        let mark = |words: Vec<Word>| {
+            let marked = Highlights::find(&query, &words).marked;
+            words.into_iter().zip(marked).collect()
+        };
+        let passages = visit
+            .archive
+            .passages(&recording)?
+            .into_iter()
+            .map(|passage| mark(passage.words))
+            .collect();
+        let start =
+            asked.t.parse().ok().filter(|t| (0.0..seconds(recording.duration_ms)).contains(t));
+        Ok(Html(Listening { frame: asked.frame(&visit), recording, passages, start }.render()?))
+    });
+    page.await
+}

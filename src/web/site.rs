@@ -1,0 +1,113 @@
+//! What all requests share, and how one of them reaches the archive.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum_extra::extract::CookieJar;
+
+use super::failure::Failure;
+use crate::archive::{Archive, Recording, Viewer};
+use crate::files::sha256;
+use crate::search::Index;
+
+const IDLE_CONNECTIONS: usize = 16;
+
+pub struct Site {
+    folder: PathBuf,
+    idle: Mutex<Vec<Archive>>,
+    pub(super) index: Index,
+    /// Browsers share cookies between ports, so each archive has its own name for one.
+    pub(super) cookie_name: String,
+    activity: Mutex<Option<String>>,
+}
+
+impl Site {
+    pub fn new(archive: Archive) -> anyhow::Result<Self> {
+        let folder = archive.folder().to_owned();
+        let cookie_name =
+            format!("hearken-{}", &sha256(folder.as_os_str().as_encoded_bytes())?[..8]);
+        let index = Index::open(&archive)?;
+        Ok(Self {
+            folder,
+            idle: Mutex::new(vec![archive]),
+            index,
+            cookie_name,
+            activity: Mutex::default(),
+        })
+    }
+
+    /// Tells staff how the ingest in this process is getting on.
+    pub fn set_activity(&self, activity: Option<String>) {
+        *self.activity.lock().expect("never held across a panic") = activity;
+    }
+}
+
+/// A request, before it is known who is asking.
+pub struct Caller {
+    pub site: Arc<Site>,
+    pub session: Option<String>,
+}
+
+impl FromRequestParts<Arc<Site>> for Caller {
+    type Rejection = std::convert::Infallible;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        site: &Arc<Site>,
+    ) -> Result<Self, Self::Rejection> {
+        let session = CookieJar::from_headers(&parts.headers)
+            .get(&site.cookie_name)
+            .map(|cookie| cookie.value().into());
+        Ok(Self { site: site.clone(), session })
+    }
+}
+
+impl Caller {
+    /// Runs `answer` where it may block, with a connection of its own.
+    pub async fn visit<T: Send + 'static>(
+        self,
+        answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let visit = move || {
+            let idle = || self.site.idle.lock().expect("never held across a panic");
+            let spare = idle().pop();
+            let archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
+            let viewer = archive.viewer(self.session.as_deref())?;
+            let result = answer(Visit { site: &self.site, archive: &archive, viewer });
+            let mut idle = idle();
+            if idle.len() < IDLE_CONNECTIONS {
+                idle.push(archive);
+            }
+            result
+        };
+        tokio::task::spawn_blocking(visit).await.map_err(anyhow::Error::from)?
+    }
+}
+
+pub struct Visit<'a> {
+    pub site: &'a Site,
+    pub archive: &'a Archive,
+    pub viewer: Viewer,
+}
+
+impl Visit<'_> {
+    /// A recording that the viewer may not see is as absent as one that does not exist.
+    pub fn recording(&self, id: &str) -> Result<Recording, Failure> {
+        self.archive.recording(self.viewer, id)?.ok_or(Failure::NotFound)
+    }
+
+    pub fn is_staff(&self) -> bool {
+        self.viewer == Viewer::Staff
+    }
+
+    pub fn activity(&self) -> Option<String> {
+        self.site
+            .activity
+            .lock()
+            .expect("never held across a panic")
+            .clone()
+            .filter(|_| self.is_staff())
+    }
+}
