@@ -63,9 +63,10 @@ transcript.addEventListener("click", (event) => {
 
 // The whole transcript is one tab stop, and the arrow keys move within it.
 const times = [...transcript.querySelectorAll("a")];
-times.forEach((time, index) => (time.tabIndex = index === 0 ? 0 : -1));
+for (const time of times.slice(1)) time.tabIndex = -1;
 transcript.addEventListener("keydown", (event) => {
-  const at = times.findIndex((time) => time === event.target);
+  if (!(event.target instanceof HTMLAnchorElement)) return;
+  const at = times.indexOf(event.target);
   /** @type {Record<string, number>} */
   const moves = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: times.length - 1 };
   const [from, to] = [times[at], times[moves[event.key] ?? -1]];

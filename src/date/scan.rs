@@ -68,6 +68,9 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
             s.numeric(&c[1], &month_named(&c[2])?.to_string(), &c[3])
         }),
         rule(r"(\d{1,2})[-/.]([12]\d{3})\b", |s, c| s.numeric(&c[2], &c[1], "xx")),
+        rule(r"([12]\d{3})s([1-4])\b", |s, c| {
+            s.years(masked(&format!("{:x<4}", &c[1][..number(&c[2]) as usize])))
+        }),
         rule(r"([12]\d{3})\.0\b", |s, c| s.years(masked(&c[1]))),
         rule(r"(\d{3}0|'?\d0)'?s\b", |s, c| s.decade(&c[1])),
         rule(r"([12][\dx]{3})([-/.])([\dx]{1,2})('?s)?\b", |s, c| {

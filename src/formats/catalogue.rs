@@ -27,6 +27,7 @@ const COLUMNS: [&[&str]; 10] = [
 
 /// What a catalogue says about a recording, as it was typed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Description {
     pub identifier: String,
     pub title: String,

@@ -68,6 +68,7 @@ pub fn entries(
                             "\"{}\" is also on line {}, which is used; it is not published",
                             row.file, first.line
                         ));
+                        narrow_access(row, &mut entries[file], &complain);
                         hold_back(&mut entries[file]);
                     }
                 },
@@ -77,7 +78,10 @@ pub fn entries(
                         several.len(),
                         row.file
                     ));
-                    several.iter().for_each(|&file| hold_back(&mut entries[file]));
+                    for &file in several {
+                        narrow_access(row, &mut entries[file], &|_| ());
+                        hold_back(&mut entries[file]);
+                    }
                 }
             }
         }
@@ -107,6 +111,18 @@ fn apply(row: &Row, entry: &mut Entry, complain: &dyn Fn(String)) {
         complain(format!("the date \"{date}\" of {} {error}", row.file));
         None
     });
+    narrow_access(row, entry, complain);
+    if row.overfull {
+        complain(format!(
+            "it has more cells than there are headings, so {} is not published; is a comma missing its quotes?",
+            row.file
+        ));
+        hold_back(entry);
+    }
+}
+
+/// Where several rows speak of one file, the narrowest access holds.
+fn narrow_access(row: &Row, entry: &mut Entry, complain: &dyn Fn(String)) {
     if !row.access.is_empty() {
         let access = Access::from_catalogue(&row.access).unwrap_or_else(|| {
             complain(format!(
@@ -117,13 +133,6 @@ fn apply(row: &Row, entry: &mut Entry, complain: &dyn Fn(String)) {
         });
         entry.catalogue_access =
             Some(entry.catalogue_access.map_or(access, |other| other.min(access)));
-    }
-    if row.overfull {
-        complain(format!(
-            "it has more cells than there are headings, so {} is not published; is a comma missing its quotes?",
-            row.file
-        ));
-        hold_back(entry);
     }
 }
 

@@ -1,0 +1,119 @@
+use crate::support::*;
+
+/// Five short recordings, `0.wav` to `4.wav`, of different sounds.
+fn desk_with_tapes(catalogue: &str) -> Desk {
+    let desk = Desk::new();
+    (0..5).for_each(|index| {
+        desk.ffmpeg(&[], &format!("-f lavfi -i sine={} -t 0.2 tapes/{index}.wav", 300 + index))
+    });
+    desk.write("tapes/catalogue.csv", catalogue);
+    desk
+}
+
+fn access(desk: &Desk) -> String {
+    desk.listed("access").into_iter().map(|(_, access)| access).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn nothing_is_public_until_someone_says_so() {
+    let desk = desk_with_tapes(
+        "file,identifier,collection,access\n0.wav,,,Public\n1.wav,t1,,private\n2.wav,,Town,\n",
+    );
+    desk.json(&["ingest", "tapes"]);
+    assert_eq!(access(&desk), "public private unpublished unpublished unpublished");
+    assert!(
+        desk.run(&["ingest", "tapes", "--publish"]).out.contains("Ingesting again never publishes")
+    );
+    assert_eq!(access(&desk), "public private unpublished unpublished unpublished");
+
+    assert!(
+        desk.run(&["publish", "3.wav", "nonesuch"])
+            .err
+            .contains("no recording has the ID, identifier or file \"nonesuch\"")
+    );
+    desk.json(&["publish", "--collection", "town", "tapes/4.wav"]);
+    assert_eq!(access(&desk), "public private public unpublished public");
+    desk.json(&["restrict", "0.wav"]);
+    desk.json(&["publish", "--all", "tapes"]);
+    assert_eq!(access(&desk), "private private public public public");
+
+    desk.json(&["publish", "t1"]);
+    desk.json(&["ingest", "tapes"]);
+    assert_eq!(
+        access(&desk),
+        "private public public public public",
+        "an unchanged catalogue undoes no decision"
+    );
+    desk.write("tapes/catalogue.csv", "file,access\n0.wav,public\n2.wav,Restricted\n");
+    desk.json(&["ingest", "tapes"]);
+    assert_eq!(access(&desk), "private public private public public");
+}
+
+#[test]
+fn a_slip_in_the_catalogue_never_publishes() {
+    let desk = desk_with_tapes(
+        "file,title,access\n0.wav,,ask first\n1.wva,,private\n2.wav,Tea, milk,private\n3.wav,,public\n3.wav,,private\n4.wav,,\n",
+    );
+    assert_eq!(desk.run(&["ingest", "tapes", "--publish"]).code, 1);
+    assert_eq!(access(&desk), "private unpublished private private public");
+
+    desk.write("tapes/catalogue.csv", b"file,title\n0.wav,Caf\xe9\n");
+    assert_eq!(desk.run(&["ingest", "tapes", "--publish", "--archive", "other"]).code, 1);
+    assert!(!desk.path("other").exists());
+}
+
+#[test]
+fn a_copy_or_a_new_transfer_of_a_private_recording_stays_private() {
+    let desk = desk_with_tapes("file,access\n0.wav,private\n1.wav,private\ncopy.wav,public\n");
+    std::fs::copy(desk.path("tapes/0.wav"), desk.path("tapes/copy.wav")).unwrap();
+    desk.json(&["ingest", "tapes/copy.wav", "tapes/0.wav", "tapes/1.wav"]);
+    std::fs::remove_file(desk.path("tapes/catalogue.csv")).unwrap();
+    std::fs::rename(desk.path("tapes/2.wav"), desk.path("tapes/1.wav")).unwrap();
+    desk.json(&["ingest", "tapes/1.wav", "--publish"]);
+    assert_eq!(access(&desk), "private private private");
+}
+
+#[test]
+fn the_public_cannot_tell_a_private_recording_from_none() {
+    let desk = Desk::new();
+    desk.clip(MILL, "tapes/secretive.wav");
+    let id = desk.json(&["ingest", "tapes"])["added"][0]["recording"].as_str().unwrap().to_owned();
+    let server = desk.serve(&[]);
+    let routes =
+        |id: &str| ["", "/audio.mp3", "/peaks"].map(|rest| format!("/recordings/{id}{rest}"));
+    let is_hidden = |headers: &[(&str, &str)]| {
+        let get = |path: &str| server.request("GET", path, headers);
+        let hidden =
+            routes(&id).into_iter().zip(routes("0123456789abcdef")).map(|(real, made_up)| {
+                let (real, made_up) = (get(&real), get(&made_up));
+                assert!([200, 404].contains(&real.status));
+                (real.status, real.body) == (made_up.status, made_up.body)
+            });
+        let unlisted = ["/", "/search?q=cotton", "/api/search?q=cotton"]
+            .map(|path| !get(path).text().contains("secretive"));
+        let verdicts: Vec<bool> = hidden
+            .chain(unlisted)
+            .chain([get("/api/search?q=cotton").text().contains("\"total\":0")])
+            .collect();
+        assert!(verdicts.iter().all(|&verdict| verdict == verdicts[0]), "{verdicts:?}");
+        verdicts[0]
+    };
+    assert!(is_hidden(&[]));
+
+    let link = server.sign_in.strip_prefix(&server.address).unwrap();
+    let signed_in = server.get(link);
+    let cookie = signed_in.headers["set-cookie"].to_str().unwrap();
+    assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite"));
+    let cookie = [("cookie", cookie.split(';').next().unwrap())];
+    assert!(!is_hidden(&cookie));
+    assert_eq!(server.get(link).status, 403, "the link works once");
+    server.request("POST", "/sign-out", &cookie);
+    assert!(is_hidden(&cookie));
+
+    desk.json(&["publish", &id]);
+    assert!(!is_hidden(&[]));
+    let part = server.request("GET", &routes(&id)[1], &[("range", "bytes=100-199")]);
+    assert_eq!((part.status, part.body.len()), (206, 100));
+    desk.json(&["restrict", &id]);
+    assert!(is_hidden(&[]));
+}

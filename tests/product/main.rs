@@ -1,0 +1,11 @@
+//! Hearken as its users meet it, with the real model, ffmpeg, SQLite and a browser.
+//! The tests in `shared` read data that is not part of the project, so they run only with `--ignored`.
+
+mod access;
+mod audio;
+mod browser;
+mod ingest;
+mod model;
+mod search;
+mod shared;
+mod support;

@@ -1,0 +1,100 @@
+use crate::support::*;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.plant("farms", "The farmers were farming near the river.", true);
+    desk.plant("hamlet", "He said to them: to be, or not to be.", true);
+    desk.plant("deal", "A new day brings a New Deal for Mr. Bungle's café.", true);
+    desk.plant("river", "No deal is new on the river, the long river.", true);
+    desk
+}
+
+fn titles(desk: &Desk, query: &str) -> String {
+    let results = desk.json(&["search", query]);
+    results["hits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|hit| hit["title"].as_str().unwrap())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn queries_find_and_rank_passages() {
+    let desk = desk();
+    for (query, expected) in [
+        ("FARMED", "farms"),
+        ("river", "river farms"),
+        ("the farm by the river", "farms river"),
+        ("new deal", "deal river"),
+        ("“new deal”", "deal"),
+        ("\"deal new\"", ""),
+        ("to be or not to be", "hamlet"),
+        ("mr bungle cafe", "deal"),
+        ("? --River. ? AND (", "river farms"),
+        ("\"unclosed farm", "farms"),
+        ("*", ""),
+    ] {
+        assert_eq!(titles(&desk, query), expected, "{query}");
+    }
+    let hit = &desk.json(&["search", "\"new deal\""])["hits"][0];
+    assert_eq!(
+        (hit["start"].as_f64(), hit["end"].as_f64(), hit["match"].as_str()),
+        (Some(2.5), Some(3.4), Some("exact"))
+    );
+}
+
+#[test]
+fn the_api_answers_as_the_command_line_does_and_states_its_limits() {
+    let desk = desk();
+    let server = desk.serve(&[]);
+    assert_eq!(server.search("river"), desk.json(&["search", "river"]));
+    let second = desk.json(&["search", "river", "--limit", "1", "--offset", "1"]);
+    assert_eq!(
+        (second["total"].as_u64(), second["hits"][0]["title"].as_str()),
+        (Some(2), Some("farms"))
+    );
+    for (path, cause) in [
+        (format!("/api/search?q={}", "a".repeat(1001)), "1000 characters"),
+        (format!("/search?q={}", "a+".repeat(101)), "100 words"),
+        ("/search?q=river&page=501".into(), "first 10000 results"),
+        ("/api/search?q=river&limit=many".into(), "limit"),
+    ] {
+        let answer = server.get(&path);
+        assert!(answer.status == 400 && answer.text().contains(cause), "{path}: {}", answer.text());
+    }
+    assert_eq!(server.get("/?page=4294967295").status, 200);
+}
+
+#[test]
+fn a_lost_index_is_rebuilt_from_the_database() {
+    let desk = desk();
+    assert_eq!(titles(&desk, "river"), "river farms");
+    desk.write("index/search-1/meta.json", "damaged");
+    assert!(desk.run(&["search", "river"]).err.contains("and it will be rebuilt"));
+    std::fs::remove_dir_all(desk.path("index/search-1")).unwrap();
+    assert_eq!(titles(&desk, "river"), "river farms");
+}
+
+#[test]
+fn users_text_stays_text() {
+    let desk = Desk::new();
+    let id = desk.plant("\"><script>title</script>\x1b[2J", "say <img/src=x> now", true);
+    let server = desk.serve(&[]);
+    let query = "q=say+%22%3E%3Cscript%3E";
+    for path in
+        ["/".into(), format!("/search?{query}"), format!("/recordings/{id}?t=%22%3E&{query}")]
+    {
+        let page = server.get(&path);
+        assert!(page.text().contains("&#60;script&#62;title"), "{path}");
+        assert!(!page.text().contains("<script>") && !page.text().contains("<img"), "{path}");
+        assert!(
+            page.headers["content-security-policy"]
+                .to_str()
+                .unwrap()
+                .starts_with("default-src 'self'")
+        );
+    }
+    assert!(!desk.run(&["search", "say"]).out.contains('\x1b'));
+}
