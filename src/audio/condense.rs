@@ -7,15 +7,15 @@ use std::ops::Range;
 
 use super::{Levels, peak, samples_in};
 
-/// What stays of a pause, after the speech before it and before the speech after it. Cutting
-/// into the pauses of ordinary speech is faster still, but costs words.
-const KEPT_AFTER: usize = samples_in(1_000);
-const KEPT_BEFORE: usize = samples_in(1_000);
+/// What stays at each end of a pause. Cutting into the pauses of ordinary speech is faster
+/// still, but costs words.
+const KEPT: usize = samples_in(1_000);
 
 pub struct Condensed {
     pub samples: Vec<f32>,
     /// The pieces of the original that were kept.
     pieces: Vec<Range<usize>>,
+    pauses: Vec<Range<usize>>,
 }
 
 impl Condensed {
@@ -28,30 +28,32 @@ impl Condensed {
         let end = original.iter().rposition(sounds).map_or(0, |last| last + 1);
 
         let levels = Levels::new(&[&original[start..end]]);
+        let pauses: Vec<_> =
+            levels.still_pauses().map(|pause| start + pause.start..start + pause.end).collect();
         let (mut pieces, mut from) = (Vec::new(), start);
-        for pause in levels.still_pauses().filter(|pause| pause.len() > KEPT_AFTER + KEPT_BEFORE) {
-            pieces.push(from..start + pause.start + KEPT_AFTER);
-            from = start + pause.end - KEPT_BEFORE;
+        for pause in pauses.iter().filter(|pause| pause.len() > 2 * KEPT) {
+            pieces.push(from..pause.start + KEPT);
+            from = pause.end - KEPT;
         }
         pieces.push(from..end);
-        Self {
-            samples: pieces.iter().flat_map(|piece| &original[piece.clone()]).copied().collect(),
-            pieces,
-        }
+        let samples = pieces.iter().flat_map(|piece| &original[piece.clone()]).copied().collect();
+        Self { samples, pieces, pauses }
     }
 
-    /// Where a word at `span` of the samples was in the original. No word is made to span a pause.
+    /// Where a word at `span` of the samples was in the original.
     pub fn original(&self, span: Range<usize>) -> Range<usize> {
-        // Words are often timed a little early, and hardly ever start after their sound has ended.
-        const EARLY: usize = KEPT_AFTER / 2;
-        let mut offset = 0;
-        for (index, piece) in self.pieces.iter().enumerate() {
-            if span.start + EARLY < offset + piece.len() || index + 1 == self.pieces.len() {
-                let place = |at: usize| (piece.start + at.saturating_sub(offset)).min(piece.end);
-                return place(span.start)..place(span.end.max(offset + EARLY));
-            }
-            offset += piece.len();
+        // The recogniser starts a word that follows a pause too soon, by up to this much.
+        const EARLY: usize = samples_in(600);
+        const SHORTEST: usize = samples_in(80);
+        let (mut pieces, mut offset) = (self.pieces.as_slice(), span.start);
+        while pieces.len() > 1 && offset >= pieces[0].len() {
+            offset -= pieces[0].len();
+            pieces = &pieces[1..];
         }
-        span
+        let heard = pieces[0].start + offset;
+        let pause = self.pauses.iter().find(|pause| pause.contains(&heard));
+        let nearer_its_end = |pause: &&Range<usize>| pause.end - heard < EARLY.min(pause.len() / 2);
+        let start = pause.filter(nearer_its_end).map_or(heard, |pause| pause.end);
+        start..(heard + span.len()).min(pieces[0].end).max(start + SHORTEST)
     }
 }
