@@ -3,8 +3,10 @@
 mod access;
 mod index_queue;
 mod intake;
+pub mod library;
 mod media;
 mod recordings;
+pub mod references;
 mod sign_in;
 mod transcripts;
 mod words;
@@ -26,7 +28,11 @@ pub use sign_in::SESSION_DAYS;
 pub use transcripts::Passage;
 
 const DATABASE: &str = "archive.sqlite";
-const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql"))];
+const MIGRATIONS: &[M] = &[M::up(concat!(
+    include_str!("schema.sql"),
+    include_str!("library.sql"),
+    include_str!("references.sql")
+))];
 
 /// One connection to an archive. Each thread opens its own, and any number of processes may.
 pub struct Archive {

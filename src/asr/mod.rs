@@ -1,6 +1,5 @@
 //! Which words are in this audio? The recogniser, and how its windows become one transcript.
 
-mod download;
 mod listen;
 pub mod parakeet;
 mod stitch;

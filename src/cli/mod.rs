@@ -2,10 +2,14 @@
 
 mod access;
 mod console;
+mod eval;
 mod ingest;
+mod lm;
+mod names;
 mod search;
 mod serve;
 mod status;
+mod texts;
 mod transcribe;
 
 use std::io::{ErrorKind, Write};
@@ -57,6 +61,18 @@ enum Command {
     Publish(access::Chosen),
     /// Make recordings private
     Restrict(access::Chosen),
+    /// Keep the library of dated text that language models learn from
+    #[command(subcommand)]
+    Texts(texts::Texts),
+    /// Keep the list of names that the recogniser listens out for
+    #[command(subcommand)]
+    Names(names::Names),
+    /// Train, mix and compare n-gram language models
+    #[command(subcommand)]
+    Lm(lm::Lm),
+    /// Measure how good transcripts are
+    #[command(subcommand)]
+    Eval(eval::Eval),
     /// List what the archive holds
     Status,
 }
@@ -77,6 +93,10 @@ pub fn main() -> ExitCode {
         Command::Search(search) => search.run(&common),
         Command::Publish(chosen) => chosen.set(Access::Public, &common),
         Command::Restrict(chosen) => chosen.set(Access::Private, &common),
+        Command::Texts(texts) => texts.run(&common),
+        Command::Names(names) => names.run(&common),
+        Command::Lm(lm) => lm.run(&common),
+        Command::Eval(eval) => eval.run(&common),
         Command::Status => status::run(&common),
     };
     match outcome {

@@ -1,4 +1,7 @@
-//! How do other people's files look? Reading catalogues, and writing transcripts.
+//! How do other people's files look? Reading and writing them.
 
 pub mod catalogue;
+pub mod document;
+pub mod plot;
+pub mod segments;
 pub mod transcript;

@@ -7,7 +7,7 @@ use safetensors::tensor::Metadata;
 use safetensors::{Dtype, SafeTensors};
 
 use super::Dense;
-use super::mapped::Mapped;
+use crate::files::Mapped;
 
 pub struct Checkpoint {
     file: Mapped,

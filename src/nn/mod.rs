@@ -4,7 +4,6 @@ mod checkpoint;
 mod float;
 mod int8;
 mod linear;
-mod mapped;
 mod norm;
 pub mod vector;
 mod weights;

@@ -14,8 +14,8 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::mapped::Mapped;
 use super::{Checkpoint, Dense, Linear};
+use crate::files::Mapped;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the prepared model is damaged")]

@@ -4,8 +4,11 @@
 mod access;
 mod audio;
 mod browser;
+mod eval;
 mod ingest;
+mod lm;
 mod model;
 mod search;
 mod shared;
 mod support;
+mod texts;

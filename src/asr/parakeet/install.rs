@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Parakeet;
-use crate::asr::download::{RemoteFile, download};
+use crate::files::download::{RemoteFile, download};
 use crate::files::{self, Stamp};
 use crate::nn::{Checkpoint, DamagedCache, Weights, weight_bits};
 

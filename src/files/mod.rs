@@ -1,4 +1,7 @@
-//! Telling files apart, writing them whole, and taking turns at them.
+//! Telling files apart, fetching and mapping them, writing them whole, and taking turns at them.
+
+pub mod download;
+mod mapped;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,6 +9,8 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use sha2::{Digest, Sha256};
+
+pub use mapped::Mapped;
 
 /// Enough to see, without reading it, that a file is as it was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,3 @@
+//! Training and querying beside KenLM.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The dated texts and the names that language models learn from.

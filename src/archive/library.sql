@@ -1,0 +1,1 @@
+-- The text library and the name list.

@@ -1,0 +1,1 @@
+//! The reference transcripts that machine transcripts are scored against.

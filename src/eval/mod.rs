@@ -1,0 +1,1 @@
+//! How good is a transcript? Word and term error rates.

@@ -1,0 +1,1 @@
+//! Reading transcripts that others wrote.

@@ -1,0 +1,1 @@
+//! What do the language models learn from? Adding dated text to the archive.

@@ -1,0 +1,1 @@
+//! How likely is the next word? N-gram language models.

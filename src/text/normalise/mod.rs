@@ -1,0 +1,1 @@
+//! One spelling for things that are said alike.

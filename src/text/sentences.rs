@@ -1,0 +1,1 @@
+//! Splitting written text into sentences.

@@ -1,0 +1,1 @@
+//! `hearken lm`
