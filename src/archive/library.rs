@@ -1,1 +1,236 @@
 //! The dated texts and the names that language models learn from.
+
+use anyhow::{Result, ensure};
+use rusqlite::{OptionalExtension, Transaction, params};
+use serde::Serialize;
+
+use super::Archive;
+use crate::files::sha256;
+
+pub const MAX_NAMES: usize = 100_000;
+/// Hexadecimal digits of a text's hash that make its ID, and that count towards a fingerprint.
+const ID_DIGITS: usize = 15;
+/// The `decade` column of undated texts.
+const NO_DECADE: i16 = 0;
+
+/// The texts of one decade.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Shelf {
+    /// `None` for texts that are undated, or whose date spans too long.
+    pub decade: Option<i16>,
+    pub texts: usize,
+    pub words: usize,
+    /// The same for the same texts, in any archive and whatever the order of adding.
+    pub fingerprint: String,
+}
+
+/// What the library knows about a text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Label {
+    pub title: String,
+    pub source: String,
+    /// As it was typed.
+    pub date: Option<String>,
+    pub decade: Option<i16>,
+}
+
+/// A text that is ready to store.
+pub struct NewText {
+    label: Label,
+    body: String,
+    sha256: String,
+    words: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct StoredText {
+    pub id: String,
+    #[serde(flatten)]
+    pub label: Label,
+    pub words: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shelving {
+    Added,
+    Redated,
+    AlreadyThere,
+}
+
+impl NewText {
+    pub fn new(label: Label, body: String) -> Self {
+        let sha256 = sha256(body.as_bytes()).expect("reading memory does not fail");
+        Self { label, sha256, words: body.split_ascii_whitespace().count(), body }
+    }
+
+    pub fn label(&self) -> &Label {
+        &self.label
+    }
+
+    pub fn words(&self) -> usize {
+        self.words
+    }
+}
+
+impl Archive {
+    /// The shelves that hold any text: the undated one first, and then by decade.
+    pub fn shelves(&self) -> Result<Vec<Shelf>> {
+        let mut query = self.db.prepare_cached(
+            "SELECT nullif(decade, 0), texts, words, printf('%015x', checksum)
+             FROM shelves WHERE texts > 0 ORDER BY decade",
+        )?;
+        let shelves = query.query_map([], |row| {
+            Ok(Shelf {
+                decade: row.get(0)?,
+                texts: row.get::<_, i64>(1)? as usize,
+                words: row.get::<_, i64>(2)? as usize,
+                fingerprint: row.get(3)?,
+            })
+        })?;
+        Ok(shelves.collect::<Result<_, _>>()?)
+    }
+
+    /// Visits the texts of one shelf, in an order that depends only on their content. Blank lines
+    /// separate a text's paragraphs.
+    pub fn each_text(
+        &self,
+        decade: Option<i16>,
+        mut visit: impl FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        let mut query = self.db.prepare(
+            "SELECT body FROM texts JOIN text_bodies USING (key) WHERE decade = ? ORDER BY sha256",
+        )?;
+        let mut rows = query.query([decade.unwrap_or(NO_DECADE)])?;
+        while let Some(row) = rows.next()? {
+            visit(row.get_ref(0)?.as_str()?)?;
+        }
+        Ok(())
+    }
+
+    /// Every text, by decade and source.
+    pub fn texts(&self) -> Result<Vec<StoredText>> {
+        let mut query = self.db.prepare(
+            "SELECT substr(sha256, 1, ?), title, source, date, nullif(decade, 0), words
+             FROM texts ORDER BY decade, source, key",
+        )?;
+        let texts = query.query_map([ID_DIGITS as i64], |row| {
+            let (title, source, date, decade) =
+                (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
+            Ok(StoredText {
+                id: row.get(0)?,
+                label: Label { title, source, date, decade },
+                words: row.get::<_, i64>(5)? as usize,
+            })
+        })?;
+        Ok(texts.collect::<Result<_, _>>()?)
+    }
+
+    /// A text that is already there is kept once, and takes the new date if it comes with one.
+    pub fn add_texts(&self, texts: &[NewText]) -> Result<Vec<Shelving>> {
+        self.write(|db| texts.iter().map(|text| shelve(db, text)).collect())
+    }
+
+    pub fn remove_texts(&self, texts: &[StoredText]) -> Result<()> {
+        self.write(|db| {
+            let mut find =
+                db.prepare("SELECT key FROM texts WHERE sha256 > ?1 AND sha256 < ?1 || 'g'")?;
+            for text in texts {
+                if let Some(key) = find.query_row([&text.id], |row| row.get(0)).optional()? {
+                    count(db, key, -1)?;
+                    db.prepare_cached("DELETE FROM texts WHERE key = ?")?.execute([key])?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    pub fn has_fetched(&self, collection: &str, revision: &str) -> Result<bool> {
+        let query = "SELECT 1 FROM fetched WHERE collection = ? AND revision = ?";
+        Ok(self.db.prepare(query)?.exists([collection, revision])?)
+    }
+
+    pub fn set_fetched(&self, collection: &str, revision: &str) -> Result<()> {
+        self.db.execute("REPLACE INTO fetched VALUES (?, ?)", [collection, revision])?;
+        Ok(())
+    }
+
+    /// The names that the recogniser listens out for, in alphabetical order.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let mut query = self.db.prepare("SELECT name FROM names ORDER BY folded")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Returns how many were new. A name that differs only in case takes the new spelling.
+    pub fn add_names(&self, names: &[String]) -> Result<usize> {
+        self.write(|db| {
+            let total =
+                || db.query_row("SELECT count(*) FROM names", [], |row| row.get::<_, i64>(0));
+            let before = total()?;
+            let mut insert = db.prepare("REPLACE INTO names VALUES (?, ?)")?;
+            for name in names {
+                insert.execute([&name.to_lowercase(), name])?;
+            }
+            let after = total()?;
+            ensure!(
+                after as usize <= MAX_NAMES,
+                "that makes {after} names, and the limit is {MAX_NAMES}; none was added"
+            );
+            Ok((after - before) as usize)
+        })
+    }
+
+    /// Returns those that were not on the list.
+    pub fn remove_names<'a>(&self, names: &'a [String]) -> Result<Vec<&'a str>> {
+        self.write(|db| {
+            let mut missing = Vec::new();
+            let mut delete = db.prepare("DELETE FROM names WHERE folded = ?")?;
+            for name in names {
+                if delete.execute([name.to_lowercase()])? == 0 {
+                    missing.push(name.as_str());
+                }
+            }
+            Ok(missing)
+        })
+    }
+}
+
+fn shelve(db: &Transaction, text: &NewText) -> Result<Shelving> {
+    let NewText { label: Label { title, source, date, decade }, body, sha256, words } = text;
+    let decade = decade.unwrap_or(NO_DECADE);
+    let mut find = db.prepare_cached("SELECT key, date FROM texts WHERE sha256 = ?")?;
+    let found: Option<(i64, Option<String>)> =
+        find.query_row([sha256], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+    match found {
+        Some((_, known)) if date.is_none() || *date == known => Ok(Shelving::AlreadyThere),
+        Some((key, _)) => {
+            count(db, key, -1)?;
+            db.prepare_cached("UPDATE texts SET date = ?, decade = ? WHERE key = ?")?
+                .execute(params![date, decade, key])?;
+            count(db, key, 1)?;
+            Ok(Shelving::Redated)
+        }
+        None => {
+            let checksum = i64::from_str_radix(&sha256[..ID_DIGITS], 16)?;
+            let key = db
+                .prepare_cached("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")?
+                .insert(params![sha256, checksum, title, source, date, decade, *words as i64])?;
+            db.prepare_cached("INSERT INTO text_bodies VALUES (?, ?)")?
+                .execute(params![key, body])?;
+            count(db, key, 1)?;
+            Ok(Shelving::Added)
+        }
+    }
+}
+
+/// Adds a text to its shelf's totals, or with a `sign` of -1 takes it off them.
+fn count(db: &Transaction, key: i64, sign: i64) -> Result<()> {
+    let mut update = db.prepare_cached(
+        "INSERT INTO shelves SELECT decade, ?2, ?2 * words, ?2 * checksum FROM texts WHERE key = ?1
+         ON CONFLICT DO UPDATE SET
+             texts = texts + excluded.texts,
+             words = words + excluded.words,
+             checksum = (checksum + excluded.checksum) & ((1 << 60) - 1)",
+    )?;
+    update.execute([key, sign])?;
+    Ok(())
+}

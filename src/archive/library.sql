@@ -1,1 +1,37 @@
 -- The text library and the name list.
+CREATE TABLE texts (
+    key      INTEGER PRIMARY KEY,
+    sha256   TEXT NOT NULL UNIQUE,  -- of the cleaned text
+    checksum INTEGER NOT NULL,      -- its first 60 bits
+    title    TEXT NOT NULL,
+    source   TEXT NOT NULL,         -- the file or starter collection that it first came from
+    date     TEXT,                  -- as typed
+    decade   INTEGER NOT NULL,      -- 0 for none
+    words    INTEGER NOT NULL
+) STRICT;
+CREATE INDEX texts_by_decade ON texts (decade, sha256);
+
+-- Apart, so that listing and re-dating texts does not touch them.
+CREATE TABLE text_bodies (
+    key  INTEGER PRIMARY KEY REFERENCES texts ON DELETE CASCADE,
+    body TEXT NOT NULL
+) STRICT;
+
+-- Running totals of each decade. A sum of checksums does not depend on the order of adding.
+CREATE TABLE shelves (
+    decade   INTEGER PRIMARY KEY,
+    texts    INTEGER NOT NULL,
+    words    INTEGER NOT NULL,
+    checksum INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE names (
+    folded TEXT PRIMARY KEY,  -- in lower case
+    name   TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The starter collections that have been added in full.
+CREATE TABLE fetched (
+    collection TEXT PRIMARY KEY,
+    revision   TEXT NOT NULL
+) STRICT;
