@@ -1,5 +1,6 @@
 //! When are two words the same? The one tokeniser, with stopping and stemming.
 
+pub mod align;
 pub mod clean;
 pub mod normalise;
 pub mod sentences;
