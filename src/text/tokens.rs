@@ -1,22 +1,27 @@
 //! Splitting text into tokens.
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 /// The tokens of `text`: runs of letters and digits, in lower case and without accents.
 ///
 /// An apostrophe inside a word stays, so that "we'll" is not "well". Commas between thousands go,
 /// and so do the full stops of "U.S.".
 pub fn tokens(text: &str) -> Vec<String> {
-    let letters: Vec<char> =
-        text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect();
-    let at = |index: usize| letters.get(index).copied().unwrap_or(' ');
-    let (mut tokens, mut token) = (Vec::new(), String::new());
-    for index in 0..=letters.len() {
-        let before = |distance| at(index.wrapping_sub(distance));
-        let after = |distance| at(index + distance);
+    let mut tokens = Vec::new();
+    for_each_token(text, |token| tokens.push(token.to_owned()));
+    tokens
+}
+
+/// Lends `take` each of the [`tokens`] in turn, which saves an allocation for each.
+pub fn for_each_token(text: &str, mut take: impl FnMut(&str)) {
+    let letters = plain_letters(text);
+    let mut token = String::with_capacity(32);
+    for (at, c) in letters.char_indices().chain([(letters.len(), ' ')]) {
+        let before = |distance: usize| letters[..at].chars().nth_back(distance - 1).unwrap_or(' ');
+        let after = |distance| letters[at..].chars().nth(distance).unwrap_or(' ');
         let between = |kind: fn(char) -> bool| kind(before(1)) && kind(after(1));
-        match at(index) {
+        match c {
+            'a'..='z' => token.push(c),
             '\'' | '’' | '‘' | 'ʼ' if between(char::is_alphanumeric) => token.push('\''),
             c if c.is_alphanumeric() => token.push(c),
             '.' if between(char::is_numeric) => token.push('.'),
@@ -26,11 +31,29 @@ pub fn tokens(text: &str) -> Vec<String> {
             ',' if before(1).is_numeric()
                 && (1..=3).all(|i| after(i).is_numeric())
                 && !after(4).is_numeric() => {}
-            _ if !token.is_empty() => tokens.push(std::mem::take(&mut token)),
+            _ if !token.is_empty() => {
+                take(&token);
+                token.clear();
+            }
             _ => {}
         }
     }
-    tokens
+}
+
+/// `text` in lower case, without accents or ligatures.
+fn plain_letters(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut letters = String::with_capacity(text.len());
+    for c in text.chars() {
+        decompose_compatible(c, |part| match part {
+            _ if part.is_ascii() => letters.push(part.to_ascii_lowercase()),
+            _ if is_combining_mark(part) => {}
+            _ => letters.extend(part.to_lowercase()),
+        });
+    }
+    letters
 }
 
 /// `text` without what [`tokens`] ignores.

@@ -1,0 +1,115 @@
+//! The n-grams of one length: a level of a trie, sorted by context and then by last word.
+//!
+//! A model is held in interpolated form, p(w | h) = share(h w) + backoff(h) p(w | shorter h).
+//! That is linear in the shares, so the probability of a range of words takes one sum a level.
+
+use std::ops::Range;
+
+use super::WordId;
+use super::array::Array;
+
+/// N-grams from one running total to the next.
+const BLOCK: usize = 16;
+
+/// What an n-gram needs to be the context of longer ones.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub first_child: u32,
+    pub backoff: f32,
+}
+
+/// A [`Context`] as it is stored.
+pub type PackedContext = [u32; 2];
+
+impl Context {
+    pub fn pack(self) -> PackedContext {
+        [self.first_child, self.backoff.to_bits()]
+    }
+}
+
+/// A damaged file can put any number in these arrays, so queries never index with one unchecked.
+pub struct Level {
+    pub words: Array<WordId>,
+    pub shares: Array<f32>,
+    /// For every [`BLOCK`]th n-gram, the shares of its earlier siblings.
+    pub totals: Array<f64>,
+    /// One more than there are n-grams, to end the last one's children. None in the last level.
+    pub contexts: Array<PackedContext>,
+    /// Whole probabilities. Empty unless negative shares would cancel too many of their digits.
+    pub exact: Array<f32>,
+}
+
+impl Level {
+    /// `families` are the runs of n-grams with one context, in order.
+    pub fn new(
+        words: Vec<WordId>,
+        shares: Vec<f32>,
+        contexts: Vec<PackedContext>,
+        families: impl Iterator<Item = Range<usize>>,
+    ) -> Self {
+        let mut totals = Vec::with_capacity(words.len().div_ceil(BLOCK));
+        for family in families {
+            let mut total = 0.0;
+            for index in family {
+                if index % BLOCK == 0 {
+                    totals.push(total);
+                }
+                total += f64::from(shares[index]);
+            }
+        }
+        Self {
+            words: words.into(),
+            shares: shares.into(),
+            totals: totals.into(),
+            contexts: contexts.into(),
+            exact: Vec::new().into(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// Whether the arrays have the lengths that the number of n-grams implies.
+    pub fn is_whole(&self, is_last: bool) -> bool {
+        self.shares.len() == self.len()
+            && self.totals.len() == self.len().div_ceil(BLOCK)
+            && self.contexts.len() == if is_last { 0 } else { self.len() + 1 }
+            && [0, self.len()].contains(&self.exact.len())
+    }
+
+    /// An n-gram's children in the next level, and its back-off weight. `None` past the end.
+    #[inline]
+    pub fn context(&self, index: usize) -> Option<(Range<usize>, f32)> {
+        let &[[start, backoff], [end, _]] = self.contexts.get(index..)?.first_chunk()?;
+        Some((start as usize..end as usize, f32::from_bits(backoff)))
+    }
+
+    #[inline]
+    pub fn find(&self, family: Range<usize>, word: WordId) -> Option<usize> {
+        Some(family.start + self.words.get(family.clone())?.binary_search(&word).ok()?)
+    }
+
+    /// The shares of those n-grams of a family that end in one of `words`.
+    #[inline]
+    pub fn share_of(&self, family: Range<usize>, words: &Range<WordId>) -> f64 {
+        let Some(siblings) = self.words.get(family.clone()) else { return 0.0 };
+        let place = |limit| family.start + siblings.partition_point(|&word| word < limit);
+        self.sum(place(words.start)..place(words.end))
+    }
+
+    /// The shares of a run of siblings.
+    #[inline]
+    pub fn sum(&self, run: Range<usize>) -> f64 {
+        let add = |run: Range<usize>| -> f64 {
+            self.shares.get(run).unwrap_or_default().iter().map(|&share| f64::from(share)).sum()
+        };
+        if run.len() <= BLOCK {
+            return add(run);
+        }
+        let (first, last) = (run.start.div_ceil(BLOCK), (run.end - 1) / BLOCK);
+        (self.totals[last] - self.totals[first])
+            + add(run.start..first * BLOCK)
+            + add(last * BLOCK..run.end)
+    }
+}
