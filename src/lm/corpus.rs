@@ -2,10 +2,13 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
+use std::path::Path;
 
+use anyhow::Result;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::lines::for_each_line;
 use super::vocabulary::{FIRST_WORD, MARKERS, SENTENCE_START};
 use super::{SENTENCE_END, UNKNOWN, Vocabulary, WordId};
 use crate::text::for_each_token;
@@ -48,6 +51,16 @@ impl Corpus {
     /// Adds tokens as they are. Sentence markers among them, and empty sentences, are left out.
     pub fn add_sentence(&mut self, tokens: impl IntoIterator<Item = impl AsRef<str>>) {
         self.enclose(|corpus| tokens.into_iter().for_each(|token| corpus.push(token.as_ref())));
+    }
+
+    /// Reads a file, perhaps gzipped, with a sentence on each line and spaces between its tokens.
+    pub fn read_tokenized(path: &Path) -> Result<Self> {
+        let mut corpus = Self::default();
+        for_each_line(path, |line| {
+            corpus.add_sentence(line.split_ascii_whitespace());
+            Ok(())
+        })?;
+        Ok(corpus)
     }
 
     /// Adds all the sentences of another corpus.

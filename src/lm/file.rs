@@ -4,20 +4,23 @@
 //! section's length and checksum, and a checksum of all that. The sections are the arrays as they
 //! are in memory, each starting at a multiple of eight bytes.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, cast_slice};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 use super::array::Array;
 use super::level::Level;
-use super::{MAX_ORDER, Model, Vocabulary};
+use super::{MAX_ORDER, Model, Vocabulary, arpa};
 use crate::files::{self, Mapped};
 
-pub(super) const SIGNATURE: &[u8; 16] = b"Hearken n-grams\n";
+const SIGNATURE: &[u8; 16] = b"Hearken n-grams\n";
 const VERSION: u64 = 1;
 const VOCABULARY_SECTIONS: usize = 2;
 const LEVEL_SECTIONS: usize = 5;
@@ -26,14 +29,35 @@ const QUICKLY_CHECKED: usize = 1 << 21;
 
 impl Model {
     /// Maps a model. Its layout and its smaller arrays are checked. Damage inside a large array
-    /// gives wrong probabilities but no crash: [`Model::open_checked`] finds that too.
+    /// gives wrong probabilities but no crash: [`Model::import`] finds that too.
     pub fn open(path: &Path) -> Result<Self> {
         map(path, QUICKLY_CHECKED).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// Maps a model and checks every byte.
-    pub fn open_checked(path: &Path) -> Result<Self> {
-        map(path, usize::MAX).with_context(|| format!("cannot read {}", path.display()))
+    /// Reads a user's model, binary or ARPA, and checks every byte.
+    pub fn import(path: &Path) -> Result<Self> {
+        let read = || if is_binary(path)? { map(path, usize::MAX) } else { arpa::read(path) };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Whether a file starts as a binary model does, or is named as an ARPA file.
+    pub fn is_in(path: &Path) -> bool {
+        arpa::is_name(path) || is_binary(path).unwrap_or(false)
+    }
+
+    /// Writes ARPA text if the name ends in `.arpa` or `.arpa.gz`, and otherwise the binary file.
+    pub fn export(&self, path: &Path) -> Result<()> {
+        if !arpa::is_name(path) {
+            return self.save(path);
+        }
+        write_whole(path, |file| {
+            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+                return arpa::write(self, file);
+            }
+            let mut zipped = GzEncoder::new(file, Compression::fast());
+            arpa::write(self, &mut zipped)?;
+            zipped.try_finish()
+        })
     }
 
     /// Writes the binary file, which appears whole or not at all.
@@ -66,18 +90,21 @@ impl Model {
 }
 
 /// Writes under another name first, so that nobody maps half a model, or one that then changes.
-pub(super) fn write_whole(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
+fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let written = (tempfile::Builder::new().suffix(".part"))
-        .make_in(folder, |partial| std::fs::File::create_new(partial))
+        .make_in(folder, |partial| File::create_new(partial))
         .and_then(|mut partial| {
             write(partial.as_file_mut())?;
             files::commit(&partial.into_temp_path(), path)
         });
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn is_binary(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
+    Ok(start == SIGNATURE)
 }
 
 fn checksum(bytes: &[u8]) -> u64 {
@@ -92,7 +119,7 @@ fn map(path: &Path, largest_checked: usize) -> Result<Model> {
         version <= VERSION,
         "the model is in format {version}, from a newer Hearken; this one reads format {VERSION}"
     );
-    let model = sections(file.bytes(), largest_checked).and_then(|places| assemble(&file, &places));
+    let model = sections(file.bytes(), largest_checked).and_then(|places| model_in(&file, &places));
     model.context("the model is damaged or cut short")
 }
 
@@ -117,7 +144,7 @@ fn sections(file: &[u8], largest_checked: usize) -> Option<Vec<Range<usize>>> {
     (start == file.len()).then_some(places)
 }
 
-fn assemble(file: &Arc<Mapped>, places: &[Range<usize>]) -> Option<Model> {
+fn model_in(file: &Arc<Mapped>, places: &[Range<usize>]) -> Option<Model> {
     fn array<T: Pod + Send + Sync>(file: &Arc<Mapped>, place: &Range<usize>) -> Option<Array<T>> {
         Array::mapped(file, place.clone())
     }

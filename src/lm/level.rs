@@ -25,6 +25,11 @@ impl Context {
     pub fn pack(self) -> PackedContext {
         [self.first_child, self.backoff.to_bits()]
     }
+
+    /// The children of each context in turn.
+    pub fn families(contexts: &[PackedContext]) -> impl Iterator<Item = Range<usize>> {
+        contexts.windows(2).map(|pair| pair[0][0] as usize..pair[1][0] as usize)
+    }
 }
 
 /// A damaged file can put any number in these arrays, so queries never index with one unchecked.

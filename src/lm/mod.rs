@@ -1,11 +1,17 @@
 //! How likely is the next word? N-gram language models: training, storing, mixing and querying.
 
+mod arpa;
 mod array;
+mod assemble;
+pub mod compare;
 mod corpus;
 mod counts;
 mod file;
 mod level;
+mod lines;
+mod mix;
 mod model;
+mod perplexity;
 #[cfg(test)]
 mod tests;
 mod train;
@@ -13,7 +19,9 @@ mod vocabulary;
 mod weights;
 
 pub use corpus::Corpus;
+pub use mix::Joint;
 pub use model::{MAX_ORDER, Model, State};
+pub use perplexity::Perplexity;
 pub use train::{Training, train};
 pub use vocabulary::{SENTENCE_END, UNKNOWN, Vocabulary, WordId};
-pub use weights::tune_weights;
+pub use weights::{given_weights, tune_weights};

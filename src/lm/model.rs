@@ -39,7 +39,7 @@ impl Model {
     }
 
     pub fn sentence_start(&self) -> State {
-        self.next(&self.no_context(), SENTENCE_START).1
+        self.after([SENTENCE_START])
     }
 
     /// The probability, not its logarithm, that `word` comes next, and the state after it.
@@ -72,6 +72,44 @@ impl Model {
             mass = mass * f64::from(backoff) + level.share_of(family, &words);
         }
         mass.max(0.0) as f32
+    }
+
+    /// As [`Self::next`], in running text, where a sentence's start forgets what came before.
+    #[inline]
+    pub(super) fn read(&self, state: &State, word: WordId) -> (f32, State) {
+        self.next(&if word == SENTENCE_START { self.no_context() } else { *state }, word)
+    }
+
+    /// The state after some words, with nothing known of what came before them.
+    pub(super) fn after(&self, words: impl IntoIterator<Item = WordId>) -> State {
+        words.into_iter().fold(self.no_context(), |state, word| self.next(&state, word).1)
+    }
+
+    /// Visits the n-grams of one length in order, a family at a time: the context, and where its
+    /// children are in their level.
+    pub(super) fn families(&self, length: usize, visit: &mut impl FnMut(&[WordId], Range<usize>)) {
+        self.descend(length, &mut Vec::new(), 0..self.levels[0].len(), visit);
+    }
+
+    fn descend(
+        &self,
+        length: usize,
+        context: &mut Vec<WordId>,
+        family: Range<usize>,
+        visit: &mut impl FnMut(&[WordId], Range<usize>),
+    ) {
+        let level = &self.levels[context.len()];
+        let family = family.start..family.end.min(level.len());
+        if context.len() + 1 == length {
+            return visit(context, family);
+        }
+        for index in family {
+            if let Some((children, _)) = level.context(index).filter(|found| !found.0.is_empty()) {
+                context.push(level.words[index]);
+                self.descend(length, context, children, visit);
+                context.pop();
+            }
+        }
     }
 
     /// From the shortest context in a state: its length, where its children are, and its back-off.

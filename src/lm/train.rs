@@ -38,6 +38,15 @@ impl Training {
         Ok(())
     }
 
+    /// Gives `room` places in the vocabulary, or a tenth of them, to the commonest words of `period`
+    /// that are too rare in `corpus` to have one.
+    pub fn keep_room_for(&mut self, period: &Corpus, corpus: &Corpus, room: Option<usize>) {
+        let limit = self.vocabulary_limit.unwrap_or(usize::MAX);
+        let others = limit.saturating_sub(room.unwrap_or(limit.div_ceil(10)));
+        let words = corpus.word_counts().into_iter().take(others).chain(period.word_counts());
+        self.keep.extend(words.map(|(word, _)| word.to_owned()));
+    }
+
     fn vocabulary(&self, corpus: &Corpus) -> Vocabulary {
         let commonest = corpus.word_counts().into_iter().map(|(word, _)| word);
         let mut seen = foldhash::HashSet::default();
@@ -75,8 +84,7 @@ pub fn train(corpus: &Corpus, training: &Training) -> Result<Model> {
         if levels.len() + 1 == training.order {
             spread_evenly(f32::from_bits(parents[0][1]), &mut shares);
         }
-        let families = parents.windows(2).map(|pair| pair[0][0] as usize..pair[1][0] as usize);
-        levels.insert(0, Level::new(words, shares, contexts, families));
+        levels.insert(0, Level::new(words, shares, contexts, Context::families(parents)));
     }
     Ok(Model { vocabulary, levels })
 }

@@ -1,5 +1,7 @@
 //! Tuning the weights of a mixture by expectation-maximisation.
 
+use anyhow::{Context, Result, ensure};
+
 const MOST_ROUNDS: usize = 500;
 /// Tuning stops when no weight moves by more than this.
 const SETTLED: f64 = 1e-5;
@@ -29,6 +31,24 @@ pub fn tune_weights(rows: &[Vec<f32>], prior: &[f32], prior_tokens: f32) -> Vec<
         }
     }
     weights.into_iter().map(|weight| weight as f32).collect()
+}
+
+/// The weights that a user gave for `count` models, scaled to sum to one. None means equal ones.
+pub fn given_weights(weights: &[f32], count: usize) -> Result<Vec<f32>> {
+    if weights.is_empty() {
+        return Ok(vec![1.0 / count as f32; count]);
+    }
+    ensure!(
+        weights.len() == count,
+        "give one weight for each model: {count}, not {}",
+        weights.len()
+    );
+    ensure!(
+        weights.iter().all(|w| (0.0..f32::INFINITY).contains(w)),
+        "weights must be numbers from 0 up"
+    );
+    let scaled = normalised(weights.iter().map(|&weight| weight.into()).collect());
+    Ok(scaled.context("the weights are all zero")?.into_iter().map(|w| w as f32).collect())
 }
 
 fn normalised(values: Vec<f64>) -> Option<Vec<f64>> {
