@@ -1,5 +1,6 @@
 // Keeps a transcript and its recording in step.
 import { audio, element, isModified, playFrom } from "./player.js";
+import { oneTabStop } from "./tab-stop.js";
 import { showWaveform } from "./waveform.js";
 
 /** A word's time may be a little late, so a click starts this many seconds before it. */
@@ -61,21 +62,7 @@ transcript.addEventListener("click", (event) => {
   playFrom(Math.max(0, Number(word.getAttribute("data-t")) - LEAD_IN));
 });
 
-// The whole transcript is one tab stop, and the arrow keys move within it.
-const times = [...transcript.querySelectorAll("a")];
-for (const time of times.slice(1)) time.tabIndex = -1;
-transcript.addEventListener("keydown", (event) => {
-  if (!(event.target instanceof HTMLAnchorElement)) return;
-  const at = times.indexOf(event.target);
-  /** @type {Record<string, number>} */
-  const moves = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: times.length - 1 };
-  const [from, to] = [times[at], times[moves[event.key] ?? -1]];
-  if (!from || !to) return;
-  event.preventDefault();
-  from.tabIndex = -1;
-  to.tabIndex = 0;
-  to.focus();
-});
+oneTabStop(transcript, "a");
 
 if (audio.dataset.from) playFrom(Number(audio.dataset.from));
 void showWaveform(element("canvas", HTMLCanvasElement));

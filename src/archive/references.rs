@@ -1,1 +1,103 @@
-//! The reference transcripts that machine transcripts are scored against.
+//! Reference transcripts, and the versions of a transcript that can be measured against them.
+//! Both are for staff alone, whoever may hear the recording.
+
+use anyhow::Result;
+use rusqlite::{OptionalExtension, params};
+
+use super::{Archive, Recording, Viewer};
+use crate::formats::segments::Script;
+use crate::transcript::Word;
+
+pub struct Reference {
+    pub file_name: String,
+    pub script: Script,
+    pub snr_db: Option<f64>,
+}
+
+/// One of the transcripts that a recording has had.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Version {
+    Current,
+    /// The one that the current one replaced.
+    Previous,
+    /// The latest that this system made.
+    By(String),
+}
+
+impl Version {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Current => "current",
+            Self::Previous => "previous",
+            Self::By(system) => system,
+        }
+    }
+}
+
+impl Archive {
+    /// A recording has one reference. The result is whether this replaced another.
+    pub fn set_reference(&self, recording: &Recording, reference: &Reference) -> Result<bool> {
+        let script = serde_json::to_string(&reference.script)?;
+        self.write(|db| {
+            let replaced = self.remove_reference(recording)?;
+            db.execute(
+                "INSERT INTO reference_transcripts (recording, file_name, script, snr_db) VALUES (?, ?, ?, ?)",
+                params![recording.key, reference.file_name, script, reference.snr_db],
+            )?;
+            Ok(replaced)
+        })
+    }
+
+    /// Whether there was one.
+    pub fn remove_reference(&self, recording: &Recording) -> Result<bool> {
+        Ok(self
+            .db
+            .execute("DELETE FROM reference_transcripts WHERE recording = ?", [recording.key])?
+            > 0)
+    }
+
+    pub fn reference(&self, recording: &Recording) -> Result<Option<Reference>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT file_name, script, snr_db FROM reference_transcripts WHERE recording = ?",
+        )?;
+        let found = select.query_row([recording.key], |row| row.try_into()).optional()?;
+        let reference = |(file_name, script, snr_db): (_, String, _)| {
+            Ok(Reference { file_name, script: serde_json::from_str(&script)?, snr_db })
+        };
+        found.map(reference).transpose()
+    }
+
+    pub fn recordings_with_references(&self) -> Result<Vec<Recording>> {
+        let having = "AND key IN (SELECT recording FROM reference_transcripts) ORDER BY file_name";
+        self.find_recordings(Viewer::Staff, having, [])
+    }
+
+    /// Every version that there is to choose, with the latest system first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT recognizer FROM transcripts GROUP BY recognizer ORDER BY max(key) DESC",
+        )?;
+        let systems = select.query_map([], |row| row.get(0).map(Version::By))?;
+        Ok([Ok(Version::Current), Ok(Version::Previous)]
+            .into_iter()
+            .chain(systems)
+            .collect::<Result<_, _>>()?)
+    }
+
+    /// None if the recording never had such a version.
+    pub fn words_of(&self, recording: &Recording, version: &Version) -> Result<Option<Vec<Word>>> {
+        let latest = |condition: &str, value: &dyn rusqlite::ToSql| {
+            let sql =
+                format!("SELECT max(key) FROM transcripts WHERE recording = ? AND {condition}");
+            self.db.prepare_cached(&sql)?.query_row(params![recording.key, value], |row| row.get(0))
+        };
+        let transcript = match version {
+            Version::Current => Some(recording.transcript),
+            Version::Previous => latest("key < ?", &recording.transcript)?,
+            Version::By(system) => latest("recognizer = ?", system)?,
+        };
+        let passages = transcript.map(|transcript| self.passages_of(transcript)).transpose()?;
+        Ok(passages
+            .map(|passages| passages.into_iter().flat_map(|passage| passage.words).collect()))
+    }
+}

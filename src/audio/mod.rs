@@ -6,6 +6,7 @@ mod condense;
 mod decode;
 mod ffmpeg;
 mod levels;
+mod snr;
 mod windows;
 
 pub use access::{PEAKS_PER_SECOND, write_access_copy};
@@ -13,6 +14,7 @@ pub use condense::Condensed;
 pub use decode::{Decoded, Decoder, sound_hash};
 pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};
 pub use levels::{Levels, peak};
+pub use snr::{Noisiness, estimate_snr};
 pub use windows::{Window, Windows};
 
 /// Samples a second in everything that the recogniser hears.

@@ -1,15 +1,159 @@
 //! `hearken eval`
 
-use anyhow::Result;
-use clap::Subcommand;
+mod tables;
 
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::console::printable;
 use super::{Common, Outcome};
+use crate::archive::Archive;
+use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
+use crate::text::counted;
 
 #[derive(Subcommand)]
-pub enum Eval {}
+pub enum Eval {
+    /// Give word and term error rates, for files or else for the archive
+    Transcripts(Transcripts),
+    /// Keep the reference transcripts that the archive is measured against
+    #[command(subcommand)]
+    References(References),
+}
+
+#[derive(Args)]
+pub struct Transcripts {
+    /// What was really said: a file or a folder of text, TRN, STM, CTM, WebVTT, SRT or JSON
+    #[arg(long = "ref", value_name = "PATH", requires = "hyp")]
+    references: Option<PathBuf>,
+    /// What was recognised, matched by name. Give it twice to compare two systems
+    #[arg(long, value_name = "PATH", requires = "references")]
+    hyp: Vec<PathBuf>,
+    /// A catalogue with the dates of the recordings, and their sound files beside it
+    #[arg(long, value_name = "FILE", requires = "references")]
+    catalogue: Option<PathBuf>,
+    /// Leave out a reference that has no hypothesis, instead of counting it as all lost
+    #[arg(long, requires = "references")]
+    only_matched: bool,
+    /// Which of the archive's transcripts to score: current, previous, or a system's label
+    #[arg(long, value_name = "NAME", default_value = "current", conflicts_with = "references")]
+    system: String,
+    /// Which of the archive's transcripts to compare them with
+    #[arg(long, value_name = "NAME", conflicts_with = "references")]
+    against: Option<String>,
+    /// Compare words as they are written, apart from case, as sclite does
+    #[arg(long, alias = "no-normalize")]
+    no_normalise: bool,
+    /// Take "gov-" to be right for "government", as `sclite -F` does
+    #[arg(long, requires = "no_normalise")]
+    fragments: bool,
+    /// Also write the figures to this file, for a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum References {
+    /// Store references, each named after its recording's file, identifier or ID
+    Add {
+        /// Files, or folders of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// The recording that the one file is of, whatever the file is called
+        #[arg(long, value_name = "RECORDING")]
+        recording: Option<String>,
+    },
+    /// Forget a recording's reference
+    Remove {
+        /// Its ID, identifier or file name
+        recording: String,
+    },
+}
 
 impl Eval {
-    pub(super) fn run(self, _common: &Common) -> Result<Outcome> {
-        match self {}
+    pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        match self {
+            Self::Transcripts(transcripts) => transcripts.run(common),
+            Self::References(references) => references.run(common),
+        }
+    }
+}
+
+impl Transcripts {
+    fn run(self, common: &Common) -> Result<Outcome> {
+        ensure!(self.hyp.len() <= 2, "give --hyp once, or twice to compare two systems");
+        let report = self.measure(common)?;
+        show("error: ", &report.problems);
+        show("", &report.missing);
+        if let Some(path) = &self.csv {
+            std::fs::write(path, report.csv()?)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        common.print(&report, || tables::describe(&report))?;
+        Ok(Outcome::of(&report.problems))
+    }
+
+    fn measure(&self, common: &Common) -> Result<Report> {
+        let wanted = self.references.is_none() || Archive::exists(&common.archive);
+        let archive = wanted.then(|| common.open_archive()).transpose()?;
+        let study = Study {
+            rules: Rules { normalise: !self.no_normalise, fragments: self.fragments },
+            language: &|_, _| None,
+        };
+        if let Some(references) = &self.references {
+            let catalogue = self.catalogue.as_deref();
+            return study.of_files(
+                references,
+                &self.hyp,
+                self.only_matched,
+                catalogue,
+                archive.as_ref(),
+            );
+        }
+        let archive = archive.context("there is no archive")?;
+        let (recordings, versions) = (archive.recordings_with_references()?, archive.versions()?);
+        ensure!(
+            !recordings.is_empty(),
+            "the archive has no references; add some with `hearken eval references add`"
+        );
+        let version = |name: &String| eval::version_named(&versions, name);
+        let systems =
+            Systems(version(&self.system)?, self.against.as_ref().map(version).transpose()?);
+        study.of_archive(&archive, &recordings, &systems)
+    }
+}
+
+impl References {
+    fn run(self, common: &Common) -> Result<Outcome> {
+        let archive = common.open_archive()?;
+        match self {
+            Self::Add { paths, recording } => {
+                let recording =
+                    recording.map(|name| eval::find_recording(&archive, &name)).transpose()?;
+                let mut files = Files::default();
+                paths.iter().try_for_each(|path| files.add_path(path))?;
+                let added = eval::add_references(&archive, files, recording.as_ref())?;
+                show("error: ", &added.problems);
+                common.print(&added, || added.summary() + "\n")?;
+                Ok(Outcome::of(&added.problems))
+            }
+            Self::Remove { recording } => {
+                let removed = usize::from(
+                    archive.remove_reference(&eval::find_recording(&archive, &recording)?)?,
+                );
+                common.print(&json!({"removed": removed}), || {
+                    format!("Removed {}.\n", counted(removed, "reference"))
+                })?;
+                Ok(Outcome::Clean)
+            }
+        }
+    }
+}
+
+fn show(prefix: &str, remarks: &[Remark]) {
+    for Remark { file, message } in remarks {
+        eprintln!("{}", printable(&format!("{prefix}{file}: {message}")));
     }
 }

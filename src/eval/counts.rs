@@ -5,10 +5,6 @@ use std::ops::{Add, AddAssign};
 
 use serde::Serialize;
 
-use crate::text::align::{Step, align};
-use crate::text::normalise::normalised;
-use crate::text::term;
-
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
     /// In the reference.
@@ -27,7 +23,7 @@ pub struct Counts {
 /// One of the rates of [`Counts`], such as `Counts::ter`: a percentage, or none of nothing.
 pub type Rate = fn(&Counts) -> Option<f64>;
 
-fn percent(part: usize, whole: usize) -> Option<f64> {
+pub(super) fn percent(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
 }
 
@@ -54,32 +50,6 @@ impl Counts {
     pub fn recall(&self) -> Option<f64> {
         percent(self.terms - self.lost_terms, self.terms)
     }
-}
-
-/// Scores two texts as one segment, after normalising both.
-pub fn score(reference: &str, hypothesis: &str) -> Counts {
-    let (said, heard) = (normalised(reference), normalised(hypothesis));
-    let mut counts = Counts { words: said.len(), ..Counts::default() };
-    for step in align(&said, &heard) {
-        match step {
-            Step::Same(..) => {}
-            Step::Substituted(..) => counts.substitutions += 1,
-            Step::Deleted(_) => counts.deletions += 1,
-            Step::Inserted(_) => counts.insertions += 1,
-        }
-    }
-    let mut balance = foldhash::HashMap::<_, isize>::default();
-    for (tokens, sign) in [(&said, 1), (&heard, -1)] {
-        for term in tokens.iter().filter_map(|token| term(token)) {
-            *balance.entry(term).or_default() += sign;
-            counts.terms += usize::from(sign > 0);
-        }
-    }
-    for more in balance.into_values() {
-        *if more > 0 { &mut counts.lost_terms } else { &mut counts.invented_terms } +=
-            more.unsigned_abs();
-    }
-    counts
 }
 
 impl Add for Counts {
@@ -119,6 +89,7 @@ impl<'a> Sum<&'a Self> for Counts {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::eval::score;
 
     #[test]
     fn terms_are_stopped_stemmed_and_counted_in_any_order() {

@@ -1,7 +1,29 @@
 //! How good is a transcript? Word and term error rates, and whether a difference is more than noise.
+//!
+//! `files` and `directory` pair transcripts by name, `study` runs `scoring` over the pairs, and
+//! `report` sums the counts.
 
 mod bootstrap;
+mod comparison;
 mod counts;
+mod directory;
+mod files;
+mod placing;
+mod references;
+mod report;
+mod scoring;
+mod spreadsheet;
+mod study;
+mod summary;
+mod tokens;
 
 pub use bootstrap::{Difference, Interval, compare, interval};
-pub use counts::{Counts, Rate, score};
+pub use comparison::{Comparison, Piece};
+pub use counts::{Counts, Rate};
+pub use files::{Files, Remark};
+pub use references::{Added, add_references, find_recording};
+pub use report::{Report, TermCount};
+pub use scoring::score;
+pub use study::{Language, Study, Systems, version_named};
+pub use summary::{Fit, Group, Measure, Score, figure};
+pub use tokens::Rules;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Query;
 use crate::text;
+use crate::text::normalise::normalise;
 use crate::transcript::Word;
 
 /// Matches within this many tokens of each other are heard as one.
@@ -18,11 +19,9 @@ pub struct Highlights {
 
 impl Highlights {
     pub fn find(query: &Query, words: &[Word]) -> Self {
-        let (owners, tokens): (Vec<usize>, Vec<String>) = (words.iter().enumerate())
-            .flat_map(|(index, word)| {
-                text::tokens(&word.text).into_iter().map(move |token| (index, token))
-            })
-            .unzip();
+        let said = normalise(words.iter().map(|word| word.text.as_str()));
+        let (owners, tokens): (Vec<_>, Vec<_>) =
+            said.into_iter().map(|token| (token.words, token.text)).unzip();
         let mut marked = vec![false; words.len()];
 
         // The loose words count as a phrase too, where they were said just as they were typed.
@@ -32,7 +31,7 @@ impl Highlights {
             for (start, _) in
                 tokens.windows(phrase.len()).enumerate().filter(|(_, said)| said == phrase)
             {
-                marked[owners[start]..=owners[start + phrase.len() - 1]].fill(true);
+                marked[owners[start].start..owners[start + phrase.len() - 1].end].fill(true);
                 phrase_start.get_or_insert(start);
             }
         }
@@ -43,13 +42,13 @@ impl Highlights {
                 Some((at, text::term(token).filter(|term| wanted.iter().any(|w| w == term))?))
             })
             .collect();
-        matches.iter().for_each(|(at, _)| marked[owners[*at]] = true);
+        matches.iter().for_each(|(at, _)| marked[owners[*at].clone()].fill(true));
         let richness = |start: &usize| {
             let near = matches.iter().filter(|(at, _)| (*start..start + NEARBY).contains(at));
             near.map(|(_, term)| term).collect::<HashSet<_>>().len()
         };
         let richest = || matches.iter().map(|(at, _)| *at).rev().max_by_key(richness);
-        Self { first: phrase_start.or_else(richest).map_or(0, |token| owners[token]), marked }
+        Self { first: phrase_start.or_else(richest).map_or(0, |token| owners[token].start), marked }
     }
 }
 
@@ -75,10 +74,11 @@ mod tests {
         assert_eq!(shown("\"new deal\"", "a new day, a new deal"), "a new day, a >NEW DEAL");
         assert_eq!(shown("mr bungle", "ask Mr. Bungle"), "ask >MR. BUNGLE");
         assert_eq!(shown("to be or not", "to me, to be, or not"), "to me, >TO BE, OR NOT");
-        assert_eq!(shown("first", "the twenty-first"), "the >TWENTY-FIRST");
+        assert_eq!(shown("21st", "the twenty first day"), "the >TWENTY FIRST day");
+        assert_eq!(shown("\"BBC at ten a m\"", "a B B C at 10:00 AM"), "a >B B C AT 10:00 AM");
         assert_eq!(
-            shown("moon rocket", "moon a b c d e f g h rocket to moon"),
-            "MOON a b c d e f g h >ROCKET to MOON"
+            shown("moon rocket", "moon as it was to be for us all rocket to moon"),
+            "MOON as it was to be for us all >ROCKET to MOON"
         );
     }
 }

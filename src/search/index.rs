@@ -13,10 +13,12 @@ use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Searcher, Term, doc};
 use crate::archive::{Archive, Unindexed};
 use crate::files::lock;
 use crate::text;
+use crate::text::normalise::{NORMALISER, normalised};
 use crate::transcript::text_of;
 
-/// Change the number with the schema or the tokeniser: an index that is not there is rebuilt.
-const FOLDER: &str = "search-1";
+/// Change it with the schema or the tokeniser. With the normaliser's name it names the folder,
+/// and an index that is not there is rebuilt.
+const FORMAT: &str = "search-1";
 const WRITER_MEMORY: usize = 64 << 20;
 pub(super) const TRANSCRIPT: &str = "transcript";
 pub(super) const PASSAGE: &str = "passage";
@@ -63,7 +65,7 @@ pub struct Index {
 impl Index {
     /// Opens the archive's index, making it if need be, and brings it up to date.
     pub fn open(archive: &Archive) -> Result<Self> {
-        let folder = archive.folder().join(FOLDER);
+        let folder = archive.folder().join(format!("{FORMAT}-{NORMALISER}"));
         let lock_file = archive.folder().join("search.lock");
         let (fields, schema) = Fields::new();
         let exists = || folder.join("meta.json").exists();
@@ -114,7 +116,7 @@ impl Index {
         let fields = &self.fields;
         writer.delete_term(Term::from_field_i64(fields.recording, recording));
         for passage in passages {
-            let tokens = text::tokens(&text_of(&passage.words));
+            let tokens = normalised(&text_of(&passage.words));
             let terms: Vec<_> = tokens.iter().filter_map(|token| text::term(token)).collect();
             writer.add_document(doc!(
                 fields.recording => recording,

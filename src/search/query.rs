@@ -7,6 +7,7 @@ use tantivy::schema::{Field, IndexRecordOption};
 use super::MAX_DEPTH;
 use super::index::Fields;
 use crate::text;
+use crate::text::normalise::normalised;
 
 const MAX_CHARACTERS: usize = 1_000;
 const MAX_WORDS: usize = 100;
@@ -38,18 +39,18 @@ impl Query {
         if typed.chars().count() > MAX_CHARACTERS {
             return Err(Refused::TooLong);
         }
+        if text::tokens(typed).len() > MAX_WORDS {
+            return Err(Refused::TooManyWords);
+        }
         let mut query = Self::default();
         let parts: Vec<&str> = typed.split(['"', '“', '”', '„', '«', '»']).collect();
-        for (index, tokens) in parts.iter().map(|part| text::tokens(part)).enumerate() {
+        for (index, tokens) in parts.iter().map(|part| normalised(part)).enumerate() {
             let quoted = index % 2 == 1 && index + 1 < parts.len();
             if quoted && !tokens.is_empty() {
                 query.phrases.push(tokens)
             } else {
                 query.loose.extend(tokens)
             }
-        }
-        if query.phrases.iter().map(Vec::len).sum::<usize>() + query.loose.len() > MAX_WORDS {
-            return Err(Refused::TooManyWords);
         }
         // "To be or not to be" has no terms, so it can only mean those words in that order.
         if query.phrases.is_empty() && !query.loose.is_empty() && query.terms().is_empty() {

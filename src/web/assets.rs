@@ -14,6 +14,10 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &str, &str)] = assets! {
     "site.css": "text/css; charset=utf-8",
+    "accuracy.css": "text/css; charset=utf-8",
+    "comparison.js": "text/javascript; charset=utf-8",
+    "tab-stop.js": "text/javascript; charset=utf-8",
+    "upload.js": "text/javascript; charset=utf-8",
     "player.js": "text/javascript; charset=utf-8",
     "results.js": "text/javascript; charset=utf-8",
     "recording.js": "text/javascript; charset=utf-8",

@@ -4,6 +4,7 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 
+use super::forms::UPLOAD_LIMIT_MB;
 use super::pages::Frame;
 use crate::search::Refused;
 
@@ -11,6 +12,9 @@ pub enum Failure {
     NotFound,
     Refused(String),
     SpentLink,
+    /// A form that this site did not give to this session.
+    ForeignForm,
+    TooLarge,
     Internal(anyhow::Error),
 }
 
@@ -38,6 +42,16 @@ impl Failure {
                 "This link no longer works",
                 "A sign-in link works once, within a day. Start hearken serve again for a new one."
                     .into(),
+            ),
+            Self::ForeignForm => (
+                StatusCode::FORBIDDEN,
+                "This form cannot be used",
+                "It is from another site, or from an earlier sign-in. Load its page again.".into(),
+            ),
+            Self::TooLarge => (
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "That is too large",
+                format!("One upload may be at most {UPLOAD_LIMIT_MB} MB."),
             ),
             Self::Internal(error) => {
                 eprintln!("hearken: a request failed: {error:#}");

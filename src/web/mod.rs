@@ -1,8 +1,11 @@
 //! The web site and its API: parse a request, call the library, render the result.
 
+mod accuracy;
 mod api;
 mod assets;
+mod chart;
 mod failure;
+mod forms;
 mod media;
 mod pages;
 mod session;
@@ -12,6 +15,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
@@ -31,11 +35,17 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/recordings/{id}", get(pages::recording))
         .route("/recordings/{id}/audio.mp3", get(media::audio))
         .route("/recordings/{id}/peaks", get(media::peaks))
+        .route("/accuracy", get(accuracy::overview).post(accuracy::upload))
+        .route("/accuracy.csv", get(accuracy::csv))
+        .route("/accuracy/{id}", get(accuracy::recording))
+        .route("/accuracy/{id}/remove", post(accuracy::remove))
         .route("/api/search", get(api::search))
         .route("/sign-in", get(session::sign_in))
         .route("/sign-out", post(session::sign_out))
         .route("/static/{name}", get(assets::asset))
         .fallback(async || failure::Failure::NotFound)
+        .layer(DefaultBodyLimit::max(forms::BODY_LIMIT))
+        .layer(axum::middleware::from_fn(forms::refuse_other_sites))
         .layer(with(header::CONTENT_SECURITY_POLICY, POLICY))
         .layer(with(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(with(header::REFERRER_POLICY, "same-origin"))

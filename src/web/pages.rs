@@ -14,7 +14,7 @@ use crate::transcript::{Word, clock, seconds};
 
 const RECORDINGS_PER_PAGE: usize = 50;
 
-type Page = Result<Html<String>, Failure>;
+pub type Page = Result<Html<String>, Failure>;
 
 /// What `base.html` shows around every page.
 #[derive(Default)]
@@ -22,6 +22,15 @@ pub struct Frame {
     pub query: String,
     pub staff: bool,
     pub activity: Option<String>,
+    pub form_token: String,
+}
+
+impl Frame {
+    pub fn of(visit: &Visit) -> Self {
+        let (staff, activity, form_token) =
+            (visit.is_staff(), visit.activity(), visit.form_token());
+        Self { query: String::new(), staff, activity, form_token }
+    }
 }
 
 /// A mistyped number in an address is no reason to refuse the page, so all are taken as text.
@@ -35,34 +44,46 @@ pub struct Asked {
 
 impl Asked {
     fn frame(&self, visit: &Visit) -> Frame {
-        Frame { query: self.q.clone(), staff: visit.is_staff(), activity: visit.activity() }
+        Frame { query: self.q.clone(), ..Frame::of(visit) }
     }
 
     fn page(&self) -> usize {
-        self.page.parse::<u32>().map_or(1, |page| page.max(1) as usize)
+        page_number(&self.page)
     }
 
     fn pager(&self, per_page: usize, total: usize) -> Pager {
+        let mut link = form_urlencoded::Serializer::for_suffix(String::from("?"), 1);
+        link.extend_pairs((!self.q.is_empty()).then_some(("q", &self.q)));
+        Pager::new(&self.page, per_page, total, &link.finish())
+    }
+}
+
+fn page_number(asked: &str) -> usize {
+    asked.parse::<u32>().map_or(1, |page| page.max(1) as usize)
+}
+
+pub struct Pager {
+    pub page: usize,
+    pub pages: usize,
+    pub previous: Option<String>,
+    pub next: Option<String>,
+}
+
+impl Pager {
+    /// `query` begins with its question mark, and has all but the page.
+    pub fn new(asked: &str, per_page: usize, total: usize, query: &str) -> Self {
         let link = |page: usize| {
-            let mut link = form_urlencoded::Serializer::for_suffix(String::from("?"), 1);
-            link.extend_pairs((!self.q.is_empty()).then_some(("q", &self.q)));
+            let mut link = form_urlencoded::Serializer::for_suffix(query.to_owned(), 1);
             link.append_pair("page", &page.to_string()).finish()
         };
-        let (page, pages) = (self.page(), total.div_ceil(per_page).max(1));
-        Pager {
+        let (page, pages) = (page_number(asked), total.div_ceil(per_page).max(1));
+        Self {
             page,
             pages,
             previous: (page > 1).then(|| link(pages.min(page - 1))),
             next: (page < pages).then(|| link(page + 1)),
         }
     }
-}
-
-struct Pager {
-    page: usize,
-    pages: usize,
-    previous: Option<String>,
-    next: Option<String>,
 }
 
 #[derive(Template)]

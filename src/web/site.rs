@@ -45,6 +45,7 @@ impl Site {
 }
 
 /// A request, before it is known who is asking.
+#[derive(Clone)]
 pub struct Caller {
     pub site: Arc<Site>,
     pub session: Option<String>,
@@ -75,7 +76,8 @@ impl Caller {
             let spare = idle().pop();
             let archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
             let viewer = archive.viewer(self.session.as_deref())?;
-            let result = answer(Visit { site: &self.site, archive: &archive, viewer });
+            let session = self.session.as_deref();
+            let result = answer(Visit { site: &self.site, archive: &archive, viewer, session });
             let mut idle = idle();
             if idle.len() < IDLE_CONNECTIONS {
                 idle.push(archive);
@@ -84,12 +86,22 @@ impl Caller {
         };
         tokio::task::spawn_blocking(visit).await.map_err(anyhow::Error::from)?
     }
+
+    /// For anyone else, a staff page is as absent as one that does not exist.
+    pub async fn visit_as_staff<T: Send + 'static>(
+        self,
+        answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.visit(|visit| if visit.is_staff() { answer(visit) } else { Err(Failure::NotFound) })
+            .await
+    }
 }
 
 pub struct Visit<'a> {
     pub site: &'a Site,
     pub archive: &'a Archive,
     pub viewer: Viewer,
+    session: Option<&'a str>,
 }
 
 impl Visit<'_> {
@@ -100,6 +112,10 @@ impl Visit<'_> {
 
     pub fn is_staff(&self) -> bool {
         self.viewer == Viewer::Staff
+    }
+
+    pub fn form_token(&self) -> String {
+        self.session.filter(|_| self.is_staff()).map(super::forms::token_for).unwrap_or_default()
     }
 
     pub fn activity(&self) -> Option<String> {

@@ -66,6 +66,15 @@ impl Browser {
             .unwrap();
     }
 
+    fn choose_file(&self, file: &std::path::Path) {
+        let choose = async {
+            let chooser = self.client.wait().for_element(Locator::Css("[type=file]")).await?;
+            chooser.clear().await?;
+            chooser.send_keys(file.to_str().unwrap()).await
+        };
+        self.runtime.block_on(choose).unwrap();
+    }
+
     pub fn search(&self, query: &str) {
         self.click("input[name=q]");
         self.press(&format!("{query}{}", Key::Enter));
@@ -143,6 +152,40 @@ fn a_search_plays_the_word_and_the_transcript_follows() {
         .as_f64()
         .unwrap();
     assert!((second - 0.3..second + 0.2).contains(&from), "{from} for {second}");
+}
+
+#[test]
+fn staff_upload_a_reference_and_a_click_plays_an_error() {
+    let desk = Desk::new();
+    desk.json(&["ingest", sample(SATELLITE).to_str().unwrap()]);
+    desk.write("1957-satellite-talk.txt", script(SATELLITE).replace("rocket", "racket"));
+    desk.write("large.txt", vec![b'a'; 20_000_001]);
+    let (server, browser) = (desk.serve(&[]), Browser::start());
+    browser.go(&server.sign_in);
+    browser.click(".account a");
+    browser.choose_file(&desk.path("large.txt"));
+    browser.wait_for("document.querySelector('[type=file]').validationMessage.includes('20 MB')");
+    browser.choose_file(&desk.path("1957-satellite-talk.txt"));
+    browser.click(".upload button");
+    browser.wait_for("document.querySelector('#decades tbody th')?.textContent == '1950s'");
+    assert_eq!(browser.value("document.querySelector('.bar0').getBBox().height > 20"), true);
+    assert_eq!(
+        browser.value("document.querySelector('.terms').textContent.includes('racket')"),
+        true
+    );
+
+    browser.click("#recordings a");
+    browser.wait_for("document.readyState == 'complete' && audio?.readyState > 0");
+    let error =
+        "[...document.querySelectorAll('.error')].find(a => a.textContent.includes('racket'))";
+    browser.value(&format!("{error}.id = 'racket', racket.scrollIntoView()"));
+    let from = browser.played_from(|| browser.click("#racket"));
+    assert!(heard_at(&desk, &sample(SATELLITE), from, 2.5).contains("rocket"), "at {from}");
+    browser.value("void audio.play()");
+    browser.wait_for(&format!("audio.paused && audio.currentTime > {from} + 2 && !audio.ended"));
+
+    browser.click("[action$=remove] button");
+    browser.wait_for("location.pathname == '/accuracy' && !document.querySelector('table')");
 }
 
 /// The position that a browser reports can be right while the sound is not, so this listens to it.

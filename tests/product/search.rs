@@ -46,6 +46,24 @@ fn queries_find_and_rank_passages() {
 }
 
 #[test]
+fn numbers_letters_and_spellings_are_found_however_they_are_written() {
+    let desk = Desk::new();
+    desk.plant(
+        "typed",
+        "On the 21st at 10:00 AM the BBC paid $5 for 3% of the harbour in 1941.",
+        true,
+    );
+    let said = "On the twenty-first at ten a m the B B C paid five dollars for three per cent of the harbor in nineteen forty-one.";
+    desk.plant("said", said, true);
+    desk.plant("other", "Twenty were first at one, nineteen or forty.", true);
+    let queries = "21st|twenty first|\"10:00 AM\"|\"ten a m\"|bbc|B B C|\"$5\"|\"3 percent\"|harbour|1941|nineteen forty one";
+    for query in queries.split('|') {
+        let found = titles(&desk, query);
+        assert!(["typed said", "said typed"].contains(&found.as_str()), "{query}: {found}");
+    }
+}
+
+#[test]
 fn the_api_answers_as_the_command_line_does_and_states_its_limits() {
     let desk = desk();
     let server = desk.serve(&[]);
@@ -71,9 +89,9 @@ fn the_api_answers_as_the_command_line_does_and_states_its_limits() {
 fn a_lost_index_is_rebuilt_from_the_database() {
     let desk = desk();
     assert_eq!(titles(&desk, "river"), "river farms");
-    desk.write("index/search-1/meta.json", "damaged");
+    desk.write("index/search-1-english-1/meta.json", "damaged");
     assert!(desk.run(&["search", "river"]).err.contains("and it will be rebuilt"));
-    std::fs::remove_dir_all(desk.path("index/search-1")).unwrap();
+    std::fs::remove_dir_all(desk.path("index/search-1-english-1")).unwrap();
     assert_eq!(titles(&desk, "river"), "river farms");
 }
 

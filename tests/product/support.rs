@@ -255,6 +255,10 @@ impl Answer {
 
 impl Server {
     pub fn request(&self, method: &str, path: &str, headers: &[(&str, &str)]) -> Answer {
+        self.send(method, path, headers, &[])
+    }
+
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Answer {
         let agent = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -266,7 +270,7 @@ impl Server {
         for &(name, value) in headers {
             request = request.header(name, value);
         }
-        let (parts, mut body) = agent.run(request.body(()).unwrap()).unwrap().into_parts();
+        let (parts, mut body) = agent.run(request.body(body).unwrap()).unwrap().into_parts();
         Answer {
             status: parts.status.as_u16(),
             headers: parts.headers,

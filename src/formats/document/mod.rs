@@ -1,7 +1,7 @@
 //! Documents, read for their running text.
 
 mod json_lines;
-mod stream;
+pub(super) mod stream;
 
 use std::fs::File;
 use std::io::BufReader;

@@ -1,1 +1,139 @@
-//! Reading transcripts that others wrote.
+//! Reading transcripts: plain text, captions, NIST's TRN, STM and CTM, and JSON.
+
+mod captions;
+mod json;
+mod markup;
+mod nist;
+mod prose;
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::document::stream;
+use crate::transcript::{Word, passages, span_ms};
+
+/// The extensions of transcripts, from the most to the least exactly timed.
+pub const EXTENSIONS: [&str; 9] = ["json", "ctm", "stm", "vtt", "srt", "trn", "ref", "hyp", "txt"];
+
+/// What a file says was said in one recording.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Script {
+    /// What the file calls it, in the formats that hold several recordings.
+    pub name: Option<String>,
+    pub duration_ms: Option<u32>,
+    pub segments: Vec<Segment>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Segment {
+    pub span_ms: Option<Range<u32>>,
+    /// In lower case. Only STM and CTM have channels.
+    pub channel: String,
+    pub speaker: String,
+    /// Whatever is recognised here is neither right nor wrong.
+    pub unscored: bool,
+    pub items: Vec<Item>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Item {
+    Word(Written),
+    /// Any one of these, of which one may be empty.
+    Choice(Vec<Vec<Item>>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Written {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span_ms: Option<Range<u32>>,
+    /// Leaving it out is no error.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+}
+
+/// The recordings in a file, of which there is at least one. Its extension tells the format.
+pub fn read(name: &Path, content: impl Read) -> Result<Vec<Script>> {
+    let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["pdf", "doc", "docx", "odt", "rtf", "xml", "html", "csv"].contains(&extension.as_str()) {
+        bail!(
+            "a transcript must be plain text, WebVTT, SRT, TRN, STM, CTM or JSON, not {extension}"
+        );
+    }
+    let text = stream::text(content)?.replace("\r\n", "\n").replace('\r', "\n");
+    let scripts = match extension.as_str() {
+        "json" => json::read(&text)?,
+        "ctm" => nist::ctm(&text)?,
+        "stm" => nist::stm(&text)?,
+        "trn" => nist::trn(&text)?,
+        "vtt" | "srt" => vec![captions::read(&text)?],
+        _ if text.starts_with("WEBVTT") => vec![captions::read(&text)?],
+        _ if nist::looks_like_trn(&text) => nist::trn(&text)?,
+        _ => vec![prose::read(&text)],
+    };
+    Ok(if scripts.is_empty() { vec![Script::default()] } else { scripts })
+}
+
+impl Item {
+    fn word(text: &str, span_ms: Option<Range<u32>>) -> Self {
+        Self::Word(Written { text: text.into(), span_ms, optional: false })
+    }
+
+    fn untimed(text: &str) -> impl Iterator<Item = Self> {
+        text.split_whitespace().map(|word| Self::word(word, None))
+    }
+}
+
+impl Script {
+    /// Every word of `text`, with no markup.
+    pub fn of_text(text: &str) -> Self {
+        Self::of_segments(vec![Segment {
+            items: Item::untimed(text).collect(),
+            ..Segment::default()
+        }])
+    }
+
+    pub fn of_words(words: &[Word]) -> Self {
+        let item = |word: &Word| Item::word(&word.text, Some(word.start_ms..word.end_ms));
+        let segment = |words: &[Word]| Segment {
+            span_ms: Some(span_ms(words)),
+            items: words.iter().map(item).collect(),
+            ..Segment::default()
+        };
+        Self::of_segments(passages(words).map(segment).collect())
+    }
+
+    pub fn of_segments(segments: Vec<Segment>) -> Self {
+        Self { segments, ..Self::default() }
+    }
+
+    /// A line for each segment, with the first of any alternatives.
+    pub fn text(&self) -> String {
+        fn words(items: &[Item]) -> String {
+            let text = |item: &Item| match item {
+                Item::Word(word) => word.text.clone(),
+                Item::Choice(choice) => choice.first().map_or(String::new(), |first| words(first)),
+            };
+            items.iter().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
+        }
+        self.segments.iter().map(|segment| words(&segment.items) + "\n").collect()
+    }
+}
+
+fn ms_of(seconds: f64) -> Result<u32> {
+    let ms = (seconds * 1000.0).round();
+    ensure!((0.0..=f64::from(u32::MAX)).contains(&ms), "{seconds} is not a time in seconds");
+    Ok(ms as u32)
+}
+
+fn span(start_ms: u32, end_ms: u32) -> Result<Range<u32>> {
+    (start_ms <= end_ms).then_some(start_ms..end_ms).context("it ends before it starts")
+}
+
+#[cfg(test)]
+mod tests;

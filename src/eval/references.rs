@@ -1,0 +1,74 @@
+//! Keeping references in the archive, each with its recording.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::directory::Directory;
+use super::files::{Files, Named, Remark};
+use crate::archive::references::Reference;
+use crate::archive::{Archive, Recording, Viewer};
+use crate::audio::estimate_snr;
+use crate::text::counted;
+
+#[derive(Default, Serialize)]
+pub struct Added {
+    /// The IDs of the recordings.
+    pub added: Vec<String>,
+    /// How many of those had a reference already.
+    pub replaced: usize,
+    pub problems: Vec<Remark>,
+}
+
+impl Added {
+    pub fn summary(&self) -> String {
+        let added = counted(self.added.len(), "reference");
+        match self.replaced {
+            0 => format!("Added {added}."),
+            replaced => format!("Added {added}, replacing {}.", counted(replaced, "earlier one")),
+        }
+    }
+}
+
+/// A recording by its ID, identifier or file name.
+pub fn find_recording(archive: &Archive, name: &str) -> Result<Recording> {
+    Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
+}
+
+/// Stores each transcript with the recording of its name or, if one is given, with `recording`.
+pub fn add_references(
+    archive: &Archive,
+    mut files: Files,
+    recording: Option<&Recording>,
+) -> Result<Added> {
+    if let Some(recording) = recording {
+        if files.may_be_one_recording() {
+            files.name_as(&recording.id);
+        } else if files.problems.is_empty() {
+            let cause = "a reference for it must be one file, of that recording alone";
+            return Ok(Added {
+                problems: vec![Remark::new(&recording.file_name, cause)],
+                ..Added::default()
+            });
+        } else {
+            return Ok(Added { problems: files.problems, ..Added::default() });
+        }
+    }
+    let recordings = archive.recordings(Viewer::Staff, 0..u32::MAX)?;
+    let directory = Directory::new(&recordings);
+    let (named, problems) = files.into_named(|name| directory.knows(name));
+    let mut result = Added { problems, ..Added::default() };
+    for Named { name, file, script } in named.into_values() {
+        match directory.find(&name) {
+            Ok(recording) => {
+                let snr_db =
+                    estimate_snr(&archive.access_copy(recording)).unwrap_or_default().snr_db;
+                let file_name = file.rsplit(['/', '\\']).next().unwrap_or_default().into();
+                let reference = Reference { file_name, script, snr_db };
+                result.replaced += usize::from(archive.set_reference(recording, &reference)?);
+                result.added.push(recording.id.clone());
+            }
+            Err(cause) => result.problems.push(Remark::new(file, cause)),
+        }
+    }
+    Ok(result)
+}
