@@ -23,7 +23,10 @@ fn main() -> Result<()> {
                 for voice in window.voices {
                     let path = scratch.path().join(format!("{}.f32", windows.len()));
                     fs::write(&path, bytemuck::cast_slice(&voice))?;
-                    fs::write(path.with_extension("int8"), text_of(&model.recognize(&voice)))?;
+                    fs::write(
+                        path.with_extension("int8"),
+                        text_of(&model.recognize(&voice).words),
+                    )?;
                     windows.push((file.clone(), path));
                 }
             }

@@ -7,6 +7,7 @@ pub mod cli;
 pub mod date;
 pub mod eval;
 pub mod files;
+pub mod focus;
 pub mod formats;
 pub mod ingest;
 pub mod library;

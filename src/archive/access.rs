@@ -1,5 +1,6 @@
 //! Who may see what, and every way in which that changes.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -78,8 +79,9 @@ pub(super) fn settle(
     catalogue_changed_to: Option<Access>,
     asked: Access,
 ) -> Result<()> {
-    let (access, is_new): (Access, bool) = db.query_row(
-        "SELECT access, transcript IS NULL FROM recordings WHERE key = ?",
+    let (access, is_waiting, was_heard): (Access, bool, bool) = db.query_row(
+        "SELECT access, transcript IS NULL, EXISTS (SELECT 1 FROM transcripts WHERE recording = ?1)
+         FROM recordings WHERE key = ?1",
         [recording],
         |row| row.try_into(),
     )?;
@@ -91,7 +93,9 @@ pub(super) fn settle(
     let settled = match (access, catalogue_changed_to) {
         (Access::Private, _) | (_, Some(Access::Private)) => Access::Private,
         (_, Some(Access::Unpublished)) => Access::Unpublished,
-        _ if is_new && !closed_copy => asked,
+        // What replaces a damaged file may be any sound, so it is public only if that is asked again.
+        _ if is_waiting && was_heard => access.min(asked),
+        _ if is_waiting && !closed_copy => asked,
         _ => access,
     };
     if settled != access {
@@ -105,6 +109,8 @@ fn set(db: &Connection, recording: i64, access: Access) -> Result<()> {
         .execute(params![access, recording])?;
     Ok(())
 }
+
+const NEW_CLOSING: &str = "INSERT INTO closings DEFAULT VALUES";
 
 pub enum Selection {
     All,
@@ -124,14 +130,28 @@ pub struct AccessChange {
 impl Archive {
     /// Changes all that is selected or, if a selection matches nothing, nothing.
     pub fn set_access(&self, selections: &[Selection], access: Access) -> Result<AccessChange> {
-        self.write(|db| {
-            let all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
+        let closing = access != Access::Public;
+        // Also when a name fits nothing: it may be a file that an ingest has yet to reach.
+        let mut may_reach_ahead = closing;
+        let change = self.write(|db| {
+            let mut all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
+            if closing {
+                let mut unfinished =
+                    db.prepare("SELECT * FROM recordings WHERE transcript IS NULL")?;
+                for recording in unfinished.query_and_then([], Recording::from_row)? {
+                    all.push(recording?);
+                }
+            }
             let mut chosen = std::collections::BTreeMap::new();
             for selection in selections {
-                let (recordings, in_bulk) = self.select(selection, &all)?;
+                let (recordings, in_bulk) = self.select(selection, &all, closing)?;
                 for recording in recordings {
                     chosen.entry(recording.key).or_insert((recording, true)).1 &= in_bulk;
                 }
+            }
+            let in_bulk = chosen.is_empty() || chosen.values().any(|(_, in_bulk)| *in_bulk);
+            if std::mem::take(&mut may_reach_ahead) && in_bulk {
+                db.execute(NEW_CLOSING, [])?;
             }
             let mut change = AccessChange::default();
             for (recording, in_bulk) in chosen.into_values() {
@@ -145,7 +165,18 @@ impl Archive {
                 }
             }
             Ok(change)
-        })
+        });
+        if may_reach_ahead {
+            self.db.execute(NEW_CLOSING, [])?;
+        }
+        change
+    }
+
+    /// Counts the times that recordings were made private which an ingest might not have reached.
+    pub fn closings(&self) -> Result<i64> {
+        let mut select =
+            self.db.prepare_cached("SELECT coalesce(max(sequence), 0) FROM closings")?;
+        Ok(select.query_row([], |row| row.get(0))?)
     }
 
     /// The recordings that a selection means, and whether it means them in bulk.
@@ -153,6 +184,7 @@ impl Archive {
         &self,
         selection: &Selection,
         all: &'a [Recording],
+        closing: bool,
     ) -> Result<(Vec<&'a Recording>, bool)> {
         let matching =
             |test: &dyn Fn(&Recording) -> bool| all.iter().filter(|r| test(r)).collect::<Vec<_>>();
@@ -174,11 +206,13 @@ impl Archive {
                     !name.is_empty() && [&r.id, &r.description.identifier].contains(&name)
                 });
                 if found.is_empty() {
-                    let path = Path::new(name);
-                    let from_there = self.recordings_under(path)?;
-                    found = matching(&|recording| from_there.contains(&recording.key));
-                    if path.is_dir() && !found.is_empty() {
-                        return Ok((found, true));
+                    // Closing a file closes all that its path has held.
+                    let mut files = self.files_under(Path::new(name))?;
+                    files.retain(|file| closing || !file.superseded);
+                    let keys: HashSet<i64> = files.iter().map(|file| file.recording).collect();
+                    found = matching(&|recording| keys.contains(&recording.key));
+                    if !found.is_empty() {
+                        return Ok((found, files.iter().any(|file| file.is_below)));
                     }
                 }
                 if found.is_empty() {

@@ -1,19 +1,18 @@
 //! Taking a recording in, in steps that can each be repeated after a kill.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::media::MediaFiles;
-use super::{Access, Archive, Recording, Viewer, access, random_hex, words};
+use super::{Access, Archive, Recording, Viewer, access, random_hex, recordings, words};
 use crate::asr::Heard;
 use crate::date::DateRange;
 use crate::files::{self, Stamp};
 use crate::formats::catalogue::Description;
-use crate::transcript::{Transcript, passages};
+use crate::transcript::{Origin, Transcript, passages};
 
 /// What an ingest knows about a file besides its sound.
 #[derive(Debug, Clone, Default)]
@@ -24,6 +23,14 @@ pub struct Entry {
     pub catalogue_access: Option<Access>,
     /// Publish it if it is new and the catalogue says nothing.
     pub publish: bool,
+    /// [`Archive::closings`] when the run began. After another, it publishes nothing more.
+    pub closings: i64,
+}
+
+impl Entry {
+    pub fn asks_to_publish(&self) -> bool {
+        self.catalogue_access.map_or(self.publish, |access| access == Access::Public)
+    }
 }
 
 pub struct Original {
@@ -39,10 +46,19 @@ pub struct Intake<'a> {
     archive: &'a Archive,
     key: i64,
     sound_hash: String,
+    /// Its path held other sound before.
+    pub replaces_another: bool,
 }
 
 fn stored(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
+}
+
+fn restored(stored: Vec<u8>) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(stored).into();
+    #[cfg(not(unix))]
+    String::from_utf8_lossy(&stored).into_owned().into()
 }
 
 impl Archive {
@@ -50,7 +66,7 @@ impl Archive {
     pub fn known_original(&self, path: &Path, stamp: Stamp) -> Result<Option<Original>> {
         let mut select = self.db.prepare_cached(
             "SELECT sha256, sound_hash FROM files JOIN recordings ON recordings.key = files.recording
-             WHERE path = ? AND size = ? AND modified_ns = ?",
+             WHERE path = ? AND size = ? AND modified_ns = ? AND NOT superseded",
         )?;
         let hashes = select
             .query_row(params![stored(path), stamp.size, stamp.modified_ns], |row| row.try_into());
@@ -64,38 +80,82 @@ impl Archive {
 
     /// Finds or starts the recording of a file, and applies what its catalogue says.
     pub fn register(&self, original: &Original, entry: &Entry) -> Result<Intake<'_>> {
-        let key = self.write(|db| {
+        let (key, replaces_another) = self.write(|db| {
             let path = stored(&original.path);
             let before: Option<(i64, Option<Access>)> = db
-                .query_row("SELECT recording, catalogue_access FROM files WHERE path = ?", [path], |row| row.try_into())
+                .query_row("SELECT recording, catalogue_access FROM files WHERE path = ? AND NOT superseded", [path], |row| row.try_into())
                 .optional()?;
             let key = recording_for(db, original, before.map(|(recording, _)| recording))?;
+            if let Some(closed) = entry.catalogue_access {
+                close_file(db, &original.path, closed)?;
+            }
+            db.execute("UPDATE files SET superseded = (recording != ?) WHERE path = ?", params![key, path])?;
             let said_before = before.filter(|(recording, _)| *recording == key).and_then(|(_, access)| access);
             let said = if entry.description.is_some() { entry.catalogue_access } else { said_before };
             db.execute(
                 "INSERT INTO files (path, recording, size, modified_ns, sha256, catalogue_access)
-                 VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (path) DO UPDATE
-                 SET (recording, size, modified_ns, sha256, catalogue_access) = (?2, ?3, ?4, ?5, ?6)",
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (path, recording) DO UPDATE
+                 SET (size, modified_ns, sha256, catalogue_access) = (?3, ?4, ?5, ?6)",
                 params![path, key, original.stamp.size, original.stamp.modified_ns, original.sha256, said],
             )?;
             let asked = said.unwrap_or(if entry.publish { Access::Public } else { Access::Unpublished });
+            let may_publish = self.closings()? == entry.closings;
+            let asked = if may_publish { asked } else { asked.min(Access::Unpublished) };
             access::settle(db, key, said.filter(|_| said != said_before), asked)?;
-            Ok(key)
+            Ok((key, before.is_some_and(|(recording, _)| recording != key)))
         })?;
-        Ok(Intake { archive: self, key, sound_hash: original.sound_hash.clone() })
+        Ok(Intake { archive: self, key, sound_hash: original.sound_hash.clone(), replaces_another })
     }
 
-    /// The keys of the recordings whose originals are at or below `path`.
-    pub(super) fn recordings_under(&self, path: &Path) -> Result<HashSet<i64>> {
+    /// Applies catalogue rows to whatever has been ingested from their paths.
+    pub fn close_files(&self, rows: &[(PathBuf, Access)]) -> Result<()> {
+        self.write(|db| rows.iter().try_for_each(|(path, access)| close_file(db, path, *access)))
+    }
+
+    /// For each finished recording, its first original that is still there, or else its first.
+    pub fn originals(&self) -> Result<Vec<PathBuf>> {
+        let mut select = self.db.prepare(
+            "SELECT recording, path FROM files JOIN recordings ON recordings.key = files.recording
+             WHERE transcript IS NOT NULL AND NOT superseded ORDER BY recording, files.key",
+        )?;
+        let files = select.query_map([], |row| Ok((row.get(0)?, restored(row.get(1)?))))?;
+        let files: Vec<(i64, PathBuf)> = files.collect::<Result<_, _>>()?;
+        let first = |copies: &[(i64, PathBuf)]| {
+            copies.iter().find(|(_, path)| path.exists()).unwrap_or(&copies[0]).1.clone()
+        };
+        Ok(files.chunk_by(|a, b| a.0 == b.0).map(first).collect())
+    }
+
+    /// The files that have been ingested from `path` or below it.
+    pub(super) fn files_under(&self, path: &Path) -> Result<Vec<KnownFile>> {
         let Ok(path) = path.canonicalize().or_else(|_| std::path::absolute(path)) else {
-            return Ok(HashSet::new());
+            return Ok(Vec::new());
         };
         let mut select = self.db.prepare(
-            "SELECT recording FROM files WHERE path = ?1 OR substr(path, 1, length(?2)) = ?2",
+            "SELECT recording, path != ?1, superseded FROM files WHERE path = ?1 OR substr(path, 1, length(?2)) = ?2",
         )?;
-        let keys = select.query_map([stored(&path), stored(&path.join(""))], |row| row.get(0))?;
-        Ok(keys.collect::<Result<_, _>>()?)
+        let files = select.query_map([stored(&path), stored(&path.join(""))], |row| {
+            Ok(KnownFile { recording: row.get(0)?, is_below: row.get(1)?, superseded: row.get(2)? })
+        })?;
+        Ok(files.collect::<Result<_, _>>()?)
     }
+}
+
+pub(super) struct KnownFile {
+    pub recording: i64,
+    pub is_below: bool,
+    pub superseded: bool,
+}
+
+/// If a row has changed to a closed `access`, closes every recording that its path has held.
+fn close_file(db: &Connection, path: &Path, access: Access) -> Result<()> {
+    let mut update = db.prepare_cached(
+        "UPDATE files SET catalogue_access = ?1
+         WHERE path = ?2 AND ?1 != 'public' AND catalogue_access IS NOT ?1 RETURNING recording",
+    )?;
+    let changed = update.query_map(params![access, stored(path)], |row| row.get(0))?;
+    let changed: Vec<i64> = changed.collect::<Result<_, _>>()?;
+    changed.into_iter().try_for_each(|key| access::settle(db, key, Some(access), access))
 }
 
 fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) -> Result<i64> {
@@ -149,6 +209,14 @@ impl Intake<'_> {
         Ok(self.archive.find_recordings(Viewer::Staff, "AND key = ?", [self.key])?.pop())
     }
 
+    /// What the catalogue has said of it, in this run or an earlier one.
+    pub fn described(&self) -> Result<(Description, Option<DateRange>)> {
+        let mut select =
+            self.archive.db.prepare_cached("SELECT * FROM recordings WHERE key = ?")?;
+        let mut rows = select.query_and_then([self.key], recordings::described)?;
+        rows.next().context("the recording has been removed")?
+    }
+
     pub fn media(&self) -> MediaFiles {
         self.archive.media_files(&self.sound_hash)
     }
@@ -161,11 +229,11 @@ impl Intake<'_> {
         Ok(Claim { _lock: files::lock(&path)?, path })
     }
 
-    /// What an earlier run of `recognizer` heard before it was stopped.
-    pub fn windows(&self, recognizer: &str) -> Result<Vec<Heard>> {
-        let sql = "SELECT * FROM windows WHERE recording = ? AND recognizer = ? ORDER BY start_ms";
+    /// What an earlier run with the same recipe heard before it was stopped.
+    pub fn windows(&self, recipe: &str) -> Result<Vec<Heard>> {
+        let sql = "SELECT * FROM windows WHERE recording = ? AND recipe = ? ORDER BY start_ms";
         let mut select = self.archive.db.prepare_cached(sql)?;
-        let windows = select.query_map(params![self.key, recognizer], |row| {
+        let windows = select.query_map(params![self.key, recipe], |row| {
             Ok(Heard {
                 span_ms: row.get("start_ms")?..row.get("end_ms")?,
                 words: words::from_columns(row)?,
@@ -174,13 +242,13 @@ impl Intake<'_> {
         Ok(windows.collect::<Result<_, _>>()?)
     }
 
-    pub fn save_window(&self, recognizer: &str, heard: &Heard) -> Result<()> {
+    pub fn save_window(&self, recipe: &str, heard: &Heard) -> Result<()> {
         let (text, timings) = words::to_columns(&heard.words);
         let mut insert =
             self.archive.db.prepare_cached("REPLACE INTO windows VALUES (?, ?, ?, ?, ?, ?)")?;
         insert.execute(params![
             self.key,
-            recognizer,
+            recipe,
             heard.span_ms.start,
             heard.span_ms.end,
             text,
@@ -199,9 +267,10 @@ impl Intake<'_> {
     /// Makes `transcript` the current one and queues it for the index, all or nothing.
     pub fn finish(&self, transcript: &Transcript, damage: Option<&str>) -> Result<()> {
         self.archive.write(|db| {
+            let Origin { recognizer, system, recipe, models } = &transcript.origin;
             db.execute(
-                "INSERT INTO transcripts (recording, recognizer) VALUES (?, ?)",
-                params![self.key, transcript.recognizer],
+                "INSERT INTO transcripts (recording, recognizer, system, recipe, models) VALUES (?, ?, ?, ?, ?)",
+                params![self.key, recognizer, system, recipe, serde_json::to_string(models)?],
             )?;
             let version = db.last_insert_rowid();
             let mut insert = db.prepare_cached(

@@ -82,6 +82,12 @@ impl Archive {
         &self.folder
     }
 
+    /// Runs `read` on the archive as it is now, whatever others change meanwhile.
+    pub fn unchanging<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _snapshot = self.db.unchecked_transaction()?;
+        read()
+    }
+
     /// Takes the write lock at once, so that it waits for another writer instead of failing later.
     fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;

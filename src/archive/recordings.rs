@@ -50,23 +50,29 @@ impl Recording {
     }
 
     pub(super) fn from_row(row: &Row) -> Result<Self> {
-        let day = |column| {
-            anyhow::Ok(row.get::<_, Option<String>>(column)?.map(|day| day.parse()).transpose()?)
-        };
-        let (earliest, approximate) = (day("date_earliest")?, row.get("date_approximate")?);
+        let (description, dates) = described(row)?;
         Ok(Self {
             key: row.get("key")?,
-            transcript: row.get("transcript")?,
+            transcript: row.get::<_, Option<i64>>("transcript")?.unwrap_or(0),
             sound_hash: row.get("sound_hash")?,
             id: row.get("id")?,
             file_name: row.get("file_name")?,
-            description: serde_json::from_str(&row.get::<_, String>("description")?)?,
-            dates: day("date_latest")?.map(|latest| DateRange { earliest, latest, approximate }),
+            description,
+            dates,
             access: row.get("access")?,
             duration_ms: row.get("duration_ms")?,
             damage: row.get("damage")?,
         })
     }
+}
+
+pub(super) fn described(row: &Row) -> Result<(Description, Option<DateRange>)> {
+    let day = |column| {
+        anyhow::Ok(row.get::<_, Option<String>>(column)?.map(|day| day.parse()).transpose()?)
+    };
+    let (earliest, approximate) = (day("date_earliest")?, row.get("date_approximate")?);
+    let dates = day("date_latest")?.map(|latest| DateRange { earliest, latest, approximate });
+    Ok((serde_json::from_str(&row.get::<_, String>("description")?)?, dates))
 }
 
 #[derive(Debug, Default, Clone, Copy)]

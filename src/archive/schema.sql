@@ -20,12 +20,14 @@ CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earlies
 -- Originals. Copies and retagged copies of one sound belong to one recording.
 CREATE TABLE files (
     key              INTEGER PRIMARY KEY AUTOINCREMENT,
-    path             BLOB NOT NULL UNIQUE,
+    path             BLOB NOT NULL,
     recording        INTEGER NOT NULL REFERENCES recordings,
     size             INTEGER NOT NULL,
     modified_ns      INTEGER NOT NULL,
     sha256           TEXT NOT NULL,
-    catalogue_access TEXT  -- what its catalogue row said when it was last read
+    catalogue_access TEXT,  -- what its catalogue row said when it was last read
+    superseded       INTEGER NOT NULL DEFAULT 0,  -- other sound has since been put at its path
+    UNIQUE (path, recording)
 ) STRICT;
 CREATE INDEX files_by_recording ON files (recording);
 
@@ -33,8 +35,12 @@ CREATE TABLE transcripts (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     recording  INTEGER NOT NULL REFERENCES recordings,
     recognizer TEXT NOT NULL,
+    system     TEXT NOT NULL,  -- these three are described in transcript/origin.rs
+    recipe     TEXT NOT NULL,
+    models     TEXT NOT NULL,  -- JSON
     made_at    TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
+CREATE INDEX transcripts_by_recording ON transcripts (recording);
 
 CREATE TABLE passages (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -47,7 +53,7 @@ CREATE INDEX passages_by_transcript ON passages (transcript);
 -- What has been heard of unfinished recordings, so that a killed ingest carries on from there.
 CREATE TABLE windows (
     recording  INTEGER NOT NULL REFERENCES recordings,
-    recognizer TEXT NOT NULL,
+    recipe     TEXT NOT NULL,
     start_ms   INTEGER NOT NULL,
     end_ms     INTEGER NOT NULL,
     text       TEXT NOT NULL,
@@ -59,6 +65,12 @@ CREATE TABLE windows (
 CREATE TABLE to_index (
     sequence  INTEGER PRIMARY KEY AUTOINCREMENT,
     recording INTEGER NOT NULL REFERENCES recordings
+) STRICT;
+
+-- A row for each time that recordings were made private in bulk. Running ingests look here.
+CREATE TABLE closings (
+    sequence INTEGER PRIMARY KEY AUTOINCREMENT,
+    made_at  TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
 
 CREATE TABLE secrets (

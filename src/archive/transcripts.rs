@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::OptionalExtension;
 
 use super::{Archive, Recording, Viewer, words};
-use crate::transcript::Word;
+use crate::transcript::{Origin, Word};
 
 pub struct Passage {
     pub key: i64,
@@ -15,6 +15,16 @@ impl Archive {
     /// The recording's current transcript.
     pub fn passages(&self, recording: &Recording) -> Result<Vec<Passage>> {
         self.passages_of(recording.transcript)
+    }
+
+    /// What made the recording's current transcript.
+    pub fn origin(&self, recording: &Recording) -> Result<Origin> {
+        let mut select = self.db.prepare_cached(
+            "SELECT recognizer, system, recipe, models FROM transcripts WHERE key = ?",
+        )?;
+        let (recognizer, system, recipe, models): (_, _, _, String) =
+            select.query_row([recording.transcript], |row| row.try_into())?;
+        Ok(Origin { recognizer, system, recipe, models: serde_json::from_str(&models)? })
     }
 
     pub(super) fn passages_of(&self, transcript: i64) -> Result<Vec<Passage>> {

@@ -1,27 +1,46 @@
-//! Timed words in two columns: their text, and for each a start, an end and a confidence.
+//! Timed words in two columns: their text, and for each its times, confidence and alternatives.
 //!
-//! Times are little-endian 32-bit milliseconds. A confidence is one byte, 255 for certainty.
+//! Times are little-endian 32-bit milliseconds. A confidence is one byte, 255 for certainty. A byte
+//! then counts the alternatives, and each of those is a posterior, a byte of length and its text.
 
 use rusqlite::Row;
 
-use crate::transcript::{Word, text_of};
+use crate::transcript::{Alternative, Word, text_of};
 
 pub fn to_columns(words: &[Word]) -> (String, Vec<u8>) {
-    let timing = |word: &Word| {
-        let times = [word.start_ms, word.end_ms].into_iter().flat_map(u32::to_le_bytes);
-        times.chain([(word.confidence * 255.0).round() as u8])
-    };
-    (text_of(words), words.iter().flat_map(timing).collect())
+    let byte = |share: f32| (share * 255.0).round() as u8;
+    let mut timings = Vec::new();
+    for word in words {
+        timings.extend([word.start_ms, word.end_ms].into_iter().flat_map(u32::to_le_bytes));
+        let fitting = word.alternatives.iter().filter(|other| other.text.len() <= 255).take(255);
+        timings.extend([byte(word.confidence), fitting.clone().count() as u8]);
+        for Alternative { text, posterior } in fitting {
+            timings.extend([byte(*posterior), text.len() as u8].into_iter().chain(text.bytes()));
+        }
+    }
+    (text_of(words), timings)
 }
 
 /// Reads a row's `text` and `timings`.
 pub fn from_columns(row: &Row) -> rusqlite::Result<Vec<Word>> {
     let (text, timings): (String, Vec<u8>) = (row.get("text")?, row.get("timings")?);
-    let word = |(text, &[a, b, c, d, e, f, g, h, confidence]): (&str, &[u8; 9])| Word {
+    let mut rest = timings.as_slice();
+    Ok(text.split(' ').map_while(|text| read_word(text, &mut rest)).collect())
+}
+
+fn read_word(text: &str, bytes: &mut &[u8]) -> Option<Word> {
+    let share = |byte: u8| f32::from(byte) / 255.0;
+    let [a, b, c, d, e, f, g, h, confidence, count] = *bytes.split_off(..10)?.as_array()?;
+    let alternative = |_| {
+        let [posterior, length] = *bytes.split_off(..2)?.as_array()?;
+        let text = String::from_utf8_lossy(bytes.split_off(..length.into())?).into();
+        Some(Alternative { text, posterior: share(posterior) })
+    };
+    Some(Word {
         text: text.into(),
         start_ms: u32::from_le_bytes([a, b, c, d]),
         end_ms: u32::from_le_bytes([e, f, g, h]),
-        confidence: f32::from(confidence) / 255.0,
-    };
-    Ok(text.split(' ').zip(timings.as_chunks().0).map(word).collect())
+        confidence: share(confidence),
+        alternatives: (0..count).map(alternative).collect::<Option<_>>()?,
+    })
 }

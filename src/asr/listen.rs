@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Recognizer;
 use super::stitch::interleave;
+use super::{FirstPass, Guide, Recognizer};
 use crate::audio::{Condensed, Levels, Window, ms_of, peak, samples_in};
 use crate::transcript::Word;
 
@@ -25,29 +25,97 @@ pub struct Heard {
     pub words: Vec<Word>,
 }
 
-pub fn listen(recognizer: &dyn Recognizer, window: &Window) -> Heard {
-    let hear_voice = |voice: &Vec<f32>| {
-        let condensed = Condensed::new(voice);
-        let samples = condensed.samples.as_slice();
-        let mut words = Listener { recognizer, samples, levels: Levels::new(&[samples]) }
-            .hear(0..samples.len(), RETRIES);
-        for word in &mut words {
-            let span = condensed.original(samples_in(word.start_ms)..samples_in(word.end_ms));
-            (word.start_ms, word.end_ms) = (ms_of(span.start), ms_of(span.end));
+/// A window after greedy search. It keeps the encoded sound, to be searched again at little cost.
+pub struct Draft {
+    span_ms: Range<u32>,
+    voices: Vec<(Condensed, Hearing)>,
+}
+
+/// One try at a stretch of samples.
+#[derive(Default)]
+struct Hearing {
+    stretch: Range<usize>,
+    pass: FirstPass,
+    /// Other tries that found speech in its gaps.
+    retries: Vec<Hearing>,
+}
+
+impl Draft {
+    pub fn listen(recognizer: &dyn Recognizer, window: &Window) -> Self {
+        let hear_voice = |voice: &Vec<f32>| {
+            let (samples, condensed) = Condensed::new(voice);
+            let listener =
+                Listener { recognizer, samples: &samples, levels: Levels::new(&[&samples]) };
+            (condensed, listener.hear(0..samples.len(), RETRIES))
+        };
+        Self {
+            span_ms: window.span_ms.clone(),
+            voices: window.voices.iter().map(hear_voice).collect(),
+        }
+    }
+
+    /// What greedy search heard.
+    pub fn plain(&self) -> Heard {
+        self.heard(&|pass| pass.words.clone())
+    }
+
+    /// The first try at each voice.
+    pub fn first_passes(&self) -> impl Iterator<Item = &FirstPass> {
+        self.voices.iter().map(|(_, hearing)| &hearing.pass)
+    }
+
+    pub fn span_ms(&self) -> &Range<u32> {
+        &self.span_ms
+    }
+
+    /// What beam search hears with a guide. Where greedy search found no speech it is not asked,
+    /// as a language model can make words of anything.
+    pub fn guided(&self, recognizer: &dyn Recognizer, guide: &dyn Guide) -> Heard {
+        self.heard(&|pass| match pass.words.as_slice() {
+            [] => Vec::new(),
+            _ => recognizer.search(pass, guide.scorer(pass).as_mut(), guide.beam()),
+        })
+    }
+
+    fn heard(&self, decode: &dyn Fn(&FirstPass) -> Vec<Word>) -> Heard {
+        let hear_voice = |(condensed, hearing): &(Condensed, Hearing)| {
+            let mut words = hearing.with_retries(decode);
+            for word in &mut words {
+                let span = condensed.original(samples_in(word.start_ms)..samples_in(word.end_ms));
+                (word.start_ms, word.end_ms) = (ms_of(span.start), ms_of(span.end));
+            }
+            words
+        };
+        let words = self.voices.iter().map(hear_voice).reduce(interleave).unwrap_or_default();
+        Heard { span_ms: self.span_ms.clone(), words: shifted(words, self.span_ms.clone()) }
+    }
+}
+
+impl Hearing {
+    fn span_ms(&self) -> Range<u32> {
+        ms_of(self.stretch.start)..ms_of(self.stretch.end)
+    }
+
+    /// Its words, with those of each retry in place of any in the gap that it filled.
+    fn with_retries(&self, decode: &dyn Fn(&FirstPass) -> Vec<Word>) -> Vec<Word> {
+        let mut words = shifted(decode(&self.pass), self.span_ms());
+        for retry in &self.retries {
+            let (found, span) = (retry.with_retries(decode), retry.span_ms());
+            words.retain(|word| !span.contains(&word.start_ms.midpoint(word.end_ms)));
+            let place = words.partition_point(|word| word.start_ms < span.start);
+            words.splice(place..place, found);
         }
         words
-    };
-    let mut words = window.voices.iter().map(hear_voice).reduce(interleave).unwrap_or_default();
-    shift(&mut words, window.span_ms.clone());
-    Heard { span_ms: window.span_ms.clone(), words }
+    }
 }
 
 /// Retimes words that were timed from the start of `span_ms`.
-fn shift(words: &mut [Word], span_ms: Range<u32>) {
-    for word in words {
+fn shifted(mut words: Vec<Word>, span_ms: Range<u32>) -> Vec<Word> {
+    for word in &mut words {
         word.start_ms = (span_ms.start + word.start_ms).min(span_ms.end - 1);
         word.end_ms = (span_ms.start + word.end_ms).min(span_ms.end);
     }
+    words
 }
 
 struct Listener<'a> {
@@ -58,40 +126,37 @@ struct Listener<'a> {
 
 impl Listener<'_> {
     /// The recogniser sometimes skips whole sentences, and hears them when they are framed otherwise.
-    fn hear(&self, stretch: Range<usize>, retries: u32) -> Vec<Word> {
+    fn hear(&self, stretch: Range<usize>, retries: u32) -> Hearing {
         if stretch.len() < SHORTEST_WORD {
-            return Vec::new();
+            return Hearing::default();
         }
-        let first_pass = self.recognize(stretch.clone());
+        let pass = self.recognize(stretch.clone());
+        let mut hearing = Hearing { stretch: stretch.clone(), pass, retries: Vec::new() };
         if retries == 0 {
-            return first_pass;
+            return hearing;
         }
-        let (mut words, mut gap_start) = (Vec::new(), stretch.start);
-        for word in first_pass.into_iter().map(Some).chain([None]) {
-            let gap =
-                gap_start..word.as_ref().map_or(stretch.end, |word| samples_in(word.start_ms));
-            for part in self.parts_to_retry(gap, &stretch) {
-                let found = self.hear(part, retries - 1);
-                let confidence: f32 = found.iter().map(|word| word.confidence).sum();
-                if confidence >= RETRY_CONFIDENCE * found.len() as f32 {
-                    words.extend(found);
-                }
+        let plain = |hearing: &Hearing| hearing.with_retries(&|pass| pass.words.clone());
+        let words = plain(&hearing);
+        let starts = [stretch.start].into_iter().chain(words.iter().map(|w| samples_in(w.end_ms)));
+        let ends = words.iter().map(|word| samples_in(word.start_ms)).chain([stretch.end]);
+        for part in
+            starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, &stretch))
+        {
+            let retry = self.hear(part, retries - 1);
+            let found = plain(&retry);
+            let confidence: f32 = found.iter().map(|word| word.confidence).sum();
+            if !found.is_empty() && confidence >= RETRY_CONFIDENCE * found.len() as f32 {
+                hearing.retries.push(retry);
             }
-            gap_start = word.as_ref().map_or(stretch.end, |word| samples_in(word.end_ms));
-            words.extend(word);
         }
-        words
+        hearing
     }
 
-    fn recognize(&self, stretch: Range<usize>) -> Vec<Word> {
-        let samples = &self.samples[stretch.clone()];
+    fn recognize(&self, stretch: Range<usize>) -> FirstPass {
+        let samples = &self.samples[stretch];
         // The features have a floor, which a very quiet transfer would sink below.
         let gain = (0.1 / peak(samples).max(1e-9)).max(1.0);
-        let mut words = self
-            .recognizer
-            .recognize(&samples.iter().map(|sample| sample * gain).collect::<Vec<_>>());
-        shift(&mut words, ms_of(stretch.start)..ms_of(stretch.end));
-        words
+        self.recognizer.recognize(&samples.iter().map(|sample| sample * gain).collect::<Vec<_>>())
     }
 
     /// The sound within a suspect gap, in two halves if it would repeat the `stretch` just tried.

@@ -1,20 +1,37 @@
 //! Which words are in this audio? The recogniser, and how its windows become one transcript.
 
+mod lattice;
 mod listen;
 pub mod parakeet;
+mod posteriors;
+mod scorer;
 mod stitch;
 mod workers;
 
-pub use listen::{Heard, listen};
+pub use listen::{Draft, Heard};
+pub use scorer::{Beam, Guide, Piece, Scorer};
 pub use stitch::stitch;
 pub use workers::Workers;
 
 use crate::transcript::Word;
 
+/// What greedy search made of a stretch of sound, and what is needed to search it again.
+#[derive(Default)]
+pub struct FirstPass {
+    /// Timed from the start of the sound.
+    pub words: Vec<Word>,
+    /// Their pieces, each with the log probability that the recogniser would give it unheard.
+    pub pieces: Vec<(Piece, f32)>,
+    pub encoded: Vec<f32>,
+}
+
 pub trait Recognizer: Send + Sync {
     /// Identifies the model. It is stored with each transcript.
     fn name(&self) -> &str;
 
-    /// The words in up to 35 s of mono audio at [`crate::audio::SAMPLE_RATE`], timed from its start.
-    fn recognize(&self, samples: &[f32]) -> Vec<Word>;
+    /// The costly step, done once for up to 35 s of mono audio at [`crate::audio::SAMPLE_RATE`].
+    fn recognize(&self, samples: &[f32]) -> FirstPass;
+
+    /// The words that beam search finds, with their posteriors and alternatives.
+    fn search(&self, first_pass: &FirstPass, scorer: &mut dyn Scorer, beam: Beam) -> Vec<Word>;
 }

@@ -38,7 +38,17 @@ fn same_source(a: &[f32], b: &[f32]) -> bool {
     let loudness = |samples: &[f32]| -> Vec<f32> {
         samples.chunks_exact(samples_in(50)).map(|frame| decibels(speech_power(frame))).collect()
     };
-    likeness(a, b).abs() > 0.5 || likeness(&loudness(a), &loudness(b)) > 0.4
+    let (loudness_a, loudness_b) = (loudness(a), loudness(b));
+    (likeness(a, b).abs() > 0.5 || likeness(&loudness_a, &loudness_b) > 0.4)
+        && !(has_own_voice(&loudness_a, &loudness_b) && has_own_voice(&loudness_b, &loudness_a))
+}
+
+/// Whether one microphone is often far louder than another. If each is, there are two speakers
+/// who bleed into each other's, and a mix would lose one wherever they talk at once.
+fn has_own_voice(own: &[f32], other: &[f32]) -> bool {
+    let loud = own.iter().copied().fold(f32::MIN, f32::max) - 20.0;
+    let clearly = own.iter().zip(other).filter(|&(&own, &other)| own > loud && own > other + 9.0);
+    clearly.count() * 25 > own.len()
 }
 
 /// The correlation of two signals' changes from one value to the next, which ignores hum and offsets.

@@ -12,14 +12,14 @@ use super::{Levels, peak, samples_in};
 const KEPT: usize = samples_in(1_000);
 
 pub struct Condensed {
-    pub samples: Vec<f32>,
     /// The pieces of the original that were kept.
     pieces: Vec<Range<usize>>,
     pauses: Vec<Range<usize>>,
 }
 
 impl Condensed {
-    pub fn new(original: &[f32]) -> Self {
+    /// The shortened samples, and the way back.
+    pub fn new(original: &[f32]) -> (Vec<f32>, Self) {
         // Digital silence at the ends goes to the very sample, so that its length changes nothing.
         // Three steps of 16-bit audio covers dither; a very quiet recording needs a finer measure.
         let silence = (peak(original) / 1000.0).min(1e-4);
@@ -37,7 +37,7 @@ impl Condensed {
         }
         pieces.push(from..end);
         let samples = pieces.iter().flat_map(|piece| &original[piece.clone()]).copied().collect();
-        Self { samples, pieces, pauses }
+        (samples, Self { pieces, pauses })
     }
 
     /// Where a word at `span` of the samples was in the original.

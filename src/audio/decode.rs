@@ -16,9 +16,10 @@ const MAX_HOURS: u64 = 1000;
 pub fn sound_hash(path: &Path) -> Result<String> {
     let mut ffmpeg = Ffmpeg::read(path, &["-c", "copy", "-f", "data"])?;
     let hash = files::sha256(ffmpeg.stdout())?;
-    ffmpeg.finish()?;
+    let rate = ffmpeg.finish()?.pcm_rate.unwrap_or_default();
     ensure!(hash != files::sha256(io::empty())?, "it holds no sound");
-    Ok(hash)
+    // The same samples at a corrected rate are another sound.
+    Ok(files::sha256((hash + &rate).as_bytes())?)
 }
 
 /// How a stream ended.
@@ -26,6 +27,7 @@ pub struct Decoded {
     pub duration_ms: u32,
     /// Set when some of the file could not be read.
     pub damage: Option<String>,
+    pub sound_tracks: usize,
 }
 
 pub struct Decoder {
@@ -39,8 +41,10 @@ pub struct Decoder {
 impl Decoder {
     /// The channels are kept apart, because ffmpeg's own mix can cancel or drop speech.
     pub fn open(path: &Path, rate: usize) -> Result<Self> {
-        let output =
-            ["-ar", &rate.to_string(), "-c:a", "pcm_f32le", "-flush_packets", "0", "-f", "wav"];
+        // Sound that starts after the picture gets silence before it. Later jumps of the clock are
+        // not followed, as that could drop sound.
+        let resample = format!("aresample={rate}:async=1:first_pts=0:min_hard_comp=1e9");
+        let output = ["-af", &resample, "-c:a", "pcm_f32le", "-flush_packets", "0", "-f", "wav"];
         let mut ffmpeg = Ffmpeg::read(path, &output)?;
         let Ok(channels) = read_wav_header(ffmpeg.stdout()) else {
             ffmpeg.finish()?;
@@ -107,12 +111,12 @@ impl Decoder {
             None if log.decoding_errors > 2 => {
                 Some(format!("{} pieces of it cannot be decoded", log.decoding_errors))
             }
-            None if log.corrupt_packets && log.duration_is_a_guess => {
+            None if log.ended_early || log.corrupt_packets && log.duration_is_a_guess => {
                 Some(format!("it is cut off at {}", clock(duration_ms)))
             }
             None => None,
         };
-        Ok(Decoded { duration_ms, damage })
+        Ok(Decoded { duration_ms, damage, sound_tracks: log.sound_tracks })
     }
 }
 

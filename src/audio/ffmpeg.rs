@@ -51,8 +51,12 @@ pub struct Log {
     pub has_picture: bool,
     pub corrupt_packets: bool,
     pub decoding_errors: usize,
+    pub ended_early: bool,
+    pub sound_tracks: usize,
+    /// Of the first track, if its samples are stored bare and so say nothing of it themselves.
+    pub pcm_rate: Option<String>,
     opened: bool,
-    has_sound: bool,
+    described: bool,
     foreign_format: Option<String>,
     first_error: Option<String>,
 }
@@ -62,7 +66,7 @@ impl Log {
         let (mut log, mut duration) = (Self::default(), Some(duration));
         for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
             log.note(String::from_utf8_lossy(&line).trim_end());
-            if let Some(duration) = duration.take_if(|_| log.has_sound) {
+            if let Some(duration) = duration.take_if(|_| log.sound_tracks > 0) {
                 let _ = duration.send(log.duration_ms);
             }
         }
@@ -73,8 +77,13 @@ impl Log {
     fn note(&mut self, line: &str) {
         if let Some(info) = line.strip_prefix("[info] ") {
             self.opened |= info.starts_with("Input #0");
-            if info.trim_start().starts_with("Stream #0:") {
-                self.has_sound |= info.contains(": Audio:");
+            self.described |= info.starts_with("Output #0") || info.starts_with("Stream mapping");
+            if info.trim_start().starts_with("Stream #0:") && !self.described {
+                if self.sound_tracks == 0 && info.contains(": Audio: pcm_") {
+                    self.pcm_rate =
+                        info.split(", ").find(|part| part.ends_with(" Hz")).map(Into::into);
+                }
+                self.sound_tracks += usize::from(info.contains(": Audio:"));
                 self.has_picture |= info.contains(": Video:") && !info.contains("(attached pic)");
             }
             if let Some(duration) = info.strip_prefix("  Duration: ") {
@@ -90,6 +99,7 @@ impl Log {
             if error.starts_with("Format not on whitelist") {
                 self.foreign_format = source.split(['[', ' ']).nth(1).map(String::from);
             }
+            self.ended_early |= error.starts_with("File ended prematurely");
             // ffmpeg 5 and 6, and 7 on.
             let failures =
                 ["Error while decoding", "Decoding error", "Error submitting packet to decoder"];
@@ -108,8 +118,11 @@ impl Log {
             }
             Some(format) => format!("not an audio or video format that Hearken reads ({format})"),
             None if self.first_error.is_none() => detail.into(),
+            None if !self.opened && detail.contains("seek") => {
+                "not audio, or too damaged to open".into()
+            }
             None if !self.opened => format!("not audio, or too damaged to open ({detail})"),
-            None if !self.has_sound => "it has no sound track".into(),
+            None if self.sound_tracks == 0 => "it has no sound track".into(),
             None => format!("ffmpeg failed ({detail})"),
         }
     }

@@ -63,6 +63,9 @@ impl Console {
             Event::Model(Preparation::Quantising) => {
                 self.line(state, "Preparing the speech model for this machine, once")
             }
+            Event::Training(name) => {
+                self.line(state, &format!("Training the {name} language model"))
+            }
             Event::Progress(progress) => {
                 state.progress = progress;
                 self.advance(

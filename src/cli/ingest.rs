@@ -16,7 +16,7 @@ use crate::transcript::clock;
 #[derive(Args)]
 pub struct Ingest {
     /// Recordings, or folders of them
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required_unless_present = "refresh", value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     options: Options,
@@ -30,11 +30,19 @@ pub struct Options {
     /// Publish the new recordings, except those that the catalogue closes
     #[arg(long, requires = "paths")]
     publish: bool,
+    /// Transcribe again the recordings whose models have changed, keeping the old transcripts.
+    /// With no PATH, that is done for the whole archive
+    #[arg(long)]
+    refresh: bool,
+    /// One greedy pass, with no language model
+    #[arg(long)]
+    plain: bool,
 }
 
 impl Options {
     pub fn request(self, paths: Vec<PathBuf>) -> Request {
-        Request { paths, catalogue: self.catalogue, publish: self.publish }
+        let Self { catalogue, publish, refresh, plain } = self;
+        Request { paths, catalogue, publish, refresh, plain }
     }
 }
 
@@ -52,8 +60,7 @@ impl Ingest {
             )?;
             (summary, report.into_problems())
         };
-        let json =
-            json!({"added": summary.added, "skipped": summary.skipped, "problems": problems});
+        let json = json!({"added": summary.added, "refreshed": summary.refreshed, "skipped": summary.skipped, "problems": problems});
         common.print(&json, || describe(&summary, problems.len()))?;
         Ok(Outcome::of(&problems))
     }
@@ -63,6 +70,9 @@ pub fn describe(summary: &Summary, problems: usize) -> String {
     let length: u64 = summary.added.iter().map(|recording| u64::from(recording.duration_ms)).sum();
     let mut text =
         format!("Added {} ({})", counted(summary.added.len(), "recording"), clock(length));
+    if !summary.refreshed.is_empty() {
+        text += &format!(", transcribed {} again", summary.refreshed.len());
+    }
     if summary.skipped > 0 {
         text += &format!(", skipped {} already in the archive", summary.skipped);
     }

@@ -13,6 +13,7 @@ use super::ingest::{Options, describe};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
+use crate::focus::Models;
 use crate::ingest::{self, Engine, Event, Report, Request};
 use crate::web::{self, Site};
 
@@ -33,7 +34,8 @@ impl Serve {
         for path in &self.paths {
             path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         }
-        let engine = (!self.paths.is_empty())
+        let request = self.options.request(self.paths);
+        let engine = (!request.paths.is_empty() || request.refresh)
             .then(|| require_ffmpeg().and_then(|()| common.engine()))
             .transpose()?;
         let listener = TcpListener::bind(&self.listen).with_context(|| {
@@ -52,14 +54,22 @@ impl Serve {
         })?;
 
         if let Some(engine) = engine {
-            let (site, archive, request) =
-                (site.clone(), common.archive.clone(), self.options.request(self.paths));
+            let (site, archive) = (site.clone(), common.archive.clone());
             site.set_activity(Some("starting".into()));
             std::thread::spawn(move || ingest_meanwhile(&site, &archive, &request, engine));
         }
+        let archive = Archive::open(&common.archive)?;
+        std::thread::spawn(move || keep_models_current(&archive));
         web::serve(site, listener)?;
         Ok(Outcome::Clean)
     }
+}
+
+fn keep_models_current(archive: &Archive) {
+    let console = Console::new();
+    Models::keep_current(archive, &mut |name| console.show(Event::Training(name)), |error| {
+        eprintln!("hearken: {}", printable(&format!("{error:#}")));
+    })
 }
 
 /// Takes the engine, so that the model's memory is given back when the ingest ends.
@@ -68,6 +78,7 @@ fn ingest_meanwhile(site: &Site, archive: &Path, request: &Request, engine: Engi
     let show = |event: Event| {
         match &event {
             Event::Model(_) => site.set_activity(Some("getting the speech model ready".into())),
+            Event::Training(_) => site.set_activity(Some("training language models".into())),
             Event::Progress(progress) => site.set_activity(Some(progress.to_string())),
             _ => {}
         }

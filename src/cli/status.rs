@@ -6,6 +6,7 @@ use serde_json::json;
 use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::{Access, Recording, Viewer, count_by_decade};
+use crate::focus::decades_lacking_text;
 use crate::text::counted;
 use crate::transcript::{clock, seconds};
 
@@ -15,12 +16,20 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     let duration_ms = archive.totals(Viewer::Staff)?.duration_ms;
     let public = recordings.iter().filter(|recording| recording.access == Access::Public).count();
     let decades = count_by_decade(&recordings);
+    let with_origin = |recording: &Recording| {
+        let mut fields = serde_json::to_value(recording)?;
+        fields["transcript"] = serde_json::to_value(archive.origin(recording)?)?;
+        Ok(fields)
+    };
+    let with_origins = recordings.iter().map(with_origin).collect::<Result<Vec<_>>>()?;
+    let lacking = decades_lacking_text(&archive, &decades)?;
     let json = json!({
         "total": recordings.len(),
         "public": public,
         "duration": seconds(duration_ms),
         "decades": decades,
-        "recordings": recordings,
+        "decades_lacking_text": lacking.keys().collect::<Vec<_>>(),
+        "recordings": with_origins,
     });
     common.print(&json, || {
         let mut text: String = recordings.iter().map(describe).collect();
@@ -30,7 +39,15 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
             clock(duration_ms)
         );
         for (decade, count) in &decades {
-            text += &format!("{decade}s: {} exact, {} possible\n", count.exact, count.possible);
+            text += &format!("{decade}s: {} exact, {} possible", count.exact, count.possible);
+            text += &match lacking.get(decade) {
+                Some(0) => "; the library has no text of this decade\n".into(),
+                Some(words) => format!("; the library has only {words} words of this decade\n"),
+                None => "\n".into(),
+            };
+        }
+        if !lacking.is_empty() {
+            text += "`hearken texts add` and `hearken texts fetch` give the language models more text.\n";
         }
         text
     })?;

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
 use serde_json::json;
 
 use super::console::{Console, printable};
 use super::{Common, Outcome};
+use crate::date::DateRange;
 use crate::formats::transcript::Format;
-use crate::ingest::{self, Report, Transcribed};
+use crate::ingest::{self, Report, Transcribed, Transcription};
 
 #[derive(Args)]
 pub struct Transcribe {
@@ -22,24 +23,35 @@ pub struct Transcribe {
     /// The form of the transcripts
     #[arg(long, value_enum, ignore_case = true, default_value = "txt")]
     format: Format,
-    /// Greedy decoding with no language model, which is also the default
+    /// A catalogue to use instead of each folder's catalogue.csv
+    #[arg(long, value_name = "FILE")]
+    catalogue: Option<PathBuf>,
+    /// When they were recorded, such as 1941-12-08, "ca. 1950" or 1960s
+    #[arg(long, value_name = "DATE")]
+    date: Option<String>,
+    /// One greedy pass, with no language model
     #[arg(long)]
     plain: bool,
 }
 
 impl Transcribe {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        let date = self.date.unwrap_or_default();
+        let request = Transcription {
+            paths: &self.files,
+            catalogue: self.catalogue.as_deref(),
+            dates: DateRange::parse(&date)
+                .map_err(|error| anyhow!("the date \"{date}\" {error}"))?,
+            archive: &common.archive,
+            plain: self.plain,
+            out: self.out.as_deref(),
+            format: self.format,
+        };
         let (done, problems) = {
             let console = Console::new();
             let show = |event: ingest::Event| console.show(event);
             let report = Report::new(&show);
-            let done = ingest::transcribe(
-                &self.files,
-                self.out.as_deref(),
-                self.format,
-                &common.engine()?,
-                &report,
-            )?;
+            let done = ingest::transcribe(&request, &common.engine()?, &report)?;
             (done, report.into_problems())
         };
         // JSON and CTM name their recording themselves.

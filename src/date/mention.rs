@@ -39,8 +39,12 @@ impl Mention {
         let forwards = (1..mentions.len()).map(|i| (i, i - 1));
         let backwards = (1..mentions.len()).rev().map(|i| (i - 1, i));
         for (to, from) in forwards.chain(backwards) {
-            let (from, to) = (mentions[from], &mut mentions[to]);
-            to.years = to.years.or(from.years);
+            let (forwards, from, to) = (from < to, mentions[from], &mut mentions[to]);
+            // "28 Dec. - 3 Jan. 1969" starts in the year before.
+            let crosses_new_year =
+                from.ends_range && to.months > from.months && from.months.is_some();
+            let step = i16::from(crosses_new_year && !forwards);
+            to.years = to.years.or(from.years.map(|(first, last)| (first - step, last - step)));
             to.months = to.months.or(from.months.filter(|_| to.days.is_some()));
         }
     }

@@ -21,6 +21,7 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
+const ROMAN_MONTHS: &str = "i ii iii iv v vi vii viii ix x xi xii";
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Seasons run from the start of their meteorological dates to the end of their astronomical ones.
@@ -49,6 +50,25 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
             Ok(())
         }),
         rule(r"-|\.\.+|/|(to|through|thru|until|till)\b", |s, _| s.range()),
+        rule(r"not? (before|earlier than|after|later than)\b", |s, c| {
+            let is_earliest = c[1].starts_with(['b', 'e']);
+            *if is_earliest { &mut s.found.open_end } else { &mut s.found.open_start } = true;
+            s.bounds += 1;
+            s.list()
+        }),
+        // A correction replaces what was written; a bulk date and "undated" add nothing to a range.
+        rule(r"i\.? ?e\b", |s, _| {
+            s.found.mentions.last_mut().into_iter().for_each(|last| last.years = None);
+            Ok(())
+        }),
+        rule(r"bulk\b.*|undated$", |s, _| {
+            s.divider = None;
+            Ok(())
+        }),
+        rule(r"(\d{1,2})[-/. ]+(i[vx]|[vx]i{0,3}|i{1,3})[-/. ]+([12]\d{3})\b", |s, c| {
+            let month = ROMAN_MONTHS.split(' ').position(|month| *month == c[2]).unwrap_or(12) + 1;
+            s.numeric(&c[3], &month.to_string(), &c[1])
+        }),
         rule(r"[;|&]|(and|or)\b", |s, _| s.list()),
         rule(r"[ ,.]|(a\.?d|c\.?e|century|cent|of|the|on|in|from|between|recorded)\b", |_, _| {
             Ok(())
@@ -68,6 +88,9 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
             s.numeric(&c[1], &month_named(&c[2])?.to_string(), &c[3])
         }),
         rule(r"(\d{1,2})[-/.]([12]\d{3})\b", |s, c| s.numeric(&c[2], &c[1], "xx")),
+        rule(r"(0?[1-9]|1[0-2])/(3[2-9]|[4-9]\d)$", |s, c| {
+            s.numeric(&s.year(&c[2])?.to_string(), &c[1], "xx")
+        }),
         rule(r"([12]\d{3})s([1-4])\b", |s, c| {
             s.years(masked(&format!("{:x<4}", &c[1][..number(&c[2]) as usize])))
         }),
@@ -175,6 +198,8 @@ struct Scanner {
     divider: Option<bool>,
     /// "Before" or "after" leaves out the date itself.
     excluded: bool,
+    /// How many words such as "before" and "after" there have been.
+    bounds: u8,
 }
 
 impl Scanner {
@@ -313,6 +338,7 @@ impl Scanner {
     fn word(&mut self, word: &str) -> Step {
         let third = |third| Mention { third: Some(third), ..Mention::default() };
         let has_date = self.found.mentions.iter().any(|mention| mention.years.is_some());
+        self.bounds += u8::from(["before", "after", "pre", "post"].contains(&word));
         match word {
             "c" | "ca" | "circa" | "about" | "around" | "approx" | "approximately" | "est"
             | "estimated" | "possibly" | "probably" | "perhaps" => self.found.approximate = true,
@@ -326,6 +352,7 @@ impl Scanner {
             "early" => self.add(third(0))?,
             "mid" | "middle" => self.add(third(1))?,
             "late" => self.add(third(2))?,
+            "christmas" => self.months((12, 12))?,
             "spring" => self.months(SEASONS[0])?,
             "summer" => self.months(SEASONS[1])?,
             "autumn" | "fall" => self.months(SEASONS[2])?,
@@ -338,6 +365,10 @@ impl Scanner {
 
     fn finish(mut self) -> Result<Expression, DateError> {
         self.found.open_end |= self.divider == Some(true);
+        // "After 1945, before 1950" is closed at both ends.
+        if self.found.open_start && self.found.open_end && self.bounds == 2 {
+            (self.found.open_start, self.found.open_end) = (false, false);
+        }
         if let ([only], true) = (self.found.mentions.as_mut_slice(), self.excluded) {
             let (first, last) = only.days()?;
             let day = if self.found.open_start { first.yesterday() } else { last.tomorrow() };

@@ -37,6 +37,16 @@ pub fn sha256(mut content: impl Read) -> io::Result<String> {
     }
 }
 
+/// A short name for a list of texts, which changes when any of them does.
+pub fn fingerprint(texts: &[impl AsRef<str>]) -> String {
+    let mut hasher = Sha256::new();
+    for text in texts {
+        hasher.update((text.as_ref().len() as u64).to_le_bytes());
+        hasher.update(text.as_ref());
+    }
+    hex::encode(&hasher.finalize()[..8])
+}
+
 /// Gives a finished file its real name, so that not even a power cut leaves half of it there.
 pub fn commit(partial: &Path, target: &Path) -> io::Result<()> {
     File::options().append(true).open(partial)?.sync_all()?;

@@ -47,6 +47,10 @@ pub struct Row {
     pub access: String,
     /// It has cells beyond the last heading, so the others may be in the wrong columns.
     pub overfull: bool,
+    /// It ends before the access column, whose cell may therefore be in another.
+    pub short: bool,
+    /// The heading and the cell, where it fills a column that is not used.
+    pub others: Vec<(String, String)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -55,6 +59,11 @@ pub struct Catalogue {
     pub has_access_column: bool,
     pub unknown_columns: Vec<String>,
 }
+
+/// Not a catalogue of recordings, or not one that can be used.
+#[derive(Debug, thiserror::Error)]
+#[error("it has no column headed \"file\" to name the recordings")]
+pub struct NoFileColumn;
 
 impl Catalogue {
     pub fn read(path: &Path) -> Result<Self> {
@@ -87,12 +96,20 @@ impl Catalogue {
             let mut above = records.by_ref().take(MAX_PREAMBLE).flatten();
             let headings =
                 above.find(|record| record.iter().any(|cell| column_of(cell) == Some(0)))?;
-            Some((headings, records))
+            Some((headings, records, char::from(separator)))
         });
-        let (headings, records) = readings
-            .max_by_key(|(headings, _)| headings.iter().filter_map(column_of).count())
-            .context("it has no column headed \"file\" to name the recordings")?;
+        let (headings, records, separator) = readings
+            .max_by_key(|(headings, ..)| headings.iter().filter_map(column_of).count())
+            .ok_or(NoFileColumn)?;
         let places = places_of_columns(&headings)?;
+
+        let (file_place, access_place) = (places[0].unwrap_or(0), places[COLUMNS.len() - 1]);
+        let unused = |record: &StringRecord| -> Vec<(String, String)> {
+            let cells = headings.iter().zip(record).enumerate();
+            let unused =
+                cells.filter(|(i, (_, cell))| !cell.is_empty() && !places.contains(&Some(*i)));
+            unused.map(|(_, (heading, cell))| (heading.into(), cell.into())).collect()
+        };
 
         let mut rows = Vec::new();
         for record in records {
@@ -114,8 +131,26 @@ impl Catalogue {
                 rights,
                 access,
             ] = cells;
+            let line = record.position().map_or(0, |position| line_at(&text, position));
+            // A quote that is left open swallows the rows after it, with whatever they close.
+            let is_row = |line: &str| {
+                let cells: Vec<&str> = line.split(separator).map(str::trim).collect();
+                let kind = |file: &str| Path::new(file).extension().map(|e| e.to_ascii_lowercase());
+                let named = cells.get(file_place).filter(|cell| !cell.ends_with('.'));
+                named.and_then(|cell| kind(cell)).is_some_and(|its| Some(its) == kind(&file))
+                    && cells.len() > 1
+            };
+            let mut later_lines = record.iter().flat_map(|cell| cell.lines().skip(1)).peekable();
+            let rest = &text[record.position().map_or(0, |position| position.byte() as usize)..];
+            let never_closed = later_lines.peek().is_some()
+                && rest.trim_end().ends_with(record.iter().next_back().unwrap_or(""))
+                && rest.matches('"').count() % 2 == 1;
+            ensure!(
+                !never_closed && !later_lines.any(is_row),
+                "line {line} opens a quote and does not close it"
+            );
             rows.push(Row {
-                line: record.position().map_or(0, |position| line_at(&text, position)),
+                line,
                 file,
                 description: Description {
                     identifier,
@@ -129,16 +164,14 @@ impl Catalogue {
                 },
                 access,
                 overfull: record.iter().skip(headings.len()).any(|cell| !cell.is_empty()),
+                short: access_place.is_some_and(|place| record.len() <= place),
+                others: unused(&record),
             });
         }
-        let unknown = headings
-            .iter()
-            .enumerate()
-            .filter(|(i, cell)| !cell.is_empty() && !places.contains(&Some(*i)));
         Ok(Self {
             rows,
-            has_access_column: places[COLUMNS.len() - 1].is_some(),
-            unknown_columns: unknown.map(|(_, heading)| heading.into()).collect(),
+            has_access_column: access_place.is_some(),
+            unknown_columns: unused(&headings).into_iter().map(|(heading, _)| heading).collect(),
         })
     }
 }
@@ -209,6 +242,12 @@ mod tests {
         assert!(cause(b"file,title\na.wav,Caf\xe9\n").starts_with("line 2 is not UTF-8"));
         assert!(cause(b"name,title\na.wav,A\n").contains("no column headed \"file\""));
         assert!(cause(b"file,access,Access\n").contains("two columns are headed \"access\""));
+        for rest in ["b.wav,B\n", "b,B\n", "b.wav,\"B\"\nc.wav,C\n"] {
+            let text = format!("file,title\na.wav,\"A\n{rest}");
+            assert_eq!(cause(text.as_bytes()), "line 2 opens a quote and does not close it");
+        }
+        let two_lines = cells(b"file,title\na.wav,\"Tea,\nmilk, a 7\"\" reel\"\nb.wav,5\" reel\n");
+        assert_eq!(two_lines[0][1], "Tea,\nmilk, a 7\" reel");
     }
 
     #[test]

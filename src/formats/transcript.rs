@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde_json::json;
 
 use crate::text::trimmed;
-use crate::transcript::{Transcript, Word, passages, seconds, sentences, span_ms, text_of};
+use crate::transcript::{
+    Alternative, Origin, Transcript, Word, passages, seconds, sentences, span_ms, text_of,
+};
 
 /// Captions have at most two lines of this many characters, and last at most this long.
 const LINE_LENGTH: usize = 42;
@@ -100,9 +102,14 @@ fn timing(span: &Range<u32>, point: char) -> String {
 }
 
 fn json(name: &str, transcript: &Transcript) -> String {
+    let rounded = |share: f32| (f64::from(share) * 1000.0).round() / 1000.0;
     let word = |word: &Word| {
-        let confidence = (f64::from(word.confidence) * 1000.0).round() / 1000.0;
-        json!({"word": word.text, "start": word.start(), "end": word.end(), "confidence": confidence})
+        let mut fields = json!({"word": word.text, "start": word.start(), "end": word.end(), "confidence": rounded(word.confidence)});
+        let other = |other: &Alternative| json!({"text": other.text, "posterior": rounded(other.posterior)});
+        if !word.alternatives.is_empty() {
+            fields["alternatives"] = word.alternatives.iter().map(other).collect();
+        }
+        fields
     };
     let segment = |words: &[Word]| {
         let span = span_ms(words);
@@ -111,9 +118,10 @@ fn json(name: &str, transcript: &Transcript) -> String {
     };
     let segments: Vec<_> = passages(&transcript.words).map(segment).collect();
     let duration = seconds(transcript.duration_ms);
+    let Origin { recognizer, system, models, .. } = &transcript.origin;
     format!(
         "{}\n",
-        json!({"name": name, "recognizer": transcript.recognizer, "duration": duration, "segments": segments})
+        json!({"name": name, "recognizer": recognizer, "system": system, "models": models, "duration": duration, "segments": segments})
     )
 }
 
@@ -138,8 +146,10 @@ mod tests {
 
     fn written(format: Format) -> String {
         let words = spoken("R&D <now>. Yes.", 3_599_900);
-        format
-            .write("tape 1", &Transcript { recognizer: "r".into(), duration_ms: 3_700_000, words })
+        format.write(
+            "tape 1",
+            &Transcript { origin: Origin::plain("r"), duration_ms: 3_700_000, words },
+        )
     }
 
     #[test]

@@ -10,27 +10,41 @@ use super::Report;
 use super::walk::{Found, folder_of};
 use crate::archive::{Access, Entry};
 use crate::date::DateRange;
-use crate::formats::catalogue::{Catalogue, Row};
+use crate::formats::catalogue::{Catalogue, NoFileColumn, Row};
 
-/// An entry for each file that was found. An unreadable catalogue stops the run, because it may
+/// Words in a heading that show a column to be about access.
+const ACCESS_HEADINGS: [&str; 5] = ["access", "restrict", "embargo", "privat", "confiden"];
+
+pub struct Catalogued {
+    /// One for each file that was found.
+    pub entries: Vec<Entry>,
+    /// What the catalogues close among other files, such as those on a drive that is unplugged.
+    pub closed_elsewhere: Vec<(PathBuf, Access)>,
+}
+
+/// An unreadable catalogue stops the run, because it may
 /// be the only thing that says what is private.
-pub fn entries(
+pub fn read(
     found: &Found,
     named: Option<&Path>,
     publish: bool,
     report: &Report,
-) -> Result<Vec<Entry>> {
+) -> Result<Catalogued> {
     let files: Vec<PathBuf> = found.files.iter().map(|file| located(file)).collect();
     let mut entries = vec![Entry { publish, ..Entry::default() }; files.len()];
-    let mut paths: Vec<&Path> = named
-        .map_or_else(|| found.catalogues.iter().map(PathBuf::as_path).collect(), |path| vec![path]);
+    let nearby = found.catalogues.iter().chain(&found.catalogues_above).map(PathBuf::as_path);
+    let mut paths: Vec<&Path> = named.map_or_else(|| nearby.collect(), |path| vec![path]);
     // The nearest catalogue comes last, and so has the last word.
     paths.sort_by_cached_key(|path| (located(path).components().count(), located(path)));
     paths.dedup_by_key(|path| located(path));
-    let mut expected_in = HashMap::new();
+    let (mut expected_in, mut closed_elsewhere) = (HashMap::new(), Vec::new());
 
     for path in paths {
-        let catalogue = Catalogue::read(path)?;
+        let is_above = named.is_none() && found.catalogues_above.iter().any(|above| above == path);
+        let catalogue = match Catalogue::read(path) {
+            Err(error) if is_above && error.is::<NoFileColumn>() => continue,
+            other => other?,
+        };
         if !catalogue.unknown_columns.is_empty() {
             report
                 .note(path, format!("columns not used: {}", catalogue.unknown_columns.join(", ")));
@@ -50,9 +64,15 @@ pub fn entries(
         for row in &catalogue.rows {
             let complain =
                 |cause: String| report.problem(path, format!("line {}: {cause}", row.line));
-            match names.files_for(&folder, &row.file).as_slice() {
-                [] if row.file.is_empty() => complain("it names no file".into()),
-                [] if saw_every_file => {
+            let exact = located(&folder.join(row.file.replace('\\', "/")));
+            let matched = names.files_for(&exact, &row.file);
+            let access = Access::from_catalogue(&row.access).unwrap_or(Access::Private);
+            if matched.is_empty() && !row.access.is_empty() && access != Access::Public {
+                closed_elsewhere.push((exact.clone(), access));
+            }
+            match matched.as_slice() {
+                [] if row.file.is_empty() && !is_above => complain("it names no file".into()),
+                [] if saw_every_file && !exact.is_file() => {
                     complain(format!("no recording called \"{}\" was found", row.file))
                 }
                 [] => {}
@@ -74,7 +94,7 @@ pub fn entries(
                 },
                 several => {
                     complain(format!(
-                        "{} files are called \"{}\"; give the folder too. None is published",
+                        "{} files are called \"{}\"; give the folder and the extension too. None is published",
                         several.len(),
                         row.file
                     ));
@@ -101,7 +121,7 @@ pub fn entries(
             report.note(&found.files[file], message);
         }
     }
-    Ok(entries)
+    Ok(Catalogued { entries, closed_elsewhere })
 }
 
 fn apply(row: &Row, entry: &mut Entry, complain: &dyn Fn(String)) {
@@ -118,6 +138,34 @@ fn apply(row: &Row, entry: &mut Entry, complain: &dyn Fn(String)) {
             row.file
         ));
         hold_back(entry);
+    }
+    if let Some(doubt) = doubt_about_access(row).filter(|_| entry.asks_to_publish()) {
+        complain(format!("{doubt}, so {} is not published", row.file));
+        hold_back(entry);
+    }
+}
+
+/// Why a row may mean to close its recording although its access cell does not say so.
+fn doubt_about_access(row: &Row) -> Option<String> {
+    let closes = |cell: &str| Access::from_catalogue(cell).is_some_and(|a| a != Access::Public);
+    let opens = |cell: &str| {
+        Access::from_catalogue(cell) == Some(Access::Public)
+            || ["no", "n", "none", "false", "0", "-"].contains(&cell.to_lowercase().as_str())
+    };
+    let about_access = |heading: &str| {
+        let heading = heading.to_lowercase().replace("accession", "");
+        ACCESS_HEADINGS.iter().any(|word| heading.contains(word))
+    };
+    let mut others = row.others.iter().map(|(heading, cell)| (heading.as_str(), cell.as_str()));
+    let other =
+        others.find(|(heading, cell)| closes(cell) || about_access(heading) && !opens(cell));
+    let rights = Some(("rights", row.description.rights.as_str())).filter(|(_, cell)| closes(cell));
+    match other.or(rights) {
+        _ if row.short => Some("it ends before the access column".into()),
+        Some((heading, cell)) if row.access.is_empty() || about_access(heading) => {
+            Some(format!("its \"{heading}\" column says \"{cell}\""))
+        }
+        _ => None,
     }
 }
 
@@ -176,14 +224,19 @@ impl<'a> Names<'a> {
         Self { files, by_name }
     }
 
-    /// The file at exactly that path or, failing that, those whose paths end most like it.
-    fn files_for(&self, folder: &Path, cell: &str) -> Vec<usize> {
+    /// The file at the `exact` path if there is one, or else those whose paths end most like `cell`.
+    fn files_for(&self, exact: &Path, cell: &str) -> Vec<usize> {
         let mut wanted = parts(cell);
-        let mut files =
-            wanted.pop().and_then(|name| self.by_name.get(&name)).cloned().unwrap_or_default();
-        let exact = located(&folder.join(cell.replace('\\', "/")));
-        if let Some(&file) = files.iter().find(|&&file| self.files[file] == exact) {
-            return vec![file];
+        let name = wanted.pop().unwrap_or_default();
+        // Catalogues often name the master, and the folder holds copies in another format.
+        let stem = name.rsplit_once('.').filter(|(_, kind)| kind.starts_with(char::is_alphabetic));
+        let by_stem = || self.by_name.get(stem?.0);
+        let mut files = self.by_name.get(&name).or_else(by_stem).cloned().unwrap_or_default();
+        if exact.is_file() {
+            let real = |file: &Path| file.canonicalize().ok();
+            let same = files.iter().find(|&&file| self.files[file] == exact);
+            let linked = || files.iter().find(|&&file| real(&self.files[file]) == real(exact));
+            return same.or_else(linked).copied().into_iter().collect();
         }
         let shared = |&file: &usize| {
             let folders = parts(&folder_of(&self.files[file]).to_string_lossy());

@@ -8,19 +8,23 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::guidance::Guidance;
 use super::progress::{FileTracker, Tracker};
-use super::recognise::{describe_damage, each_recording, recognise};
-use super::{Engine, Event, Report};
+use super::recognise::{describe_damage, each_recording, origin, recognise};
+use super::{Engine, Event, Report, Request};
 use crate::archive::{Access, Archive, Entry, Intake, Original, Recording};
 use crate::asr::Workers;
 use crate::audio;
 use crate::files::{Stamp, sha256};
+use crate::focus::{Plan, Subject};
 use crate::search::Index;
 use crate::transcript::clock;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
     pub added: Vec<Recording>,
+    /// Recordings that were transcribed again.
+    pub refreshed: Vec<Recording>,
     /// Files whose recording the archive already had.
     pub skipped: usize,
     /// Of those, the ones that this run would have published had they been new.
@@ -32,6 +36,8 @@ struct Run<'a> {
     index: &'a Index,
     files: &'a [(PathBuf, Entry)],
     engine: &'a Engine,
+    guidance: Guidance,
+    refresh: bool,
     report: &'a Report<'a>,
     /// For each recording, the file whose row describes it: the first, where there are copies.
     described_by: Mutex<HashMap<i64, usize>>,
@@ -44,13 +50,18 @@ struct BadFile(anyhow::Error);
 pub fn run_all(
     archive: Archive,
     index: &Index,
-    files: Vec<(PathBuf, Entry)>,
+    mut files: Vec<(PathBuf, Entry)>,
+    request: &Request,
     engine: &Engine,
     report: &Report,
 ) -> Result<Summary> {
-    let folder = archive.folder().into();
+    let closings = archive.closings()?;
+    files.iter_mut().for_each(|(_, entry)| entry.closings = closings);
+    let publishes = files.iter().any(|(_, entry)| entry.asks_to_publish());
     let run = Run {
-        folder,
+        folder: archive.folder().into(),
+        guidance: Guidance::new(archive.folder(), request.plain),
+        refresh: request.refresh,
         index,
         files: &files,
         engine,
@@ -60,18 +71,16 @@ pub fn run_all(
     };
     // Catalogue changes to what is already there, closings above all, wait for no transcription.
     let mut waiting = Vec::new();
-    for (number, (path, _)) in files.iter().enumerate() {
-        let original = locate(path)
-            .ok()
-            .map(|(path, stamp)| archive.known_original(&path, stamp))
-            .transpose()?;
-        let intake = original
-            .flatten()
-            .map(|original| run.register(&archive, number, &original))
-            .transpose()?;
+    for (number, (path, entry)) in files.iter().enumerate() {
+        // A closed file must be known before a copy of it can be published under another name.
+        let is_closed = entry.catalogue_access.is_some_and(|access| access != Access::Public);
+        let examined = || (publishes && is_closed).then(|| examine(path).ok()).flatten();
+        let original = known(&archive, path)?.or_else(examined);
+        let intake =
+            original.map(|original| run.register(&archive, number, &original)).transpose()?;
         match intake
             .filter(|intake| intake.media().exist())
-            .map(|intake| intake.finished())
+            .map(|intake| run.done_already(&archive, &intake))
             .transpose()?
             .flatten()
         {
@@ -94,6 +103,10 @@ fn locate(path: &Path) -> Result<(PathBuf, Stamp)> {
     Ok((path.canonicalize()?, Stamp::of(path)?))
 }
 
+fn known(archive: &Archive, path: &Path) -> Result<Option<Original>> {
+    locate(path).map_or(Ok(None), |(path, stamp)| archive.known_original(&path, stamp))
+}
+
 /// Reads a file through to identify it.
 fn examine(path: &Path) -> Result<Original> {
     let (path, stamp) = locate(path).context("cannot read it")?;
@@ -105,14 +118,14 @@ fn examine(path: &Path) -> Result<Original> {
 impl Run<'_> {
     fn take_in(&self, number: usize, mut tracker: FileTracker) -> Result<Result<(), BadFile>> {
         let path = self.files[number].0.as_path();
-        let original = match examine(path) {
+        let archive = Archive::open(&self.folder)?;
+        let original = match known(&archive, path)?.map_or_else(|| examine(path), Ok) {
             Ok(original) => original,
             Err(cause) => return Ok(Err(BadFile(cause))),
         };
-        let archive = Archive::open(&self.folder)?;
         let intake = self.register(&archive, number, &original)?;
         let claim = intake.claim()?;
-        if let Some(recording) = intake.finished()? {
+        if let Some(recording) = self.done_already(&archive, &intake)? {
             if recording.file_name != path.file_name().unwrap_or_default().to_string_lossy() {
                 self.report
                     .note(path, format!("skipped: the same recording as {}", recording.file_name));
@@ -121,14 +134,17 @@ impl Run<'_> {
             return Ok(intake.media().complete(&original.path).map_err(BadFile));
         }
 
+        let (is_new, plan) = (intake.finished()?.is_none(), self.plan(&intake)?);
         let workers = self.engine.workers(self.report)?;
-        let words = match self.transcribe(&intake, path, &original, workers, &mut tracker) {
-            Ok(words) => words,
-            Err(error) if error.is::<rusqlite::Error>() => {
-                return Err(error.context("cannot write to the archive"));
-            }
-            Err(cause) => return Ok(Err(BadFile(cause))),
-        };
+        let words =
+            match self.transcribe(&intake, path, &original, (workers, plan.as_ref()), &mut tracker)
+            {
+                Ok(words) => words,
+                Err(error) if error.is::<rusqlite::Error>() => {
+                    return Err(error.context("cannot write to the archive"));
+                }
+                Err(cause) => return Ok(Err(BadFile(cause))),
+            };
         drop((claim, tracker));
         self.index.catch_up(&archive)?;
         if let Some(recording) = intake.finished()? {
@@ -139,9 +155,28 @@ impl Run<'_> {
             });
             let damage = recording.damage.as_deref().map(describe_damage);
             damage.into_iter().for_each(|damage| self.report.problem(path, damage));
-            self.summary.lock().expect("no job panicked").added.push(recording);
+            let summary = &mut *self.summary.lock().expect("no job panicked");
+            if is_new { &mut summary.added } else { &mut summary.refreshed }.push(recording);
         }
         Ok(Ok(()))
+    }
+
+    fn plan(&self, intake: &Intake) -> Result<Option<Plan>> {
+        let (description, dates) = intake.described()?;
+        self.guidance.plan(&Subject { dates, description }, self.report)
+    }
+
+    /// The recording, if it has a transcript that this run is to leave alone.
+    fn done_already(&self, archive: &Archive, intake: &Intake) -> Result<Option<Recording>> {
+        let Some(recording) = intake.finished()? else { return Ok(None) };
+        if self.refresh {
+            let plan = self.plan(intake)?;
+            let now = origin(self.engine.workers(self.report)?.recognizer_name(), plan.as_ref());
+            if archive.origin(&recording)?.recipe != now.recipe {
+                return Ok(None);
+            }
+        }
+        Ok(Some(recording))
     }
 
     fn register<'a>(
@@ -150,8 +185,11 @@ impl Run<'_> {
         number: usize,
         original: &Original,
     ) -> Result<Intake<'a>> {
-        let entry = &self.files[number].1;
+        let (path, entry) = &self.files[number];
         let intake = archive.register(original, entry)?;
+        if intake.replaces_another {
+            self.report.note(path, "it holds other sound than before; the earlier recording stays");
+        }
         if let Some(description) = &entry.description {
             let mut described_by = self.described_by.lock().expect("no job panicked");
             let first = described_by.entry(intake.key()).or_insert(number);
@@ -168,12 +206,10 @@ impl Run<'_> {
         if let Some(damage) = &recording.damage {
             self.report.note(path, describe_damage(damage));
         }
-        let asked_to_publish =
-            entry.catalogue_access.map_or(entry.publish, |access| access == Access::Public);
         let mut summary = self.summary.lock().expect("no job panicked");
         summary.skipped += 1;
         summary.left_unpublished +=
-            usize::from(asked_to_publish && recording.access != Access::Public);
+            usize::from(entry.asks_to_publish() && recording.access != Access::Public);
     }
 
     /// Makes the transcript and the access copy side by side, and returns the number of words.
@@ -182,20 +218,21 @@ impl Run<'_> {
         intake: &Intake,
         path: &Path,
         original: &Original,
-        workers: &Workers,
+        (workers, plan): (&Workers, Option<&Plan>),
         tracker: &mut FileTracker,
     ) -> Result<usize> {
-        let (recognizer, media) = (workers.recognizer_name(), intake.media());
-        let earlier = intake.windows(recognizer)?;
+        let (recipe, media) = (origin(workers.recognizer_name(), plan).recipe, intake.media());
+        let earlier = intake.windows(&recipe)?;
         if let Some(last) = earlier.last() {
             self.report.note(path, format!("resuming at {}", clock(last.span_ms.end)));
         }
         let recognised = std::thread::scope(|scope| {
             let copying = scope.spawn(|| media.complete(&original.path));
-            let save = |heard: &_| intake.save_window(recognizer, heard);
-            let recognised = recognise(&original.path, workers, earlier, tracker, save)?;
+            let save = |heard: &_| intake.save_window(&recipe, heard);
+            let recognised = recognise(&original.path, workers, plan, earlier, tracker, save)?;
             copying.join().expect("making an access copy does not panic").map(|()| recognised)
         })?;
+        recognised.note.iter().for_each(|note| self.report.note(path, note));
         if Stamp::of(&original.path)? != original.stamp {
             intake.discard_work()?;
             bail!("it changed while it was being read; ingest it again when it is complete");

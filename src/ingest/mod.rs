@@ -3,6 +3,7 @@
 
 mod catalogues;
 mod engine;
+mod guidance;
 mod job;
 mod progress;
 mod recognise;
@@ -14,14 +15,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::archive::Archive;
+use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::search::Index;
 pub use engine::Engine;
 pub use job::Summary;
 pub use progress::Progress;
 pub use report::{Event, Remark, Report};
-pub use transcribe::{Transcribed, transcribe};
+pub use transcribe::{Transcribed, Transcription, transcribe};
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -31,6 +32,10 @@ pub struct Request {
     pub catalogue: Option<PathBuf>,
     /// Publish the new recordings about which the catalogue says nothing.
     pub publish: bool,
+    /// Greedy search, with no language model.
+    pub plain: bool,
+    /// Also transcribe again the recordings whose models have changed: all of them, if there are no paths.
+    pub refresh: bool,
 }
 
 /// Adds recordings. A bad file is reported and passed over; an error means that the run stopped.
@@ -41,10 +46,18 @@ pub fn ingest(
     report: &Report,
 ) -> Result<Summary> {
     require_ffmpeg()?;
-    let found = walk::find(&request.paths, Some(archive), request.catalogue.as_deref(), report);
-    let entries =
-        catalogues::entries(&found, request.catalogue.as_deref(), request.publish, report)?;
-    let archive = Archive::open_or_create(archive)?;
+    let (archive, files) = if request.paths.is_empty() && request.refresh {
+        let archive = Archive::open(archive)?;
+        let files = archive.originals()?.into_iter().map(|file| (file, Entry::default())).collect();
+        (archive, files)
+    } else {
+        let catalogue = request.catalogue.as_deref();
+        let found = walk::find(&request.paths, Some(archive), catalogue, report);
+        let catalogued = catalogues::read(&found, catalogue, request.publish, report)?;
+        let archive = Archive::open_or_create(archive)?;
+        archive.close_files(&catalogued.closed_elsewhere)?;
+        (archive, found.files.into_iter().zip(catalogued.entries).collect())
+    };
     let index = Index::open(&archive)?;
-    job::run_all(archive, &index, found.files.into_iter().zip(entries).collect(), engine, report)
+    job::run_all(archive, &index, files, request, engine, report)
 }

@@ -11,6 +11,8 @@ use crate::asr::parakeet::Preparation;
 
 pub enum Event<'a> {
     Model(Preparation),
+    /// The language model of this name is being made.
+    Training(&'a str),
     Progress(Progress),
     Finished {
         file: &'a Path,

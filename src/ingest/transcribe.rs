@@ -1,4 +1,4 @@
-//! Transcribing files as ingest would, without an archive.
+//! Transcribing files as ingest would, and storing nothing.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -8,12 +8,29 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use super::guidance::Guidance;
 use super::progress::Tracker;
 use super::recognise::{describe_damage, each_recording, recognise};
-use super::{Engine, Event, Report, walk};
+use super::{Engine, Event, Report, catalogues, walk};
+use crate::archive::Entry;
 use crate::audio::require_ffmpeg;
+use crate::date::DateRange;
+use crate::focus::Subject;
 use crate::formats::transcript::Format;
 use crate::transcript::seconds;
+
+pub struct Transcription<'a> {
+    pub paths: &'a [PathBuf],
+    /// Used instead of each folder's `catalogue.csv`.
+    pub catalogue: Option<&'a Path>,
+    /// Used instead of the catalogue's dates.
+    pub dates: Option<DateRange>,
+    /// Its models are used, if it exists.
+    pub archive: &'a Path,
+    pub plain: bool,
+    pub out: Option<&'a Path>,
+    pub format: Format,
+}
 
 #[derive(Serialize)]
 pub struct Transcribed {
@@ -30,14 +47,19 @@ pub struct Transcribed {
 
 /// Returns what was transcribed, in the order given. Bad files are reported and left out.
 pub fn transcribe(
-    paths: &[PathBuf],
-    out: Option<&Path>,
-    format: Format,
+    request: &Transcription,
     engine: &Engine,
     report: &Report,
 ) -> Result<Vec<Transcribed>> {
     require_ffmpeg()?;
-    let files = walk::find(paths, None, None, report).files;
+    let &Transcription { paths, catalogue, dates, archive, plain, out, format } = request;
+    let found = walk::find(paths, Some(archive), catalogue, report);
+    let entries = if plain {
+        vec![Entry::default(); found.files.len()]
+    } else {
+        catalogues::read(&found, catalogue, false, report)?.entries
+    };
+    let (files, guidance) = (found.files, Guidance::new(archive, plain));
     if let Some(out) = out {
         std::fs::create_dir_all(out)
             .with_context(|| format!("cannot make the folder {}", out.display()))?;
@@ -46,10 +68,19 @@ pub fn transcribe(
     let jobs: Vec<_> = files.iter().zip(distinct_names(&files)).enumerate().collect();
     let done = Mutex::new(Vec::new());
     each_recording(&jobs, |(number, (file, name))| {
+        let entry = &entries[*number];
+        let description = entry.description.clone().unwrap_or_default();
+        let plan = guidance.plan(&Subject { dates: dates.or(entry.dates), description }, report)?;
         let workers = engine.workers(report)?;
         let transcribe_one = || {
-            let recognised =
-                recognise(file, workers, Vec::new(), &mut tracker.begin(file), |_| Ok(()))?;
+            let recognised = recognise(
+                file,
+                workers,
+                plan.as_ref(),
+                Vec::new(),
+                &mut tracker.begin(file),
+                |_| Ok(()),
+            )?;
             let text = format.write(&name.to_string_lossy(), &recognised.transcript);
             let target = out.map(|out| out.join(name).with_added_extension(format.extension()));
             if let Some(target) = &target {
@@ -71,6 +102,7 @@ pub fn transcribe(
                     .damage
                     .iter()
                     .for_each(|damage| report.problem(file, describe_damage(damage)));
+                recognised.note.iter().for_each(|note| report.note(file, note));
                 if let Some(target) = target.as_ref().filter(|_| file.file_stem() != Some(name)) {
                     report.note(
                         file,

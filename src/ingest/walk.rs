@@ -6,22 +6,25 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Report;
+use crate::archive::Archive;
 
 const CATALOGUES: [&str; 2] = ["catalogue.csv", "catalog.csv"];
 /// What lies beside recordings in a folder. Any other file is tried, whatever its name.
 const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt ctm rttm \
-    jpg jpeg png gif tif tiff webp md5 sha1 sha256 log cue ini db pkf pk sfk zip";
+    jpg jpeg png gif tif tiff webp md5 sha1 sha256 log cue ini db pkf pk sfk zip eaf trs aup aup3 textgrid";
 
 #[derive(Default)]
 pub struct Found {
     pub files: Vec<PathBuf>,
     /// Each covers the files in and below its folder.
     pub catalogues: Vec<PathBuf>,
+    /// Those of the folders that hold the paths.
+    pub catalogues_above: Vec<PathBuf>,
     /// The folders that were searched in full.
     pub folders: Vec<PathBuf>,
 }
 
-/// Passes over hidden files, the `archive` itself, and the `catalogue` that was named.
+/// Passes over hidden files, archives, and the `catalogue` that was named.
 pub fn find(
     paths: &[PathBuf],
     archive: Option<&Path>,
@@ -34,19 +37,21 @@ pub fn find(
     };
     let wanted = |entry: &DirEntry| {
         let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-        !(hidden || entry.file_type().is_dir() && is(entry.path(), &archive))
+        let is_archive = || is(entry.path(), &archive) || Archive::exists(entry.path());
+        !(hidden || entry.file_type().is_dir() && is_archive())
     };
     let mut found = Found::default();
-    let mut seen = HashSet::new();
+    let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
         if root.is_dir() {
             found.folders.push(root.clone());
-        } else {
-            let beside = std::fs::read_dir(folder_of(root)).into_iter().flatten().flatten();
-            if seen.insert(folder_of(root).to_owned()) {
-                found
-                    .catalogues
-                    .extend(beside.map(|entry| entry.path()).filter(|path| is_catalogue(path)));
+        } else if looked_in.insert(folder_of(root).to_owned()) {
+            found.catalogues.extend(catalogues_in(folder_of(root)));
+        }
+        let start = if root.is_dir() { root } else { folder_of(root) };
+        for folder in start.canonicalize().iter().flat_map(|start| start.ancestors().skip(1)) {
+            if looked_in.insert(folder.to_owned()) {
+                found.catalogues_above.extend(catalogues_in(folder));
             }
         }
         for entry in WalkDir::new(root)
@@ -89,13 +94,20 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+fn catalogues_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| is_catalogue(path))
+}
+
 fn is_catalogue(path: &Path) -> bool {
     path.file_name()
         .is_some_and(|name| CATALOGUES.iter().any(|catalogue| name.eq_ignore_ascii_case(catalogue)))
 }
 
 fn is_companion(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        COMPANIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known))
-    })
+    let kind = path.extension().or(path.file_name()).unwrap_or_default();
+    COMPANIONS
+        .split(' ')
+        .chain(["readme", "license", "Icon\r"])
+        .any(|known| kind.eq_ignore_ascii_case(known))
 }

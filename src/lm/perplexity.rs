@@ -71,7 +71,7 @@ pub(super) fn percentage(part: usize, whole: usize) -> f64 {
 
 /// Adds up the logarithms of probabilities.
 #[derive(Default)]
-pub(super) struct Surprise {
+pub struct Surprise {
     nats: f64,
     tokens: usize,
 }

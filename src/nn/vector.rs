@@ -116,10 +116,33 @@ pub fn convolve(out: &mut [f32], bias: &[f32], taps: &[Tap]) {
     Convolve(out, bias, taps).dispatch();
 }
 
+pub fn max(values: &[f32]) -> f32 {
+    rten_vecmath::MinMax::new(values).dispatch().1
+}
+
 /// The position of the first largest value.
 pub fn argmax(values: &[f32]) -> usize {
-    let (_, max) = rten_vecmath::MinMax::new(values).dispatch();
+    let max = max(values);
     values.iter().position(|&value| value == max).unwrap_or(0)
+}
+
+/// The positions of up to `count` values of `least` or more, largest first.
+pub fn largest(values: &[f32], least: f32, count: usize) -> Vec<usize> {
+    const BLOCK: usize = 4 * LANES;
+    let mut found = Vec::new();
+    vectorised!(for (number, block) in values.chunks(BLOCK).enumerate() {
+        if block.iter().fold(false, |any, &value| any | (value >= least)) {
+            let places = number * BLOCK..number * BLOCK + block.len();
+            found.extend(places.filter(|&place| values[place] >= least));
+        }
+    });
+    let by_size = |a: &usize, b: &usize| values[*b].total_cmp(&values[*a]).then(a.cmp(b));
+    if found.len() > count {
+        found.select_nth_unstable_by(count, by_size);
+        found.truncate(count);
+    }
+    found.sort_by(by_size);
+    found
 }
 
 /// `ln Σ exp(values)`, given the largest of them.

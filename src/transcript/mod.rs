@@ -1,10 +1,12 @@
 //! What was said, and when? The types that every other module shares.
 
+mod origin;
 mod passages;
 
+pub use origin::{Origin, WeightedModel};
 pub use passages::{passages, sentences};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Word {
     /// As written, with its case and punctuation. It holds no white space.
     pub text: String,
@@ -12,6 +14,15 @@ pub struct Word {
     pub end_ms: u32,
     /// From 0 to 1.
     pub confidence: f32,
+    /// What else may have been said at this time, likeliest first.
+    pub alternatives: Vec<Alternative>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Alternative {
+    /// One word, or several with a space between them.
+    pub text: String,
+    pub posterior: f32,
 }
 
 impl Word {
@@ -31,8 +42,7 @@ impl Word {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Transcript {
-    /// The model that made it.
-    pub recognizer: String,
+    pub origin: Origin,
     pub duration_ms: u32,
     /// In order of time, except that sentences spoken at once on two channels follow each other.
     pub words: Vec<Word>,
@@ -69,6 +79,7 @@ pub(crate) fn spoken(text: &str, start_ms: u32) -> Vec<Word> {
         start_ms,
         end_ms: start_ms + 300,
         confidence: 0.9,
+        ..Word::default()
     };
     text.split_whitespace().zip((start_ms..).step_by(400)).map(word).collect()
 }

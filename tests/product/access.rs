@@ -1,3 +1,6 @@
+use hearken::archive::{Access, Archive, Selection};
+use hearken::ingest::{Engine, Event, Report, Request, ingest};
+
 use crate::support::*;
 
 /// Five short recordings, `0.wav` to `4.wav`, of different sounds.
@@ -116,4 +119,61 @@ fn the_public_cannot_tell_a_private_recording_from_none() {
     assert_eq!((part.status, part.body.len()), (206, 100));
     desk.json(&["restrict", &id]);
     assert!(is_hidden(&[]));
+}
+
+#[test]
+fn a_row_that_closes_a_file_is_heeded_wherever_it_stands() {
+    let ingested = |catalogue: &str, arguments: &[&str]| {
+        let desk = desk_with_tapes(catalogue);
+        desk.ffmpeg(&[], "-f lavfi -i sine=900 -t 0.2 tapes/side/0.wav");
+        desk.run(&[&["ingest", "--publish"], arguments].concat());
+        access(&desk)
+    };
+    assert_eq!(ingested("file,access\nside/0.wav,private\n", &["tapes/side"]), "private");
+    assert_eq!(ingested("file,access\n1.mp3,private\n", &["tapes/1.wav"]), "private");
+    let other_tape = ["tapes/side", "--catalogue", "tapes/catalogue.csv"];
+    assert_eq!(ingested("file,access\n0.wav,public\n", &other_tape), "unpublished");
+    for catalogue in [
+        "file,Restricted?\n1.wav,yes\n2.wav,no\n",
+        "file,title,rights,access\n1.wav,Talk,closed\n2.wav,,,\n",
+    ] {
+        assert_eq!(ingested(catalogue, &["tapes/1.wav", "tapes/2.wav"]), "unpublished public");
+    }
+}
+
+#[test]
+fn closing_reaches_earlier_transfers_and_originals_that_are_gone() {
+    let desk =
+        desk_with_tapes("file,access\n0.wav,public\n1.wav,public\n2.wav,public\n3.wav,public\n");
+    std::fs::remove_file(desk.path("tapes/4.wav")).unwrap();
+    desk.json(&["ingest", "tapes"]);
+    for (name, pitch) in [("0", 700), ("1", 800)] {
+        desk.ffmpeg(&[], &format!("-y -f lavfi -i sine={pitch} -t 0.2 tapes/{name}.wav"));
+    }
+    assert!(desk.run(&["ingest", "tapes"]).err.contains("0.wav: it holds other sound than before"));
+    std::fs::remove_file(desk.path("tapes/2.wav")).unwrap();
+    desk.write("tapes/catalogue.csv", "file,access\n0.wav,private\n2.wav,private\n");
+    desk.run(&["ingest", "tapes"]);
+    desk.json(&["restrict", "tapes/1.wav"]);
+    assert_eq!(access(&desk), "private private private private private public");
+    std::fs::remove_dir_all(desk.path("tapes")).unwrap();
+    assert_eq!(desk.json(&["restrict", "tapes"])["changed"][0]["file"], "3.wav");
+}
+
+#[test]
+fn restricting_during_an_ingest_holds_for_the_rest_of_it() {
+    let desk = desk_with_tapes("file\n");
+    let archive = Archive::open_or_create(&desk.path("index")).unwrap();
+    let engine = Engine::with_recognizer(model()).unwrap();
+    let (archive, once) = (std::sync::Mutex::new(archive), std::sync::Once::new());
+    let restrict = |event: Event| {
+        if let Event::Progress(_) = event {
+            let all = || archive.lock().unwrap().set_access(&[Selection::All], Access::Private);
+            once.call_once(|| drop(all().unwrap()));
+        }
+    };
+    let request = Request { paths: vec![desk.path("tapes")], publish: true, ..Request::default() };
+    let summary = ingest(&desk.path("index"), &request, &engine, &Report::new(&restrict)).unwrap();
+    assert_eq!(summary.added.len(), 5);
+    assert!(access(&desk).contains("private") && !access(&desk).contains("public"));
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use hearken::asr::{Recognizer, listen};
+use hearken::asr::{Beam, Draft, FirstPass, Recognizer, Scorer};
 use hearken::audio::{Window, ms_of};
 use hearken::transcript::Word;
 
@@ -165,9 +165,15 @@ impl Recognizer for Inattentive {
         "inattentive"
     }
 
-    fn recognize(&self, samples: &[f32]) -> Vec<Word> {
-        let missed = |word: &Word| ms_of(samples.len()) > 15_000 && self.1.contains(&word.start_ms);
-        self.0.recognize(samples).into_iter().filter(|word| !missed(word)).collect()
+    fn recognize(&self, samples: &[f32]) -> FirstPass {
+        let mut pass = self.0.recognize(samples);
+        pass.words
+            .retain(|word| ms_of(samples.len()) <= 15_000 || !self.1.contains(&word.start_ms));
+        pass
+    }
+
+    fn search(&self, first_pass: &FirstPass, scorer: &mut dyn Scorer, beam: Beam) -> Vec<Word> {
+        self.0.search(first_pass, scorer, beam)
     }
 }
 
@@ -177,7 +183,7 @@ fn speech_that_gave_no_words_is_decoded_again() {
     let window = Window { span_ms: 0..ms_of(samples.len()), voices: vec![samples] };
     for missed in [0..4_000, 4_000..11_000, 12_000..35_000, 0..35_000] {
         let text = hearken::transcript::text_of(
-            &listen(&Inattentive(model(), missed.clone()), &window).words,
+            &Draft::listen(&Inattentive(model(), missed.clone()), &window).plain().words,
         );
         assert!(word_errors(script(SATELLITE), &text) <= 3, "{missed:?}: {text}");
     }
@@ -225,4 +231,23 @@ fn transcripts_of_files_with_one_name_do_not_overwrite_each_other() {
     let read = |name| std::fs::read_to_string(desk.path(name)).unwrap();
     assert!(read("out/a.vtt").contains("cotton") && read("out/a-2.vtt").contains("library"));
     assert!(!desk.path("index").exists());
+}
+
+#[test]
+fn times_follow_a_videos_clock_and_unused_tracks_are_named() {
+    let desk = Desk::new();
+    desk.clip(MILL, "tapes/a.wav");
+    desk.ffmpeg(&[], "-f lavfi -i color=s=64x64:d=9 -itsoffset 3 -i tapes/a.wav -map 0 -map 1 -map 1 -c:v mpeg4 -c:a flac tapes/b.mkv");
+    let heard = desk.transcribe_tapes();
+    assert!((heard[1][2].1 - heard[0][2].1 - 3.0).abs() < 0.2, "{heard:?}");
+    assert!(desk.run(&["transcribe", "tapes/b.mkv"]).err.contains("it has 2 sound tracks"));
+}
+
+#[test]
+fn speakers_who_bleed_into_each_others_microphones_are_both_heard() {
+    let desk = Desk::new();
+    let bleed = "-filter_complex amerge,pan=stereo|c0=c0+0.15*c1|c1=c1+0.15*c0 both.wav";
+    desk.ffmpeg(&[sample(SATELLITE), sample(MILL)], bleed);
+    let text = desk.run(&["transcribe", "both.wav"]).out;
+    assert!(["Scientists", "cotton"].iter().all(|word| text.contains(word)), "{text}");
 }

@@ -67,9 +67,16 @@ fn a_recording_is_taken_once_however_it_is_copied_or_tagged() {
     desk.ffmpeg(&[desk.path("tapes/a.mp3")], "-c copy -metadata title=Retagged tapes/tagged.mp3");
     desk.ffmpeg(&[desk.path("tapes/b.flac")], "-c copy -metadata title=Retagged tapes/tagged.flac");
     std::fs::remove_dir_all(desk.path("index/media")).unwrap();
-    assert_eq!(desk.json(&["ingest", "."]), json!({"added": [], "skipped": 5, "problems": []}));
+    assert_eq!(
+        desk.json(&["ingest", "."]),
+        json!({"added": [], "refreshed": [], "skipped": 5, "problems": []})
+    );
     assert_eq!(desk.json(&["search", "cotton library"])["total"], 2);
     assert!(desk.path("index/media").exists(), "lost access copies are made again");
+
+    desk.ffmpeg(&[], "-f lavfi -i sine=r=32000 -t 0.2 fast.wav");
+    desk.ffmpeg(&[desk.path("fast.wav")], "-af asetrate=16000 corrected.wav");
+    assert_eq!(desk.json(&["ingest", "fast.wav", "corrected.wav"])["skipped"], 0);
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn agrees_with_transformers_in_fp32() {
     let encoded = reference.encoded.error_of(&model().encode(&samples), JOINT_WIDTH);
     println!("features {features}, encoder {encoded}");
     assert!(features < 0.002 && encoded < 0.08);
-    assert_eq!(text_of(&model().recognize(&samples)), reference.text);
+    assert_eq!(text_of(&model().recognize(&samples).words), reference.text);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn the_number_of_threads_changes_nothing() {
 fn takes_any_length_up_to_a_full_window() {
     let speech = samples_of(&sample(DROUGHT)).repeat(2);
     for length in [0, 1, 319, 320, 1281, 35 * 16_000] {
-        let words = model().recognize(&speech[..length]);
+        let words = model().recognize(&speech[..length]).words;
         assert!(
             words
                 .iter()

@@ -195,12 +195,13 @@ impl Desk {
             start_ms,
             end_ms: start_ms + 400,
             confidence: 1.0,
+            ..Word::default()
         };
         let words: Vec<Word> = text.split(' ').zip((0..).step_by(500)).map(word).collect();
         intake
             .finish(
                 &Transcript {
-                    recognizer: "test".into(),
+                    origin: hearken::transcript::Origin::plain("test"),
                     duration_ms: 500 * words.len() as u32,
                     words,
                 },

@@ -2,12 +2,14 @@
 //! token-and-duration transducer.
 
 mod attention;
+mod beam;
 mod convolution;
 mod encoder;
 mod features;
 mod feed_forward;
 mod greedy;
 mod install;
+mod prefixes;
 mod subsampling;
 mod transducer;
 mod vocabulary;
@@ -16,7 +18,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Recognizer;
+use super::{Beam, FirstPass, Recognizer, Scorer, posteriors};
 use crate::nn::{Linear, Weights};
 use crate::transcript::Word;
 use encoder::Encoder;
@@ -35,6 +37,8 @@ pub const JOINT_WIDTH: usize = 640;
 const FRAME_MS: u32 = 80;
 /// The frames of the longest window, rounded up to whole panels of positions.
 const MAX_FRAMES: usize = 448;
+/// Paths drawn from the lattice to measure posteriors.
+const SAMPLES: usize = 100;
 
 pub struct Parakeet {
     name: String,
@@ -61,6 +65,16 @@ impl Parakeet {
     pub fn encode(&self, samples: &[f32]) -> Vec<f32> {
         self.encoder.encode(&self.features.extract(samples))
     }
+
+    pub fn first_pass(&self, encoded: Vec<f32>) -> FirstPass {
+        let (tokens, expected) = greedy::decode(&self.transducer, &encoded);
+        let pieces = tokens.iter().map(|token| self.vocabulary.pieces[token.id].clone());
+        FirstPass {
+            words: self.vocabulary.words(&tokens),
+            pieces: pieces.zip(expected).collect(),
+            encoded,
+        }
+    }
 }
 
 impl Recognizer for Parakeet {
@@ -68,8 +82,16 @@ impl Recognizer for Parakeet {
         &self.name
     }
 
-    fn recognize(&self, samples: &[f32]) -> Vec<Word> {
-        self.vocabulary.words(&greedy::decode(&self.transducer, &self.encode(samples)))
+    fn recognize(&self, samples: &[f32]) -> FirstPass {
+        self.first_pass(self.encode(samples))
+    }
+
+    fn search(&self, first_pass: &FirstPass, scorer: &mut dyn Scorer, beam: Beam) -> Vec<Word> {
+        let (pieces, encoded) = (&self.vocabulary.pieces, &first_pass.encoded);
+        let lattice = beam::search(&self.transducer, pieces, encoded, scorer, beam);
+        let samples = lattice.samples(beam.sharpness).take(SAMPLES);
+        let best = self.vocabulary.words(&lattice.best());
+        posteriors::annotate(best, samples.map(|tokens| self.vocabulary.words(&tokens)))
     }
 }
 

@@ -9,7 +9,9 @@ use crate::nn::{Dense, Linear, Weights, vector};
 /// The token for "nothing here". The tokens before it are pieces of words.
 pub const BLANK: usize = 8192;
 /// A step moves on by none to four frames.
-const DURATIONS: usize = 5;
+pub const DURATIONS: usize = 5;
+/// The most tokens on one frame, so that decoding always moves on.
+pub const MAX_TOKENS_PER_FRAME: usize = 10;
 /// The joint network's scores: tokens, the blank, then durations.
 pub const SCORES: usize = BLANK + 1 + DURATIONS;
 const LSTM_LAYERS: usize = 2;
@@ -21,6 +23,27 @@ pub struct Prediction {
     hidden: [[f32; JOINT_WIDTH]; LSTM_LAYERS],
     cell: [[f32; JOINT_WIDTH]; LSTM_LAYERS],
     output: [f32; JOINT_WIDTH],
+}
+
+impl Prediction {
+    /// To be advanced by a blank before any token.
+    pub const EMPTY: Self = {
+        let zeros = [[0.0; JOINT_WIDTH]; LSTM_LAYERS];
+        Self { hidden: zeros, cell: zeros, output: zeros[0] }
+    };
+}
+
+/// A frame that says nothing about which word comes next. The joint network's scores for it are
+/// the model's own language model. The mean of a window serves better than a frame of zeros.
+pub fn neutral_frame(encoded: &[f32]) -> Vec<f32> {
+    let (mut mean, share) = (vec![0.0; JOINT_WIDTH], JOINT_WIDTH as f32 / encoded.len() as f32);
+    encoded.chunks(JOINT_WIDTH).for_each(|frame| vector::add_scaled(&mut mean, frame, share));
+    mean
+}
+
+/// What to take from logits to make them log probabilities.
+pub fn log_total(logits: &[f32]) -> f32 {
+    vector::log_sum_exp(logits, vector::max(logits))
 }
 
 struct Lstm {
@@ -42,11 +65,8 @@ impl Lstm {
         Ok(Self { from_input: part("ih")?, from_hidden: part("hh")? })
     }
 
-    fn step(&self, input: &[f32], hidden: &mut [f32], cell: &mut [f32]) {
-        let mut gates = [0.0; GATES];
-        for (layer, values) in [(&self.from_input, input), (&self.from_hidden, hidden)] {
-            layer.add(&layer.input(1, |_, out| out.copy_from_slice(values)), &mut gates);
-        }
+    /// Applies one step's `gates` to the state.
+    fn update(gates: &mut [f32], hidden: &mut [f32], cell: &mut [f32]) {
         let (admit, rest) = gates.split_at_mut(JOINT_WIDTH);
         let (keep, rest) = rest.split_at_mut(JOINT_WIDTH);
         let (news, show) = rest.split_at_mut(JOINT_WIDTH);
@@ -82,30 +102,42 @@ impl Transducer {
         })
     }
 
-    /// The state before any token.
-    pub fn start(&self) -> Prediction {
-        let zeros = [[0.0; JOINT_WIDTH]; LSTM_LAYERS];
-        let mut prediction = Prediction { hidden: zeros, cell: zeros, output: zeros[0] };
-        self.advance(&mut prediction, BLANK);
-        prediction
-    }
-
-    pub fn advance(&self, prediction: &mut Prediction, token: usize) {
-        let mut input = row(&self.embeddings, token, JOINT_WIDTH);
-        for ((lstm, hidden), cell) in
-            self.lstms.iter().zip(&mut prediction.hidden).zip(&mut prediction.cell)
-        {
-            lstm.step(input, hidden, cell);
-            input = hidden;
+    /// Moves each prediction on by its token.
+    pub fn advance(&self, predictions: &mut [Prediction], tokens: &[usize]) {
+        let count = predictions.len();
+        if count == 0 {
+            return;
         }
-        let input = self.project.input(1, |_, out| out.copy_from_slice(input));
-        self.project.write(&input, &mut prediction.output);
+        let mut results = vec![0.0; count * GATES];
+        for (layer, Lstm { from_input, from_hidden }) in self.lstms.iter().enumerate() {
+            let below = from_input.input(count, |i, out| {
+                out.copy_from_slice(match layer {
+                    0 => row(&self.embeddings, tokens[i], JOINT_WIDTH),
+                    _ => &predictions[i].hidden[layer - 1],
+                })
+            });
+            let before = from_hidden
+                .input(count, |i, out| out.copy_from_slice(&predictions[i].hidden[layer]));
+            from_input.write(&below, &mut results);
+            from_hidden.add(&before, &mut results);
+            for (state, gates) in predictions.iter_mut().zip(results.chunks_exact_mut(GATES)) {
+                Lstm::update(gates, &mut state.hidden[layer], &mut state.cell[layer]);
+            }
+        }
+        let top = |i: usize, out: &mut [f32]| {
+            out.copy_from_slice(&predictions[i].hidden[LSTM_LAYERS - 1])
+        };
+        self.project.write(&self.project.input(count, top), &mut results);
+        for (state, output) in predictions.iter_mut().zip(results.chunks_exact(JOINT_WIDTH)) {
+            state.output.copy_from_slice(output);
+        }
     }
 
-    /// Writes [`SCORES`] logits for each of `frames`.
-    pub fn score(&self, prediction: &Prediction, frames: &[f32], scores: &mut [f32]) {
-        let input = self.joint.input(frames.len() / JOINT_WIDTH, |i, out| {
-            out.copy_from_slice(row(frames, i, JOINT_WIDTH));
+    /// Writes [`SCORES`] logits for each pair of a prediction and a frame.
+    pub fn score(&self, pairs: &[(&Prediction, &[f32])], scores: &mut [f32]) {
+        let input = self.joint.input(pairs.len(), |i, out| {
+            let (prediction, frame) = pairs[i];
+            out.copy_from_slice(frame);
             vector::add_scaled(out, &prediction.output, 1.0);
             vector::relu(out);
         });

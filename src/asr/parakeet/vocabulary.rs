@@ -1,7 +1,6 @@
 //! From the model's word pieces to timed words.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,51 +8,51 @@ use serde::Deserialize;
 
 use super::FRAME_MS;
 use super::transducer::BLANK;
+use crate::asr::Piece;
+use crate::asr::lattice::Token;
 use crate::nn::Weights;
 use crate::transcript::Word;
 
 /// Starts the first piece of every word.
 const WORD_START: char = '▁';
 
-pub struct Token {
-    pub id: usize,
-    pub frames: Range<usize>,
-    pub probability: f32,
-}
-
 pub struct Vocabulary {
     /// Empty for control tokens such as `<unk>`.
-    pieces: Vec<String>,
+    pub pieces: Vec<Piece>,
 }
 
 impl Vocabulary {
     pub fn load(weights: &Weights, tokenizer: &Path) -> Result<Self> {
-        let pieces = weights.entry(
+        weights.entry(
             "vocabulary",
             |_| Ok(read_pieces(tokenizer)?.join("\n").into_bytes()),
-            |stored| String::from_utf8_lossy(stored).split('\n').map(String::from).collect(),
-        )?;
-        Ok(Self { pieces })
+            |stored| Self::new(String::from_utf8_lossy(stored).split('\n')),
+        )
+    }
+
+    pub fn new<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Self {
+        let piece =
+            |text: &str| Piece::new(&text.replace(WORD_START, ""), text.starts_with(WORD_START));
+        Self { pieces: pieces.into_iter().map(piece).collect() }
     }
 
     /// A word lasts from its first letter to its last, and its confidence is the product of their
     /// probabilities. Punctuation, which the model may place well after the sound, counts for neither.
     pub fn words(&self, tokens: &[Token]) -> Vec<Word> {
-        let piece = |token: &Token| self.pieces[token.id].as_str();
+        let piece = |token: &Token| &self.pieces[token.id];
         let mut words: Vec<Word> = Vec::new();
         let mut opening = String::new();
-        for tokens in tokens.chunk_by(|_, next| !piece(next).starts_with(WORD_START)) {
-            let text = tokens.iter().map(piece).collect::<String>().replace(WORD_START, "");
-            let spoken: Vec<&Token> = tokens
-                .iter()
-                .filter(|token| piece(token).contains(char::is_alphanumeric))
-                .collect();
+        for tokens in tokens.chunk_by(|_, next| !piece(next).starts_word) {
+            let text: String = tokens.iter().map(|token| piece(token).text.as_str()).collect();
+            let spoken: Vec<&Token> =
+                tokens.iter().filter(|token| !piece(token).letters.is_empty()).collect();
             match (spoken.first().zip(spoken.last()), words.last_mut()) {
                 (Some((first, last)), _) => words.push(Word {
                     text: std::mem::take(&mut opening) + &text,
                     start_ms: first.frames.start as u32 * FRAME_MS,
                     end_ms: last.frames.end as u32 * FRAME_MS,
                     confidence: spoken.iter().map(|token| token.probability).product(),
+                    alternatives: Vec::new(),
                 }),
                 (None, Some(previous)) if !text.starts_with(['¿', '¡']) => previous.text += &text,
                 (None, _) => {
@@ -99,7 +98,7 @@ mod tests {
     #[test]
     fn pieces_join_into_words_timed_by_their_letters() {
         let pieces = ["▁¿", "▁Qu", "é", "?", "▁", "1", "9", "", "▁-"];
-        let vocabulary = Vocabulary { pieces: pieces.map(String::from).to_vec() };
+        let vocabulary = Vocabulary::new(pieces);
         let token = |id| Token { id, frames: 2 * id..2 * id + 1, probability: 0.5 };
         let words = vocabulary.words(&(0..pieces.len()).map(token).collect::<Vec<_>>());
         let found: Vec<_> =

@@ -1,0 +1,11 @@
+//! Which language models should hear this recording, and how much should each count?
+
+mod fit;
+mod models;
+mod plan;
+mod scorer;
+mod settings;
+
+pub use models::{Models, decades_lacking_text};
+pub use plan::{Focus, Plan, Subject};
+pub use settings::Settings;

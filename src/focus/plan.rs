@@ -1,0 +1,176 @@
+//! A recording's mixture: chosen by its date and catalogue entry, then tuned on a first pass.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::models::Source;
+use super::scorer::WordScorer;
+use super::{Models, Settings};
+use crate::asr::{Beam, FirstPass, Guide, Scorer};
+use crate::date::DateRange;
+use crate::files::fingerprint;
+use crate::formats::catalogue::Description;
+use crate::lm::tune_weights;
+use crate::transcript::{Origin, WeightedModel};
+
+/// The decades that stay after tuning. Each one costs time for every piece that is scored.
+const MOST_DECADES: usize = 3;
+/// Where the library explains less of a stretch than this, it is of another language, and would
+/// only pull the recogniser towards its own.
+const LEAST_EXPLAINED: f32 = 0.1;
+
+/// What is known of a recording before it is heard.
+#[derive(Debug, Clone, Default)]
+pub struct Subject {
+    pub dates: Option<DateRange>,
+    pub description: Description,
+}
+
+#[derive(Clone)]
+pub(super) struct Part {
+    pub source: Arc<Source>,
+    pub weight: f32,
+}
+
+#[derive(Clone)]
+pub struct Plan {
+    settings: Settings,
+    library_version: String,
+    /// The general model and then the decades, with weights that sum to one.
+    library: Vec<Part>,
+    /// With their shares of the whole mixture. A first pass cannot tune these, as it is there that
+    /// it goes wrong.
+    names: Vec<Part>,
+}
+
+/// A plan that is ready to decode with.
+pub struct Focus(Plan);
+
+impl Models {
+    pub fn plan(&self, subject: &Subject, settings: Settings) -> Result<Plan> {
+        let Description { title, speaker, collection, description, .. } = &subject.description;
+        let entry = Source::of_phrases("catalogue", &[title, speaker, collection, description])?;
+        let boosted = |source: Arc<Source>| {
+            let words = source.model.vocabulary().words().len() as f32;
+            Part { weight: (words * settings.share_per_name).min(settings.most_for_names), source }
+        };
+        let mut names: Vec<_> = entry.into_iter().chain(self.names.clone()).map(boosted).collect();
+        names.retain(|part| part.weight > 0.0);
+        let library = self.for_dates(subject.dates, settings.period_share);
+        Ok(Plan { settings, library_version: self.version.clone(), library, names })
+    }
+
+    pub(super) fn for_dates(&self, dates: Option<DateRange>, period_share: f32) -> Vec<Part> {
+        let near = |(&decade, source): (_, &Arc<Source>)| Part {
+            source: source.clone(),
+            weight: dates.map_or(1.0, |dates| nearness(decade, dates)),
+        };
+        let decades = scaled(self.decades.iter().map(near), period_share);
+        let general =
+            self.general.clone().map(|source| Part { source, weight: 1.0 - period_share });
+        scaled(general.into_iter().chain(decades), 1.0)
+    }
+}
+
+/// One for a decade that the dates touch, less for its neighbours, and nothing beyond them.
+fn nearness(decade: i16, dates: DateRange) -> f32 {
+    let before = dates.earliest.map_or(0, |earliest| earliest.year() - (decade + 9));
+    match before.max(decade - dates.latest.year()) {
+        ..=0 => 1.0,
+        years @ 1..=10 => 0.6 - 0.05 * f32::from(years),
+        _ => 0.0,
+    }
+}
+
+/// The parts that have any weight, with `total` among them.
+fn scaled(parts: impl IntoIterator<Item = Part>, total: f32) -> Vec<Part> {
+    let mut parts: Vec<Part> = parts.into_iter().filter(|part| part.weight * total > 0.0).collect();
+    let sum: f32 = parts.iter().map(|part| part.weight).sum();
+    parts.iter_mut().for_each(|part| part.weight *= total / sum);
+    parts
+}
+
+impl Plan {
+    /// Its recipe and system are those of the transcript to come.
+    pub fn origin(&self, recognizer: &str) -> Origin {
+        let settings = format!("{} {:?}", env!("CARGO_PKG_VERSION"), self.settings);
+        let model = |Part { source, weight }: &Part| WeightedModel {
+            name: source.name.clone(),
+            version: source.version.clone(),
+            weight: *weight,
+        };
+        let models: Vec<_> = self.library.iter().chain(&self.names).map(model).collect();
+        let label = &fingerprint(&[&settings, &self.library_version])[..6];
+        Origin {
+            recognizer: recognizer.into(),
+            system: format!("{recognizer}, focus {label}"),
+            recipe: fingerprint(&[recognizer, &settings, &format!("{models:.3?}")]),
+            models,
+        }
+    }
+
+    /// Whether a first pass could change anything.
+    pub fn can_be_tuned(&self) -> bool {
+        self.library.len() > 1
+    }
+
+    /// Fits the weights to what greedy search heard in some windows of the recording.
+    pub fn tuned<'a>(&self, first_pass: impl IntoIterator<Item = &'a FirstPass>) -> Focus {
+        let mut library = self.library.clone();
+        if self.can_be_tuned() {
+            let readings = first_pass.into_iter().flat_map(|pass| self.read(&library, pass));
+            let mut rows: Vec<Vec<f32>> = readings.map(|(each, _)| each).collect();
+            rows.retain(|row| row.iter().any(|&probability| probability > 0.0));
+            let prior: Vec<f32> = library.iter().map(|part| part.weight).collect();
+            let weights = tune_weights(&rows, &prior, self.settings.prior_words);
+            library.iter_mut().zip(weights).for_each(|(part, weight)| part.weight = weight);
+            library[1..].sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            library.truncate(1 + MOST_DECADES);
+        }
+        Focus(Plan { library: scaled(library, 1.0), ..self.clone() })
+    }
+
+    /// For each word of a first pass: each part's probability, and the recogniser's own.
+    fn read(&self, parts: &[Part], pass: &FirstPass) -> Vec<(Vec<f32>, f32)> {
+        let models = parts.iter().map(|part| (&part.source.model, 0.0)).collect();
+        WordScorer::new(models, self.settings).probabilities_of(&pass.pieces)
+    }
+}
+
+impl Focus {
+    pub fn models(&self) -> Vec<WeightedModel> {
+        self.0.origin("").models
+    }
+
+    /// The share of a first pass that the library explains better than the recogniser's own model.
+    fn explained(&self, pass: &FirstPass) -> f32 {
+        let library = &self.0.library;
+        let against_own = |(each, own): (Vec<f32>, f32)| {
+            vec![library.iter().zip(each).map(|(part, p)| part.weight * p).sum(), own]
+        };
+        let rows: Vec<_> = self.0.read(library, pass).into_iter().map(against_own).collect();
+        tune_weights(&rows, &[0.5, 0.5], 2.0)[0]
+    }
+}
+
+impl Guide for Focus {
+    fn beam(&self) -> Beam {
+        self.0.settings.beam
+    }
+
+    fn scorer(&self, first_pass: &FirstPass) -> Box<dyn Scorer + '_> {
+        let Plan { library, names, settings, .. } = &self.0;
+        let explained = self.explained(first_pass);
+        let left = 1.0 - names.iter().map(|part| part.weight).sum::<f32>();
+        let share = if explained < LEAST_EXPLAINED {
+            0.0
+        } else {
+            left * (1.0 - settings.spelling_share * (1.0 - explained))
+        };
+        let library = library.iter().map(|part| (&part.source.model, part.weight * share));
+        let names = names.iter().map(|part| (&part.source.model, part.weight));
+        let parts = library.chain(names).filter(|(_, weight)| *weight > 0.0);
+        Box::new(WordScorer::new(parts.collect(), *settings).levelled(&first_pass.pieces))
+    }
+}

@@ -1,0 +1,42 @@
+//! Every number that steers decoding. `docs/accuracy.md` says what they were tuned on.
+
+use crate::asr::Beam;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    pub beam: Beam,
+    /// How much the mixture's log probabilities count beside the recogniser's.
+    pub weight: f32,
+    /// How much of the recogniser's own language model is taken away to make room.
+    pub internal_weight: f32,
+    /// Given for each word and each piece of one, against what the mixture charges.
+    pub word_bonus: f32,
+    pub piece_bonus: f32,
+    /// The least share of the mixture that stays with the recogniser's own model, which can spell anything.
+    pub spelling_share: f32,
+    /// The share of the decades' models before tuning. The general model has the rest.
+    pub period_share: f32,
+    /// The words of a first pass that it takes to outweigh the date.
+    pub prior_words: f32,
+    /// The share of the mixture for each word of the catalogue entry and of the name list,
+    /// and the most that either gets.
+    pub share_per_name: f32,
+    pub most_for_names: f32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            beam: Beam { width: 8, margin: 6.0, blank_weight: 0.4, sharpness: 1.0 },
+            weight: 0.45,
+            internal_weight: 0.2,
+            word_bonus: 0.3,
+            piece_bonus: 0.0,
+            spelling_share: 0.3,
+            period_share: 0.5,
+            prior_words: 30.0,
+            share_per_name: 0.001,
+            most_for_names: 0.02,
+        }
+    }
+}

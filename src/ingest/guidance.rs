@@ -1,0 +1,44 @@
+//! The language models of a run, which follow the archive's library as it changes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::Result;
+
+use super::{Event, Report};
+use crate::archive::Archive;
+use crate::focus::{Models, Plan, Settings, Subject};
+
+pub struct Guidance {
+    archive: PathBuf,
+    plain: bool,
+    models: Mutex<Option<Models>>,
+}
+
+impl Guidance {
+    /// There need be no archive in that folder.
+    pub fn new(archive: &Path, plain: bool) -> Self {
+        Self { archive: archive.into(), plain, models: Mutex::default() }
+    }
+
+    /// None in a plain run. The first call waits for models to be trained; later ones carry on
+    /// with those until whoever changed the library has trained the next.
+    pub fn plan(&self, subject: &Subject, report: &Report) -> Result<Option<Plan>> {
+        if self.plain {
+            return Ok(None);
+        }
+        let mut models = self.models.lock().expect("no job panicked");
+        if Archive::exists(&self.archive) {
+            let archive = Archive::open(&self.archive)?;
+            let newer = match &*models {
+                None => {
+                    Some(Models::current(&archive, &mut |name| report.send(Event::Training(name)))?)
+                }
+                Some(models) if models.are_current(&archive)? => None,
+                Some(_) => Models::ready(&archive)?,
+            };
+            *models = newer.or(models.take());
+        }
+        models.get_or_insert_default().plan(subject, Settings::default()).map(Some)
+    }
+}
