@@ -61,7 +61,7 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
             s.found.mentions.last_mut().into_iter().for_each(|last| last.years = None);
             Ok(())
         }),
-        rule(r"bulk\b.*|undated$", |s, _| {
+        rule(r"bulk\b[ -~]*|undated$", |s, _| {
             s.divider = None;
             Ok(())
         }),
