@@ -31,6 +31,20 @@ impl<T: Send + Sync> From<Vec<T>> for Array<T> {
     }
 }
 
+impl<T> Array<T> {
+    /// Starts an item on its way from memory, where the processor can be asked to.
+    #[inline]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    pub fn prefetch(&self, index: usize) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has the instruction, and no address makes it fault.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.items.as_ptr().wrapping_add(index).cast());
+        }
+    }
+}
+
 impl<T> Deref for Array<T> {
     type Target = [T];
 

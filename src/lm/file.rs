@@ -2,7 +2,7 @@
 //!
 //! After the signature come little-endian 64-bit numbers: the format's version, the order, each
 //! section's length and checksum, and a checksum of all that. The sections are the arrays as they
-//! are in memory, each starting at a multiple of eight bytes.
+//! are in memory, each starting on a cache line.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -22,8 +22,9 @@ use crate::files::{self, Mapped};
 
 const SIGNATURE: &[u8; 16] = b"Hearken n-grams\n";
 const VERSION: u64 = 1;
+const ALIGNMENT: usize = 64;
 const VOCABULARY_SECTIONS: usize = 2;
-const LEVEL_SECTIONS: usize = 5;
+const LEVEL_SECTIONS: usize = 6;
 /// [`Model::open`] checks the sections up to this size, which take about a millisecond each.
 const QUICKLY_CHECKED: usize = 1 << 21;
 
@@ -64,10 +65,11 @@ impl Model {
     pub fn save(&self, path: &Path) -> Result<()> {
         let (text, starts) = self.vocabulary.parts();
         let mut sections = vec![text.as_bytes(), cast_slice(starts)];
-        for Level { words, shares, totals, contexts, exact } in &self.levels {
+        for Level { words, shares, signposts, totals, contexts, exact } in &self.levels {
             let arrays: [&[u8]; LEVEL_SECTIONS] = [
                 cast_slice(words),
                 cast_slice(shares),
+                cast_slice(signposts),
                 cast_slice(totals),
                 cast_slice(contexts),
                 cast_slice(exact),
@@ -80,10 +82,10 @@ impl Model {
         header.extend(numbers.into_iter().flat_map(u64::to_le_bytes));
         header.extend(checksum(&header).to_le_bytes());
         write_whole(path, |file| {
-            file.write_all(&header)?;
-            sections.iter().try_for_each(|bytes| {
+            [&header[..]].iter().chain(&sections).try_for_each(|bytes| {
+                let padding = bytes.len().next_multiple_of(ALIGNMENT) - bytes.len();
                 file.write_all(bytes)?;
-                file.write_all(&[0; 8][..bytes.len().next_multiple_of(8) - bytes.len()])
+                file.write_all(&[0; ALIGNMENT][..padding])
             })
         })
     }
@@ -132,14 +134,14 @@ fn sections(file: &[u8], largest_checked: usize) -> Option<Vec<Range<usize>>> {
     let numbers = 2 + 2 * (VOCABULARY_SECTIONS + LEVEL_SECTIONS * order as usize);
     let header = file.get(..SIGNATURE.len() + 8 * numbers)?;
     number(file, numbers).filter(|&stored| stored == checksum(header))?;
-    let (mut places, mut start) = (Vec::new(), header.len() + 8);
+    let (mut places, mut start) = (Vec::new(), (header.len() + 8).next_multiple_of(ALIGNMENT));
     for index in (2..numbers).step_by(2) {
         let bytes = file.get(start..)?.get(..usize::try_from(number(file, index)?).ok()?)?;
         if bytes.len() <= largest_checked && number(file, index + 1)? != checksum(bytes) {
             return None;
         }
         places.push(start..start + bytes.len());
-        start += bytes.len().next_multiple_of(8);
+        start += bytes.len().next_multiple_of(ALIGNMENT);
     }
     (start == file.len()).then_some(places)
 }
@@ -152,10 +154,11 @@ fn model_in(file: &Arc<Mapped>, places: &[Range<usize>]) -> Option<Model> {
     let text = String::from_utf8(array(file, text)?.to_vec()).ok()?;
     let vocabulary = Vocabulary::from_parts(text, array(file, starts)?.to_vec())?;
     let (places, mut levels) = (places.as_chunks::<LEVEL_SECTIONS>().0, Vec::new());
-    for [words, shares, totals, contexts, exact] in places {
+    for [words, shares, signposts, totals, contexts, exact] in places {
         let level = Level {
             words: array(file, words)?,
             shares: array(file, shares)?,
+            signposts: array(file, signposts)?,
             totals: array(file, totals)?,
             contexts: array(file, contexts)?,
             exact: array(file, exact)?,

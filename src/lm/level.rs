@@ -8,8 +8,11 @@ use std::ops::Range;
 use super::WordId;
 use super::array::Array;
 
-/// N-grams from one running total to the next.
+/// N-grams from one signpost and running total to the next. Their words fill a cache line.
 const BLOCK: usize = 16;
+
+/// The index of an n-gram that is not in the model.
+pub const ABSENT: u32 = u32::MAX;
 
 /// What an n-gram needs to be the context of longer ones.
 #[derive(Clone, Copy)]
@@ -36,6 +39,8 @@ impl Context {
 pub struct Level {
     pub words: Array<WordId>,
     pub shares: Array<f32>,
+    /// Every [`BLOCK`]th word: few enough to stay in the cache, so a search waits on memory once.
+    pub signposts: Array<WordId>,
     /// For every [`BLOCK`]th n-gram, the shares of its earlier siblings.
     pub totals: Array<f64>,
     /// One more than there are n-grams, to end the last one's children. None in the last level.
@@ -63,6 +68,7 @@ impl Level {
             }
         }
         Self {
+            signposts: words.iter().step_by(BLOCK).copied().collect::<Vec<_>>().into(),
             words: words.into(),
             shares: shares.into(),
             totals: totals.into(),
@@ -79,6 +85,7 @@ impl Level {
     pub fn is_whole(&self, is_last: bool) -> bool {
         self.shares.len() == self.len()
             && self.totals.len() == self.len().div_ceil(BLOCK)
+            && self.signposts.len() == self.totals.len()
             && self.contexts.len() == if is_last { 0 } else { self.len() + 1 }
             && [0, self.len()].contains(&self.exact.len())
     }
@@ -90,17 +97,49 @@ impl Level {
         Some((start as usize..end as usize, f32::from_bits(backoff)))
     }
 
+    /// Starts fetching what [`Self::block`] will look at first.
     #[inline]
-    pub fn find(&self, family: Range<usize>, word: WordId) -> Option<usize> {
-        Some(family.start + self.words.get(family.clone())?.binary_search(&word).ok()?)
+    pub fn prefetch_signposts(&self, family: &Range<usize>) {
+        if family.len() > BLOCK {
+            for quarters in 1..4 {
+                self.signposts.prefetch((family.start + family.len() * quarters / 4) / BLOCK);
+            }
+        }
     }
 
-    /// The shares of those n-grams of a family that end in one of `words`.
+    /// The few n-grams of a family among which `word` belongs. They are fetched from memory
+    /// meanwhile, so callers find all the blocks that they need before they look inside one.
     #[inline]
-    pub fn share_of(&self, family: Range<usize>, words: &Range<WordId>) -> f64 {
-        let Some(siblings) = self.words.get(family.clone()) else { return 0.0 };
-        let place = |limit| family.start + siblings.partition_point(|&word| word < limit);
-        self.sum(place(words.start)..place(words.end))
+    pub fn block(&self, family: Range<usize>, word: WordId) -> Range<usize> {
+        let mut block = family;
+        if block.len() > BLOCK {
+            let posts = block.start.div_ceil(BLOCK)..block.end.div_ceil(BLOCK);
+            let signposts = self.signposts.get(posts.clone()).unwrap_or_default();
+            let end = BLOCK * (posts.start + signposts.partition_point(|&post| post <= word));
+            block = block.start.max(end.saturating_sub(BLOCK))..block.end.min(end);
+        }
+        self.words.prefetch(block.start);
+        self.shares.prefetch(block.start);
+        block
+    }
+
+    /// Where `word` is in its block, or else would be.
+    #[inline]
+    pub fn place(&self, block: Range<usize>, word: WordId) -> usize {
+        let words = self.words.get(block.clone()).unwrap_or_default();
+        block.start + words.partition_point(|&other| other < word)
+    }
+
+    /// Given the probability of `word` by backing off: its whole probability, and its n-gram.
+    #[inline]
+    pub fn extend(&self, block: Range<usize>, word: WordId, backed_off: f32) -> (f32, u32) {
+        let index = self.place(block.clone(), word);
+        if index >= block.end || self.words.get(index) != Some(&word) {
+            return (backed_off, ABSENT);
+        }
+        self.contexts.prefetch(index);
+        let whole = self.exact.get(index).copied();
+        (whole.unwrap_or(backed_off + self.shares[index]).max(0.0), index as u32)
     }
 
     /// The shares of a run of siblings.
@@ -113,8 +152,7 @@ impl Level {
             return add(run);
         }
         let (first, last) = (run.start.div_ceil(BLOCK), (run.end - 1) / BLOCK);
-        (self.totals[last] - self.totals[first])
-            + add(run.start..first * BLOCK)
-            + add(last * BLOCK..run.end)
+        let total = |block: usize| self.totals.get(block).copied().unwrap_or(0.0);
+        (total(last) - total(first)) + add(run.start..first * BLOCK) + add(last * BLOCK..run.end)
     }
 }

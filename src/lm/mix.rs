@@ -77,15 +77,13 @@ impl<'a> Joint<'a> {
         let (mut ngrams, last) = (Vec::new(), length - 1);
         for Member { model, .. } in self.members.iter().filter(|m| m.model.order() >= length) {
             let joint = translation(&model.vocabulary, &self.vocabulary);
-            model.families(length, &mut |context, family| {
+            model.families(length, 0..joint.len(), &mut |context, family| {
                 ngrams.extend(family.map(|index| {
                     let words = context.iter().chain([&model.levels[last].words[index]]);
                     Ngram::context_only(words.map(|&id| joint[id as usize]))
                 }));
             });
         }
-        // Some toolkits count across the ends of sentences.
-        ngrams.retain(|ngram| !ngram.words[1..].contains(&SENTENCE_START));
         sort(&mut ngrams);
         ngrams.dedup_by_key(|ngram| ngram.words);
         ngrams.par_chunk_by_mut(|a, b| a.words[..last] == b.words[..last]).for_each(|family| {
@@ -124,7 +122,10 @@ impl<'a> Member<'a> {
 
     fn next(&self, state: &State, word: WordId) -> (f32, State) {
         let word = self.ids[word as usize];
-        let (probability, after) = self.model.read(state, word);
+        if word == SENTENCE_START {
+            return (0.0, self.model.sentence_start());
+        }
+        let (probability, after) = self.model.next(state, word);
         let widened = match self.widening {
             Widening::Divide(part) | Widening::Thin(part) if word == UNKNOWN => probability * part,
             Widening::Thin(part) if part < 1.0 => {

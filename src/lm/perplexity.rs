@@ -3,11 +3,9 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::model::BATCH;
 use super::vocabulary::SENTENCE_START;
 use super::{Corpus, Model, UNKNOWN, WordId};
-
-/// Tokens that one thread scores at a time.
-const STRETCH: usize = 1 << 14;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Perplexity {
@@ -28,15 +26,14 @@ pub struct Perplexity {
 impl Model {
     pub fn perplexity(&self, text: &Corpus) -> Perplexity {
         let ids: Vec<WordId> = text.ids(&self.vocabulary).collect();
-        let (mut all, mut known) = (Surprise::default(), Surprise::default());
+        let (mut known, mut unknown) = (Surprise::default(), Surprise::default());
         for (&id, probability) in ids.iter().zip(self.probabilities(&ids)) {
             if id != SENTENCE_START && probability > 0.0 {
-                all.add(probability);
-                if id != UNKNOWN {
-                    known.add(probability);
-                }
+                if id == UNKNOWN { &mut unknown } else { &mut known }.add(probability);
             }
         }
+        let all =
+            Surprise { nats: known.nats + unknown.nats, tokens: known.tokens + unknown.tokens };
         let oov = ids.iter().filter(|&&id| id == UNKNOWN).count();
         let (words, tokens) = (text.words(), text.words() + text.sentences());
         Perplexity {
@@ -53,13 +50,11 @@ impl Model {
     /// The probability of each of `ids`, which are sentences between their markers.
     fn probabilities(&self, ids: &[WordId]) -> Vec<f32> {
         let mut probabilities = vec![0.0; ids.len()];
-        probabilities.par_chunks_mut(STRETCH).enumerate().for_each(|(index, stretch)| {
-            let (before, ids) = ids.split_at(index * STRETCH);
-            let context = &before[before.len().saturating_sub(self.order())..];
-            let mut state = context.iter().fold(self.no_context(), |s, &id| self.read(&s, id).1);
-            for (probability, &id) in stretch.iter_mut().zip(ids) {
-                (*probability, state) = self.read(&state, id);
-            }
+        probabilities.par_chunks_mut(BATCH).enumerate().for_each(|(index, stretch)| {
+            let start = index * BATCH;
+            let context = start.min(self.order() - 1);
+            let scored = self.score(&ids[start - context..start + stretch.len()], usize::MAX);
+            stretch.copy_from_slice(&scored[context..]);
         });
         probabilities
     }

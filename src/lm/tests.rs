@@ -59,6 +59,11 @@ fn states(model: &Model) -> Vec<State> {
 }
 
 fn assert_sound(model: &Model) {
+    let words = walk(model);
+    let one_by_one =
+        states(model).into_iter().zip(&words).map(|(state, &word)| model.next(&state, word).0);
+    assert_eq!(model.score(&words, usize::MAX), one_by_one.collect::<Vec<_>>());
+
     let (size, mut random) = (model.vocabulary().words().end, fastrand::Rng::with_seed(2));
     for state in states(model) {
         let sum = |words: std::ops::Range<WordId>| -> f32 {

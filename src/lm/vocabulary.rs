@@ -63,6 +63,7 @@ impl Vocabulary {
         FIRST_WORD..self.size() as WordId
     }
 
+    #[inline]
     pub fn word(&self, id: WordId) -> &str {
         &self.text[self.place(id)]
     }

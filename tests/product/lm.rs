@@ -114,6 +114,7 @@ fn sources_are_compared_alone_merged_and_interpolated() {
 #[test]
 fn a_bad_text_is_reported_and_the_rest_are_used() {
     let desk = desk();
+    desk.write("texts/.hidden.txt", "Not read.");
     desk.write("texts/bad.jsonl", "{\"text\": \"Two words.\"}\n{\"text\": ");
     let ran =
         desk.run(&["lm", "train", "missing.txt", "texts", "news.txt", "--out", "a.lm", "--json"]);

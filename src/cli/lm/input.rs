@@ -6,7 +6,7 @@ use anyhow::{Error, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::name;
 use crate::cli::console::Console;
@@ -37,7 +37,10 @@ impl Reader {
     pub fn read(&mut self, paths: &[PathBuf]) -> Result<Corpus> {
         let mut files = Vec::new();
         for path in paths {
-            for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+            let is_hidden =
+                |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+            for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
                 match entry {
                     Ok(entry) if entry.file_type().is_dir() => {}
                     Ok(entry) if entry.depth() > 0 && !document::is_document(entry.path()) => {}

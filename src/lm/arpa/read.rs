@@ -1,66 +1,29 @@
-//! The ARPA text format, which other toolkits read and write.
+//! Reading the dialects of ARPA: fields parted by spaces or tabs, after any comments.
 
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::assemble::{Backoffs, Ngram, assemble, sort};
-use super::lines::for_each_line;
-use super::vocabulary::MARKERS;
-use super::{MAX_ORDER, Model, Vocabulary, WordId};
+use super::NEVER;
+use crate::lm::assemble::{Backoffs, Ngram, assemble, sort};
+use crate::lm::lines::for_each_line;
+use crate::lm::vocabulary::{MARKERS, SENTENCE_START};
+use crate::lm::{MAX_ORDER, Model, Vocabulary, WordId};
 
-/// The logarithm that stands for a probability of zero.
-const NEVER: f64 = -99.0;
 const NOT_A_MODEL: &str = "it is neither a Hearken language model nor an ARPA file";
-
-pub fn is_name(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_lowercase();
-    name.strip_suffix(".gz").unwrap_or(&name).ends_with(".arpa")
-}
-
-pub fn write(model: &Model, file: impl Write) -> io::Result<()> {
-    let mut file = BufWriter::with_capacity(1 << 16, file);
-    writeln!(file, "\\data\\")?;
-    for (length, count) in (1..).zip(model.ngrams()) {
-        writeln!(file, "ngram {length}={count}")?;
-    }
-    let logarithm = |value: f32| value.log10().max(NEVER as f32);
-    for (length, level) in (1..).zip(&model.levels) {
-        let mut written = writeln!(file, "\n\\{length}-grams:");
-        model.families(length, &mut |context, mut family| {
-            if written.is_err() {
-                return;
-            }
-            let state = model.after(context.iter().copied());
-            let spelt: String =
-                context.iter().flat_map(|&id| [model.vocabulary.word(id), " "]).collect();
-            written = family.try_for_each(|index| {
-                let word = level.words[index];
-                let probability = logarithm(model.next(&state, word).0.min(1.0));
-                write!(file, "{probability}\t{spelt}{}", model.vocabulary.word(word))?;
-                match level.context(index) {
-                    Some((_, backoff)) => writeln!(file, "\t{}", logarithm(backoff)),
-                    None => writeln!(file),
-                }
-            });
-        });
-        written?;
-    }
-    writeln!(file, "\n\\end\\")?;
-    file.flush()
-}
 
 pub fn read(path: &Path) -> Result<Model> {
     let mut reader = Reader::default();
     let read = for_each_line(path, |line| reader.take(line));
     if reader.part == Part::Preamble {
-        return Err(read.err().map_or(anyhow::anyhow!(NOT_A_MODEL), |e| e.context(NOT_A_MODEL)));
+        return Err(read.err().map_or(anyhow!(NOT_A_MODEL), |e| e.context(NOT_A_MODEL)));
     }
     read?;
     ensure!(reader.part == Part::End, "it is cut short: there is no \\end\\ line");
     let vocabulary = reader.vocabulary.context("it has no 1-grams")?;
     for (length, table) in (1..).zip(&mut reader.tables) {
+        // Some toolkits count across the ends of sentences, where queries here start afresh.
+        table.retain(|ngram| !ngram.words[1..].contains(&SENTENCE_START));
         sort(table);
         if let Some(pair) = table.windows(2).find(|pair| pair[0].words == pair[1].words) {
             let words: Vec<_> =
