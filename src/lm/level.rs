@@ -118,8 +118,10 @@ impl Level {
             let end = BLOCK * (posts.start + signposts.partition_point(|&post| post <= word));
             block = block.start.max(end.saturating_sub(BLOCK))..block.end.min(end);
         }
-        self.words.prefetch(block.start);
-        self.shares.prefetch(block.start);
+        for index in [block.start, block.end.wrapping_sub(1)] {
+            self.words.prefetch(index);
+            self.shares.prefetch(index);
+        }
         block
     }
 

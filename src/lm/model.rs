@@ -49,6 +49,7 @@ impl Model {
         let (mut probability, mut after) =
             (self.levels[0].shares[word as usize], self.no_context());
         let mut blocks = [const { (0..0, 1.0) }; MAX_ORDER - 1];
+        self.contexts(state).for_each(|(_, level, family, _)| level.prefetch_signposts(&family));
         for (depth, level, family, backoff) in self.contexts(state) {
             blocks[depth] = (level.block(family, word), backoff);
         }
