@@ -1,15 +1,69 @@
 //! `hearken names`
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{Args, Subcommand};
+use serde_json::json;
 
+use super::texts::watched;
 use super::{Common, Outcome};
+use crate::archive::Archive;
+use crate::library::{Event, names};
+use crate::text::counted;
 
 #[derive(Subcommand)]
-pub enum Names {}
+pub enum Names {
+    /// Add names of people, places and things
+    Add(Given),
+    /// Print the names, one to a line
+    List,
+    /// Take names off the list
+    Remove(Given),
+}
+
+#[derive(Args)]
+pub struct Given {
+    /// Names, .txt files with one to a line, or .csv files with a column headed "name"
+    #[arg(required = true, value_name = "NAME|FILE")]
+    names: Vec<String>,
+    /// The heading of another column. Give it twice to join two, such as first and last names
+    #[arg(long = "column", value_name = "HEADING")]
+    columns: Vec<String>,
+}
 
 impl Names {
-    pub(super) fn run(self, _common: &Common) -> Result<Outcome> {
-        match self {}
+    pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        let (archive, key, verb, (changed, problems)) = match self {
+            Self::List => {
+                let names = common.open_archive()?.names()?;
+                let json = json!({"total": names.len(), "names": names});
+                common.print(&json, || names.iter().map(|name| format!("{name}\n")).collect())?;
+                return Ok(Outcome::Clean);
+            }
+            Self::Add(given) => {
+                let archive = Archive::open_or_create(&common.archive)?;
+                let added = watched(|listener| {
+                    archive.add_names(&names::gather(&given.names, &given.columns, listener))
+                })?;
+                (archive, "added", "Added", added)
+            }
+            Self::Remove(given) => {
+                let archive = common.open_archive()?;
+                let removed = watched(|listener| {
+                    let names = names::gather(&given.names, &given.columns, listener);
+                    let missing = archive.remove_names(&names)?;
+                    for name in &missing {
+                        listener(Event::Problem(name, "it is not on the list".into()));
+                    }
+                    Ok(names.len() - missing.len())
+                })?;
+                (archive, "removed", "Removed", removed)
+            }
+        };
+        let total = archive.names()?.len();
+        let json = json!({key: changed, "total": total, "problems": problems});
+        common.print(&json, || {
+            format!("{verb} {}. The list has {total}.\n", counted(changed, "name"))
+        })?;
+        Ok(Outcome::of(&problems))
     }
 }

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{ArgGroup, Subcommand};
 use indicatif::HumanCount;
 use serde_json::json;
 
-use super::console::Console;
+use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
-use crate::archive::library::Shelf;
+use crate::archive::library::{Shelf, StoredText};
+use crate::formats::document::pdf;
 use crate::ingest::{self, Remark};
-use crate::library::{self, Dating, Event, Listener, Summary};
+use crate::library::{self, Dating, Decade, Event, Listener, Summary, starter};
 use crate::text::counted;
 
 #[derive(Subcommand)]
@@ -26,6 +27,40 @@ pub enum Texts {
         #[arg(long, value_parser = Dating::parse)]
         date: Option<Dating>,
     },
+    /// Download a starter library of public-domain speeches, 1890-2021
+    Fetch {
+        /// A server with the same paths as GitHub's archives
+        #[arg(long, value_name = "URL", env = "HEARKEN_TEXTS_MIRROR", default_value = starter::GITHUB)]
+        mirror: String,
+        /// Download even what was fetched before
+        #[arg(long)]
+        again: bool,
+    },
+    /// List the texts, and the words in each decade
+    List {
+        /// Only this decade, such as 1940s, or undated
+        #[arg(long, value_parser = Decade::parse)]
+        decade: Option<Decade>,
+    },
+    /// Take texts out of the library
+    #[command(group = ArgGroup::new("chosen").required(true))]
+    Remove {
+        /// IDs, the files or folders that they came from, or starter collections
+        #[arg(value_name = "TEXT", group = "chosen")]
+        texts: Vec<String>,
+        /// A whole decade, such as 1940s, or undated
+        #[arg(long, value_parser = Decade::parse, group = "chosen")]
+        decade: Option<Decade>,
+        /// Every text
+        #[arg(long, group = "chosen")]
+        all: bool,
+    },
+    /// The process in which one PDF is read
+    #[command(hide = true)]
+    ReadPdf {
+        #[arg(long)]
+        file: PathBuf,
+    },
 }
 
 impl Texts {
@@ -34,6 +69,14 @@ impl Texts {
             Self::Add { paths, date } => grow(common, |archive, listener| {
                 library::add(archive, &paths, date.as_ref(), listener)
             }),
+            Self::Fetch { mirror, again } => {
+                grow(common, |archive, listener| starter::fetch(archive, &mirror, again, listener))
+            }
+            Self::List { decade } => list(common, decade),
+            Self::Remove { texts, decade, all: _ } => remove(common, &texts, decade),
+            Self::ReadPdf { file } => {
+                pdf::extract(&file, std::io::stdout().lock()).map(|()| Outcome::Clean)
+            }
         }
     }
 }
@@ -44,26 +87,54 @@ fn grow(
     add: impl FnOnce(&Archive, Listener) -> Result<Summary>,
 ) -> Result<Outcome> {
     let archive = Archive::open_or_create(&common.archive)?;
-    let mut problems = Vec::new();
-    let summary = {
-        let console = Console::new();
-        add(&archive, &mut |event| match event {
-            Event::Note(file, message) => {
-                console.show(ingest::Event::Note(&Remark { file: file.into(), message }));
-            }
-            Event::Problem(file, message) => {
-                let problem = Remark { file: file.into(), message };
-                console.show(ingest::Event::Problem(&problem));
-                problems.push(problem);
-            }
-        })?
-    };
+    let (summary, problems) = watched(|listener| add(&archive, listener))?;
     let shelves = archive.shelves()?;
     let mut json = json!(summary);
     json["decades"] = json!(shelves);
     json["problems"] = json!(problems);
     common.print(&json, || describe(&summary, problems.len()) + &table(&shelves))?;
     Ok(Outcome::of(&problems))
+}
+
+fn list(common: &Common, decade: Option<Decade>) -> Result<Outcome> {
+    let archive = common.open_archive()?;
+    let texts = library::texts(&archive, decade)?;
+    let shelves = archive.shelves()?;
+    let line = |StoredText { id, label, words }: &StoredText| {
+        let date = label.date.as_deref().unwrap_or("undated");
+        printable(&format!("{id}  {date:<10} {words:>8}  {} ({})", label.title, label.source))
+            + "\n"
+    };
+    let json = json!({"texts": texts, "decades": shelves});
+    common.print(&json, || texts.iter().map(line).collect::<String>() + &table(&shelves))?;
+    Ok(Outcome::Clean)
+}
+
+fn remove(common: &Common, texts: &[String], decade: Option<Decade>) -> Result<Outcome> {
+    let archive = common.open_archive()?;
+    let (removed, problems) =
+        watched(|listener| library::remove(&archive, texts, decade, listener))?;
+    let shelves = archive.shelves()?;
+    let json = json!({"removed": removed, "decades": shelves, "problems": problems});
+    common
+        .print(&json, || format!("Removed {}.\n{}", counted(removed, "text"), table(&shelves)))?;
+    Ok(Outcome::of(&problems))
+}
+
+/// Shows what `work` has to say as it goes, and returns its result with its problems.
+pub(super) fn watched<T>(work: impl FnOnce(Listener) -> Result<T>) -> Result<(T, Vec<Remark>)> {
+    let (console, mut problems) = (Console::new(), Vec::new());
+    let result = work(&mut |event| match event {
+        Event::Note(file, message) => {
+            console.show(ingest::Event::Note(&Remark { file: file.into(), message }));
+        }
+        Event::Problem(file, message) => {
+            let problem = Remark { file: file.into(), message };
+            console.show(ingest::Event::Problem(&problem));
+            problems.push(problem);
+        }
+    })?;
+    Ok((result, problems))
 }
 
 fn describe(summary: &Summary, problems: usize) -> String {

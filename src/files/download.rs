@@ -1,4 +1,4 @@
-//! Downloading a model file whose size and hash are known, resuming where an earlier try stopped.
+//! Downloading. A file whose size and hash are known resumes where an earlier try stopped.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{Read, Write};
@@ -49,15 +49,26 @@ pub fn download(
     bail!("{} arrived with the wrong checksum, twice", file.name)
 }
 
-fn fetch(url: &str, size: u64, partial: &Path, progress: &mut dyn FnMut(u64)) -> Result<()> {
+/// Fetches a small file of unknown size in one try, so that being offline is noticed at once.
+pub fn open(url: &str) -> Result<impl Read + use<>, ureq::Error> {
+    let response = agent(Duration::from_secs(5), Duration::from_secs(30)).get(url).call()?;
+    Ok(response.into_body().into_reader())
+}
+
+fn agent(to_connect: Duration, per_read: Duration) -> Agent {
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-    let agent = Agent::config_builder()
+    Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("hearken/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(Duration::from_secs(30)))
-        .timeout_per_read(Some(Duration::from_secs(300)))
+        .timeout_resolve(Some(to_connect))
+        .timeout_connect(Some(to_connect))
+        .timeout_per_read(Some(per_read))
         .build()
-        .new_agent();
+        .new_agent()
+}
+
+fn fetch(url: &str, size: u64, partial: &Path, progress: &mut dyn FnMut(u64)) -> Result<()> {
+    let agent = agent(Duration::from_secs(30), Duration::from_secs(300));
     let mut out = OpenOptions::new().create(true).append(true).open(partial)?;
     let (mut most, mut fruitless) = (out.metadata()?.len(), 0);
     while out.metadata()?.len() < size {

@@ -10,6 +10,12 @@ use memmap2::Mmap;
 
 pub struct Mapped(Mmap);
 
+impl AsRef<[u8]> for Mapped {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes()
+    }
+}
+
 impl Mapped {
     pub fn open(path: &Path) -> io::Result<Self> {
         // SAFETY: model files are replaced by renaming, and never changed in place.

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, bail};
 use regex::Regex;
 
-use crate::date::DateRange;
+use crate::date::{DateError, DateRange};
 
 /// A date that spans more years than this says too little to choose a decade.
 const MAX_SPAN_YEARS: i16 = 10;
@@ -19,11 +19,31 @@ pub struct Dating {
     pub decade: Option<i16>,
 }
 
+/// A shelf, as someone names it: "1940s", "1940" or "undated".
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Decade(pub Option<i16>);
+
+impl Decade {
+    pub fn parse(typed: &str) -> Result<Self> {
+        if typed.eq_ignore_ascii_case("undated") {
+            return Ok(Self(None));
+        }
+        let decade = Dating::parse(typed)?.decade;
+        decade.map(|decade| Self(Some(decade))).context("write it like 1940s, or undated")
+    }
+}
+
 impl Dating {
     /// A range that crosses into another decade belongs to that of its middle.
     pub fn parse(typed: &str) -> Result<Self> {
-        let range =
-            DateRange::parse(typed).map_err(|cause| anyhow!("the date \"{typed}\" {cause}"))?;
+        let range = match DateRange::parse(typed) {
+            Ok(range) => range,
+            // Whether the day or the month comes first makes no difference to the decade.
+            Err(DateError::Ambiguous(_)) if let Some(year) = Self::from_name(typed) => {
+                return Ok(Self { typed: typed.trim().into(), ..year });
+            }
+            Err(cause) => bail!("the date \"{:.40}\" {cause}", typed),
+        };
         let decade = range.and_then(|range| {
             let (first, last) = (range.earliest?.year(), range.latest.year());
             (last - first <= MAX_SPAN_YEARS).then_some((first + last) / 2 / 10 * 10)
@@ -57,5 +77,44 @@ impl Dating {
             (_, (year, _)) => year.to_string(),
         };
         Self::parse(&typed).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_belongs_to_the_decade_of_its_middle() {
+        for (typed, decade) in [
+            ("1943-05-01", Some(1940)),
+            ("03/04/1952", Some(1950)),
+            ("196X", Some(1960)),
+            ("[ca. 1950]", Some(1950)),
+            ("1939-1945", Some(1940)),
+            ("1900-1960", None),
+            ("before 1950", None),
+            ("n.d.", None),
+        ] {
+            assert_eq!(Dating::parse(typed).unwrap().decade, decade, "{typed}");
+        }
+    }
+
+    #[test]
+    fn names_give_years_but_other_numbers_do_not() {
+        for (path, typed) in [
+            ("1943-05-01 minutes.txt", Some("1943")),
+            ("gazette_19430501_p2.pdf", Some("1943")),
+            ("1950s_letters/box 12.txt", Some("1950s")),
+            ("1950s/report1961.txt", Some("1961")),
+            ("war 1939-1945.txt", Some("1939-1945")),
+            ("scan_1204.txt", None),
+            ("pg19446.txt", None),
+            ("2999.txt", None),
+            ("1950/above/the-folder-given.txt", None),
+        ] {
+            let dating = Dating::from_path(Path::new(path), 1);
+            assert_eq!(dating.as_ref().map(|dating| dating.typed.as_str()), typed, "{path}");
+        }
     }
 }

@@ -1,7 +1,10 @@
-//! What do the language models learn from? Adding dated texts to the archive's library.
+//! What do the language models learn from? Adding dated texts and names to the archive.
 
+mod choosing;
 mod dating;
+pub mod names;
 mod shelver;
+pub mod starter;
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +14,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::archive::Archive;
 use crate::formats::document;
-pub use dating::Dating;
+pub use choosing::{remove, texts};
+pub use dating::{Dating, Decade};
 use shelver::Shelver;
 
 /// What a run tells whoever is watching, about a file or a collection.
@@ -44,12 +48,15 @@ pub fn add(
 ) -> Result<Summary> {
     let mut shelver = Shelver::new(archive, listener);
     for root in paths {
-        let visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry);
+        let is_archive =
+            |entry: &DirEntry| entry.file_type().is_dir() && Archive::exists(entry.path());
+        let visible =
+            |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry) && !is_archive(entry);
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(visible) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if entry.depth() > 0 && !document::is_document(entry.path()) => {
+                Ok(entry) if entry.depth() > 0 && !is_document(&entry) => {
                     shelver.note(&shown(entry.path()), "skipped: not a kind of text that is read");
                 }
                 Ok(entry) => add_file(&mut shelver, &entry, date)?,
@@ -77,6 +84,10 @@ fn add_file(shelver: &mut Shelver, entry: &DirEntry, date: Option<&Dating>) -> R
             Ok(())
         }
     }
+}
+
+fn is_document(entry: &DirEntry) -> bool {
+    entry.file_type().is_file() && document::is_document(entry.path())
 }
 
 /// Dot files, and the lock files that Word leaves beside open documents.

@@ -36,10 +36,10 @@ impl<'a> Shelver<'a> {
         given: Option<&Dating>,
         fallback: Option<&Dating>,
     ) -> Result<()> {
-        let (mut texts, mut undated, mut problems) = (0, 0, 0);
+        let (mut texts, mut empty, mut undated, mut problems) = (0, 0, 0, 0);
         for document in documents {
             match document.and_then(|document| labelled(document, source, given, fallback)) {
-                Ok(text) if text.words() == 0 => {}
+                Ok(text) if text.words() == 0 => empty += 1,
                 Ok(text) => {
                     texts += 1;
                     undated += usize::from(text.label().decade.is_none());
@@ -57,6 +57,8 @@ impl<'a> Shelver<'a> {
             self.problem(name, anyhow!("and {} more like these", problems - MAX_PROBLEMS));
         } else if texts + problems == 0 {
             self.problem(name, anyhow!("it holds no text"));
+        } else if empty > 0 {
+            self.note(name, &format!("skipped {} with no words", counted(empty, "text")));
         }
         if undated > 0 {
             let texts = counted(undated, "text");
@@ -111,13 +113,13 @@ fn labelled(
     given: Option<&Dating>,
     fallback: Option<&Dating>,
 ) -> Result<NewText> {
-    let dating = match (given, date) {
-        (None, Some(field)) => Some(Dating::parse(&field).map_err(|error| match line {
-            Some(line) => error.context(format!("line {line}")),
-            None => error,
-        })?),
-        _ => given.or(fallback).cloned(),
-    };
+    let field = date.filter(|_| given.is_none()).map(|date| Dating::parse(&date)).transpose();
+    let field = field.map_err(|error| match line {
+        Some(line) => error.context(format!("line {line}")),
+        None => error,
+    })?;
+    let dating =
+        given.or(field.as_ref().filter(|field| field.decade.is_some())).or(fallback).cloned();
     let decade = dating.as_ref().and_then(|dating| dating.decade);
     let label = Label { title, source: source.into(), date: dating.map(|d| d.typed), decade };
     Ok(NewText::new(label, text))

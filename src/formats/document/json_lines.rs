@@ -35,7 +35,7 @@ pub fn read(content: impl Read) -> impl Iterator<Item = Result<Document>> {
 fn next_line(lines: &mut impl BufRead, line: &mut Vec<u8>) -> Result<bool> {
     line.clear();
     let length = lines.take(stream::MAX_BYTES + 1).read_until(b'\n', line)?;
-    stream::check_size(length as u64)?;
+    stream::check_size(length as u64, stream::MAX_BYTES)?;
     Ok(length > 0)
 }
 

@@ -1,14 +1,20 @@
 //! Documents, read for their running text.
 
-mod json_lines;
-pub(super) mod stream;
+mod docx;
+mod epub;
+mod html;
+pub mod json_lines;
+mod package;
+pub mod pdf;
+pub mod stream;
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::Read;
 use std::path::Path;
+use std::sync::LazyLock;
 
-use anyhow::Result;
-use flate2::bufread::MultiGzDecoder;
+use anyhow::{Result, bail, ensure};
+use regex::Regex;
 
 use crate::text::clean;
 
@@ -28,14 +34,25 @@ pub struct Document {
 enum Format {
     Plain,
     JsonLines,
+    /// Read as JSON Lines, but only when named: in a folder it is likely to be something else.
+    Json,
+    Html,
+    Pdf,
+    Docx,
+    Epub,
+    /// Its markup would pass for words.
+    Unread,
 }
 
-const EXTENSIONS: [(&str, Format); 5] = [
-    ("txt", Format::Plain),
-    ("text", Format::Plain),
-    ("md", Format::Plain),
-    ("jsonl", Format::JsonLines),
-    ("ndjson", Format::JsonLines),
+const EXTENSIONS: [(&str, Format); 8] = [
+    ("txt text md", Format::Plain),
+    ("jsonl ndjson", Format::JsonLines),
+    ("json", Format::Json),
+    ("html htm xhtml", Format::Html),
+    ("pdf", Format::Pdf),
+    ("docx", Format::Docx),
+    ("epub", Format::Epub),
+    ("doc rtf odt xml csv tsv xlsx pptx zip tar tgz", Format::Unread),
 ];
 
 type Documents = Box<dyn Iterator<Item = Result<Document>> + Send>;
@@ -44,15 +61,26 @@ type Documents = Box<dyn Iterator<Item = Result<Document>> + Send>;
 /// Errors do not name the file. An unknown extension means plain text.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
     let Name { stem, format, gzipped } = Name::of(path);
-    let file = BufReader::new(File::open(path)?);
-    let content: Box<dyn std::io::Read + Send> =
-        if gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-    let documents: Documents = match format.unwrap_or(Format::Plain) {
-        Format::JsonLines => Box::new(json_lines::read(content)),
-        Format::Plain => {
-            let text = clean::paragraphs(&stream::text(content)?);
-            Box::new(std::iter::once(Ok(Document { text, ..Document::default() })))
-        }
+    let file = File::open(path)?;
+    let streamed = !matches!(format, Some(Format::Pdf | Format::Docx | Format::Epub));
+    ensure!(streamed || !gzipped, "it is gzipped; unpack it first");
+    let content = |file| -> Result<Box<dyn Read + Send>> {
+        Ok(if gzipped { Box::new(stream::gunzip(file)?) } else { Box::new(file) })
+    };
+    let one = |raw: Raw| -> Documents {
+        let text = clean::paragraphs(without_gutenberg_notices(&raw.text));
+        let document = Document { title: clean::line(&raw.title), text, ..Document::default() };
+        Box::new(std::iter::once(Ok(document)))
+    };
+    let untitled = |text| one(Raw { title: String::new(), text });
+    let documents = match format.unwrap_or(Format::Plain) {
+        Format::JsonLines | Format::Json => Box::new(json_lines::read(content(file)?)),
+        Format::Plain => untitled(stream::text(content(file)?)?),
+        Format::Html => one(html::read(&stream::bytes(content(file)?)?, html::Syntax::Html)?),
+        Format::Pdf => untitled(pdf::read(path)?),
+        Format::Docx => untitled(docx::read(file)?),
+        Format::Epub => one(epub::read(file)?),
+        Format::Unread => bail!("save it as plain text, PDF, DOCX, HTML, EPUB or JSON Lines"),
     };
     Ok(documents.map(move |document| {
         let document = document?;
@@ -61,9 +89,26 @@ pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send
     }))
 }
 
-/// Whether the file's name is that of a kind of document.
+/// Whether a file that was found in a folder is worth reading, by its name.
 pub fn is_document(path: &Path) -> bool {
-    Name::of(path).format.is_some()
+    !matches!(Name::of(path).format, None | Some(Format::Json | Format::Unread))
+}
+
+/// A document's lines, before cleaning.
+#[derive(Default)]
+struct Raw {
+    title: String,
+    text: String,
+}
+
+/// Project Gutenberg wraps each old book in pages of modern licence.
+fn without_gutenberg_notices(text: &str) -> &str {
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\*\*\* ?(START|END) OF TH(E|IS) PROJECT GUTENBERG[^*]*\*\*\*")
+            .expect("a valid pattern")
+    });
+    let mut parts = MARKER.split(text).skip(1);
+    parts.next().filter(|_| parts.next().is_some()).unwrap_or(text)
 }
 
 struct Name {
@@ -81,7 +126,10 @@ impl Name {
         let path = if gzipped { path.with_extension("") } else { path.into() };
         Self {
             stem: path.file_stem().unwrap_or_default().to_string_lossy().into(),
-            format: EXTENSIONS.iter().find(|(name, _)| has(&path, name)).map(|known| known.1),
+            format: EXTENSIONS
+                .iter()
+                .find(|(names, _)| names.split(' ').any(|name| has(&path, name)))
+                .map(|known| known.1),
             gzipped,
         }
     }

@@ -1,1 +1,0 @@
-//! `hearken texts`
