@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::scoring::{Column, Scored};
 use super::tokens::{Numbered, Token};
+use crate::text::folded;
+use crate::text::sentences::is_abbreviation;
 use crate::transcript::{clock, seconds};
 
-/// A line ends at the first sentence's end after this many columns, or else at twice as many.
+/// A line ends at the first sentence's end after this many columns, or else at three times as many.
 const LINE: usize = 30;
 /// Neighbouring errors are one piece, up to this many columns.
 const LONGEST_ERROR: usize = 5;
@@ -62,10 +64,12 @@ impl Comparison {
                 span_ms,
             };
             length += run.len();
-            let ends_sentence =
-                [&piece.said, &piece.heard].iter().any(|text| text.ends_with(['.', '?', '!']));
+            let ends_sentence = piece
+                .said
+                .strip_suffix(['.', '?', '!'])
+                .is_some_and(|word| !is_abbreviation(&folded(word)));
             line.push(piece);
-            if length >= if ends_sentence { LINE } else { 2 * LINE } {
+            if length >= if ends_sentence { LINE } else { 3 * LINE } {
                 lines.push(std::mem::take(&mut line));
                 length = 0;
             }

@@ -28,13 +28,19 @@ pub fn units<'a>(reference: &'a Numbered, hypothesis: &'a Numbered, timed: bool)
     for (segment, first_word, nodes) in &reference.segments {
         let ends = ends.entry(channel(&segment.channel)).or_default();
         let end = segment.span_ms.as_ref().filter(|_| timed).map(|span| span.end);
-        if end.is_some() || ends.is_empty() {
-            ends.push((end.unwrap_or(0).max(ends.last().map_or(0, |last| last.0)), units.len()));
-            units.push(Unit {
-                first_word: *first_word,
-                unscored: segment.unscored,
-                ..Unit::default()
-            });
+        // Times cannot tell apart what is said at once, unless the file has a channel for each.
+        let at_once = |&(latest, unit): &(u32, usize)| {
+            let begins_early = nodes.first().is_some_and(|word| reference.middle_ms(word) < latest);
+            begins_early && !units[unit].unscored && (!by_channel || segment.channel.is_empty())
+        };
+        let latest = end.unwrap_or(0).max(ends.last().map_or(0, |last| last.0));
+        match ends.last_mut() {
+            Some(last) if end.is_none() || at_once(last) => last.0 = latest,
+            _ => {
+                ends.push((latest, units.len()));
+                let (first_word, unscored) = (*first_word, segment.unscored);
+                units.push(Unit { first_word, unscored, ..Unit::default() });
+            }
         }
         units[ends[ends.len() - 1].1].said.extend(nodes);
     }

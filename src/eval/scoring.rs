@@ -203,6 +203,13 @@ mod tests {
     }
 
     #[test]
+    fn captions_that_overlap_equal_themselves() {
+        let cues =
+            "WEBVTT\n\n00:00.000 --> 00:09.000\nwheat prices fell\n\n00:01.000 --> 00:02.000\nyes";
+        assert_eq!(counted(("r.vtt", cues), ("h.vtt", cues)), [4, 0, 0, 0, 4, 0, 0]);
+    }
+
+    #[test]
     fn markup_and_remarks_are_honoured() {
         let said = ("r.trn", "{ twenty one / @ } (big) { ships / boats } sank (t_1)");
         assert_eq!(counted(said, ("h.txt", "21 boats sank")), [4, 0, 0, 0, 3, 0, 0]);

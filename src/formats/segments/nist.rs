@@ -91,7 +91,8 @@ pub fn ctm(text: &str) -> Result<Vec<Script>> {
             "<ALT_END>" => items.close()?,
             "@" => {}
             _ => {
-                let (start, length) = (seconds(start)?, seconds(length)?);
+                // Some recognisers round a very short word's length to just below zero.
+                let (start, length) = (seconds(start)?, seconds(length)?.clamp(0.0, f64::MAX));
                 items.word(word, Some(span(ms_of(start)?, ms_of(start + length)?)?));
             }
         }

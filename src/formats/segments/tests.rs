@@ -54,7 +54,7 @@ fn nist_markup_is_understood_and_survives_storing() {
     let stm = "t A ann 1 2.5 <O,F> good day\nt A gap 3 4 ignore_time_segment_in_scoring\n";
     assert_eq!(shown("a.stm", stm), ["1000..2500 ann|good day", "3000..4000 gap|"]);
     assert!(scripts("a.stm", stm)[0].segments[1].unscored);
-    let ctm = "t 1 0.5 0.2 good 0.9\nt 1 * * <ALT_BEGIN>\nt 1 1 1 day\nt 1 * * <ALT>\nt 1 * * <ALT_END>\n";
+    let ctm = "t 1 0.5 -0.01 good 0.9\nt 1 * * <ALT_BEGIN>\nt 1 1 1 day\nt 1 * * <ALT>\nt 1 * * <ALT_END>\n";
     assert_eq!(shown("a.ctm", ctm), ["|good day"]);
 }
 

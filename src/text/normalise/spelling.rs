@@ -35,7 +35,7 @@ const FAMILIES: [(&str, &str, &str, &str); 12] = [
     ("ise", "ice", "pract", "s d"),
     ("gement", "gment", "acknowled jud", "s"),
 ];
-const PAIRS: &str = "aeroplane:airplane aeroplanes:airplanes ageing:aging aluminium:aluminum \
+const PAIRS: &str = "advisor:adviser advisors:advisers aeroplane:airplane aeroplanes:airplanes ageing:aging aluminium:aluminum \
     anaemia:anemia anaesthetic:anesthetic centred:centered cheque:check cheques:checks cosy:cozy \
     draught:draft encyclopaedia:encyclopedia enrol:enroll enrolment:enrollment fulfil:fulfill \
     fulfilment:fulfillment gaol:jail grey:gray instalment:installment instalments:installments \

@@ -33,6 +33,7 @@ between 100 and 200 | between one hundred and two hundred
 between 1000 and 2000 | between one thousand and two thousand
 20 one | twenty, one
 second | 2nd
+world war one and world war 2 | World War I and World War II | World War 1 and World War Two
 mister and missus smith | Mr. & Mrs. Smith | Mister and Missus Smith
 saint louis | St. Louis | st louis
 wall street | Wall St.

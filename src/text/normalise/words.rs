@@ -27,6 +27,11 @@ pub fn month(word: &str) -> Option<&'static str> {
 pub fn read(before: Option<&Piece>, pieces: &[Piece]) -> Rewrite {
     let (piece, next) = (&pieces[0], pieces.get(1));
     let following = next.filter(|_| piece.mark.is_none()).map_or("", |next| &next.text);
+    if ["world", "war", "i"].iter().eq(pieces.iter().take(3).map(|piece| &piece.text))
+        && pieces[1].mark.is_none()
+    {
+        return Rewrite::new(3, "world war one");
+    }
     if let Some(word) = joined(&piece.text, following) {
         return Rewrite::new(2, word);
     }
@@ -70,6 +75,7 @@ fn in_full(word: &str) -> Option<&'static str> {
         "jr" => "junior",
         "sr" => "senior",
         "mt" => "mount",
+        "ii" => "2",
         "vs" => "versus",
         "etc" => "etcetera",
         "ok" => "okay",
