@@ -75,7 +75,7 @@ impl Archive {
     /// Every version that there is to choose, with the latest system first.
     pub fn versions(&self) -> Result<Vec<Version>> {
         let mut select = self.db.prepare_cached(
-            "SELECT recognizer FROM transcripts GROUP BY recognizer ORDER BY max(key) DESC",
+            "SELECT system FROM transcripts GROUP BY system ORDER BY max(key) DESC",
         )?;
         let systems = select.query_map([], |row| row.get(0).map(Version::By))?;
         Ok([Ok(Version::Current), Ok(Version::Previous)]
@@ -94,7 +94,7 @@ impl Archive {
         let transcript = match version {
             Version::Current => Some(recording.transcript),
             Version::Previous => latest("key < ?", &recording.transcript)?,
-            Version::By(system) => latest("recognizer = ?", system)?,
+            Version::By(system) => latest("system = ?", system)?,
         };
         let passages = transcript.map(|transcript| self.passages_of(transcript)).transpose()?;
         Ok(passages

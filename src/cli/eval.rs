@@ -8,10 +8,12 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::console::printable;
+use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
+use crate::focus::Models;
+use crate::ingest::Event;
 use crate::text::counted;
 
 #[derive(Subcommand)]
@@ -98,9 +100,12 @@ impl Transcripts {
     fn measure(&self, common: &Common) -> Result<Report> {
         let wanted = self.references.is_none() || Archive::exists(&common.archive);
         let archive = wanted.then(|| common.open_archive()).transpose()?;
+        let training = &mut |name: &str| Console::new().show(Event::Training(name));
+        let models =
+            archive.as_ref().map(|archive| Models::current(archive, training)).transpose()?;
         let study = Study {
             rules: Rules { normalise: !self.no_normalise, fragments: self.fragments },
-            language: &|_, _| None,
+            language: &|dates, text| models.as_ref()?.perplexity(dates, text),
         };
         if let Some(references) = &self.references {
             let catalogue = self.catalogue.as_deref();

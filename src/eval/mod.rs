@@ -25,5 +25,5 @@ pub use references::{Added, add_references, find_recording};
 pub use report::{Report, TermCount};
 pub use scoring::score;
 pub use study::{Language, Study, Systems, version_named};
-pub use summary::{Fit, Group, Measure, Score, figure};
+pub use summary::{Group, Measure, Score, figure};
 pub use tokens::Rules;

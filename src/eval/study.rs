@@ -9,7 +9,7 @@ use super::directory::{Directory, key, stem};
 use super::files::{Files, Named, Remark};
 use super::report::{Report, Tally};
 use super::scoring::score_all;
-use super::summary::{Facts, Fit};
+use super::summary::Facts;
 use super::{Comparison, Rules};
 use crate::archive::references::Version;
 use crate::archive::{Archive, Recording, Viewer};
@@ -17,9 +17,10 @@ use crate::audio::estimate_snr;
 use crate::date::DateRange;
 use crate::formats::catalogue::{Catalogue, Row};
 use crate::formats::segments::Script;
+use crate::lm::Perplexity;
 
 /// How well the language models for a date predict a text, if there are any.
-pub type Language<'a> = &'a dyn Fn(Option<DateRange>, &str) -> Option<Fit>;
+pub type Language<'a> = &'a dyn Fn(Option<DateRange>, &str) -> Option<Perplexity>;
 
 /// One set of transcripts from an archive, or two to compare.
 #[derive(Clone)]
@@ -32,6 +33,16 @@ impl Systems {
 
     fn names(&self) -> Vec<String> {
         self.each().map(|version| version.name().into()).collect()
+    }
+
+    /// A recording's reference beside each system's transcript.
+    pub fn comparisons(&self, archive: &Archive, recording: &Recording) -> Result<Vec<Comparison>> {
+        let both = archive.reference(recording)?.zip(self.scripts(archive, recording)?);
+        let Some((reference, heard)) = both else { return Ok(Vec::new()) };
+        Ok(score_all(&reference.script, &heard, Rules::default())?
+            .iter()
+            .map(Comparison::new)
+            .collect())
     }
 
     /// None unless the recording has them all.
@@ -79,18 +90,6 @@ impl Study<'_> {
             }
         }
         Ok(tally.into_report())
-    }
-
-    /// A recording's reference beside each system's transcript.
-    pub fn comparisons(
-        &self,
-        archive: &Archive,
-        recording: &Recording,
-        systems: &Systems,
-    ) -> Result<Vec<Comparison>> {
-        let both = archive.reference(recording)?.zip(systems.scripts(archive, recording)?);
-        let Some((reference, heard)) = both else { return Ok(Vec::new()) };
-        Ok(score_all(&reference.script, &heard, self.rules)?.iter().map(Comparison::new).collect())
     }
 
     /// Scores files against files. A reference that a system has no transcript for counts as all

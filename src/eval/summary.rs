@@ -7,30 +7,11 @@ use super::directory::stem;
 use super::{Counts, Difference, Interval, Rate, compare, interval};
 use crate::archive::Recording;
 use crate::date::DateRange;
+use crate::lm::Perplexity;
 
 /// From this many recordings on, the bootstrap draws whole ones. Fewer say little about how
 /// recordings differ, so it draws stretches of them, and the interval is about these recordings alone.
 const ENOUGH_RECORDINGS: usize = 10;
-
-/// How well a language model predicts a text.
-#[derive(Debug, Clone, Copy)]
-pub struct Fit {
-    pub perplexity: f64,
-    /// How many predictions the perplexity is over.
-    pub tokens: usize,
-    pub words: usize,
-    pub oov: usize,
-}
-
-impl Fit {
-    fn and(self, other: Self) -> Self {
-        let surprise =
-            |fit: Self| if fit.tokens > 0 { fit.perplexity.ln() * fit.tokens as f64 } else { 0.0 };
-        let tokens = self.tokens + other.tokens;
-        let perplexity = ((surprise(self) + surprise(other)) / tokens.max(1) as f64).exp();
-        Self { perplexity, tokens, words: self.words + other.words, oov: self.oov + other.oov }
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Facts {
@@ -40,7 +21,7 @@ pub(super) struct Facts {
     pub dates: Option<DateRange>,
     pub duration_ms: Option<u32>,
     pub snr_db: Option<f64>,
-    pub language: Option<Fit>,
+    pub language: Option<Perplexity>,
 }
 
 impl Facts {
@@ -194,7 +175,7 @@ impl Group {
         let minutes = |facts: &Facts| Some(f64::from(facts.duration_ms?) / 60_000.0);
         let weighted =
             facts().filter_map(|facts| Some((facts.snr_db? * minutes(facts)?, minutes(facts)?)));
-        let language = facts().filter_map(|facts| facts.language).reduce(Fit::and);
+        let (oov, perplexity) = pooled(facts().filter_map(|facts| facts.language.as_ref()));
         Self {
             name,
             recording: None,
@@ -204,9 +185,8 @@ impl Group {
             files_by_segment: members.iter().filter(|member| member.by_segment).count(),
             minutes: facts().map(minutes).sum(),
             snr: weighted.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|(sum, minutes)| sum / minutes),
-            oov: language.and_then(|language| percent(language.oov, language.words)),
-            perplexity: language
-                .and_then(|language| Some(language.perplexity).filter(|_| language.words > 0)),
+            oov,
+            perplexity,
             resampled: if whole { "recordings" } else { "stretches" },
             score: Score::new(&first),
             second,
@@ -222,6 +202,17 @@ impl Group {
         let second = self.second.as_ref()?;
         if *measure == Measure::Ter { second.ter_difference } else { second.wer_difference }
     }
+}
+
+/// The OOV rate and the perplexity of several texts taken as one.
+fn pooled<'a>(texts: impl Iterator<Item = &'a Perplexity>) -> (Option<f64>, Option<f64>) {
+    let (mut words, mut oov, mut predictions, mut surprise) = (0, 0, 0.0, 0.0);
+    for text in texts.filter(|text| text.words > 0) {
+        let scored = (text.tokens - text.impossible) as f64;
+        (words, oov) = (words + text.words, oov + text.oov);
+        (predictions, surprise) = (predictions + scored, surprise + scored * text.perplexity.ln());
+    }
+    (percent(oov, words), (words > 0).then(|| (surprise / predictions).exp()))
 }
 
 impl Difference {

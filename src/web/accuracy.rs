@@ -15,6 +15,7 @@ use super::site::{Caller, Visit};
 use crate::archive::references::Version;
 use crate::archive::{Access, Recording};
 use crate::eval::{self, Added, Files, Measure, Piece, Report, Rules, Study, Systems, figure};
+use crate::focus::Models;
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -63,7 +64,10 @@ impl Choice {
     }
 
     fn report(&self, visit: &Visit, recordings: &[Recording]) -> Result<Report, Failure> {
-        let study = Study { rules: Rules::default(), language: &|_, _| None };
+        // A page does not wait for models that are being rebuilt.
+        let models = Models::ready(visit.archive)?.unwrap_or_default();
+        let language = &|dates, text: &str| models.perplexity(dates, text);
+        let study = Study { rules: Rules::default(), language };
         Ok(study.of_archive(visit.archive, recordings, &self.systems)?)
     }
 }
@@ -118,10 +122,9 @@ pub async fn recording(caller: Caller, Path(id): Path<String>, Query(asked): Que
     let page = caller.visit_as_staff(move |visit| {
         let (recording, choice) = (visit.recording(&id)?, Choice::new(&visit, &asked)?);
         let report = choice.report(&visit, std::slice::from_ref(&recording))?;
-        let study = Study { rules: Rules::default(), language: &|_, _| None };
         let shown = usize::from(asked.errors == "b" && choice.systems.1.is_some());
         let comparison =
-            study.comparisons(visit.archive, &recording, &choice.systems)?.into_iter().nth(shown);
+            choice.systems.comparisons(visit.archive, &recording)?.into_iter().nth(shown);
         let lines = comparison.map_or(Vec::new(), |comparison| comparison.lines);
         let link = format!("{}&errors={}", choice.query(), ["a", "b"][shown]);
         let pager = Pager::new(&asked.page, LINES_PER_PAGE, lines.len(), &link);

@@ -180,7 +180,8 @@ fn staff_upload_a_reference_and_a_click_plays_an_error() {
         "[...document.querySelectorAll('.error')].find(a => a.textContent.includes('racket'))";
     browser.value(&format!("{error}.id = 'racket', racket.scrollIntoView()"));
     let from = browser.played_from(|| browser.click("#racket"));
-    assert!(heard_at(&desk, &sample(SATELLITE), from, 2.5).contains("rocket"), "at {from}");
+    let rocket = desk.json(&["search", "rocket"])["hits"][0]["start"].as_f64().unwrap();
+    assert!((rocket - 1.2..rocket - 0.5).contains(&from), "{from} for {rocket}");
     browser.value("void audio.play()");
     browser.wait_for(&format!("audio.paused && audio.currentTime > {from} + 2 && !audio.ended"));
 

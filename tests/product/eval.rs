@@ -124,6 +124,8 @@ fn the_archive_compares_its_transcripts_with_the_versions_they_replaced() {
     );
     assert_eq!(eval(&desk, "transcripts --against previous --json").json()["files"], 0);
 
+    let database = rusqlite::Connection::open(desk.path("index/archive.sqlite")).unwrap();
+    database.execute("UPDATE transcripts SET system = 'older settings'", []).unwrap();
     desk.plant("talk", &misheard(10), false);
     let report = eval(&desk, "transcripts --against previous --json").json();
     assert_eq!((&report["wer"], &report["second"]["wer"]), (&json!(10.0), &json!(25.0)));
@@ -132,7 +134,7 @@ fn the_archive_compares_its_transcripts_with_the_versions_they_replaced() {
         (&difference["points"], &difference["more_than_noise"]),
         (&json!(30.0), &json!(true))
     );
-    let text = eval(&desk, "transcripts --system previous --against test").out;
+    let text = eval(&desk, "transcripts --system older --against test").out;
     assert!(
         text.contains("B's word error rate is 15.0 points lower than A's. That is more than noise"),
         "{text}"
@@ -144,6 +146,29 @@ fn the_archive_compares_its_transcripts_with_the_versions_they_replaced() {
     );
     assert!(eval(&desk, "transcripts --against nothing").err.contains("\"previous\", \"test"));
     assert_eq!(eval(&desk, &format!("references remove {id}")).out, "Removed 1 reference.\n");
+}
+
+#[test]
+fn references_get_an_oov_rate_and_a_perplexity_from_the_library() {
+    let desk = Desk::new();
+    let known = "The wheat failed in the drought.";
+    for (title, reference) in [("known", known), ("odd", "Drought zebra the failed.")] {
+        desk.write(&format!("ref/{}.txt", desk.plant(title, known, false)), reference);
+    }
+    desk.json(&["eval", "references", "add", "ref"]);
+    assert!(desk.json(&["eval", "transcripts"])["perplexity"].is_null());
+    desk.write(
+        "1936-news.txt",
+        format!("{known} The rain came late. The farmers sold the cattle."),
+    );
+    desk.json(&["texts", "add", "1936-news.txt"]);
+    let report = desk.json(&["eval", "transcripts"]);
+    assert_eq!(report["oov"], 10.0);
+    let perplexity = |group: &Value| group["perplexity"].as_f64().unwrap();
+    let [a, b] = [0, 1].map(|at| perplexity(&report["recordings"][at]));
+    // With its end, the known sentence has seven predictions, and the odd one four.
+    let pooled = (a.min(b).powi(7) * a.max(b).powi(4)).powf(1.0 / 11.0);
+    assert!(a != b && (perplexity(&report) - pooled).abs() < 1e-6, "{report}");
 }
 
 #[test]
