@@ -1,9 +1,11 @@
 //! The data and the outside tools that the benchmarks share.
+#![allow(dead_code, reason = "each benchmark uses some of them")]
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use hearken::eval::Counts;
 use serde_json::Value;
 
 pub fn project(path: &str) -> PathBuf {
@@ -32,20 +34,42 @@ pub fn python(script: &str) -> Command {
     command
 }
 
-/// The last line that a command prints, as JSON, or null if it prints nothing.
-pub fn result_of(command: &mut Command) -> Result<Value> {
+fn output_of(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(
         output.status.success(),
         "{command:?} failed: {}",
         String::from_utf8_lossy(&output.stderr)
     );
-    Ok(serde_json::from_str(String::from_utf8(output.stdout)?.lines().last().unwrap_or("null"))?)
+    Ok(String::from_utf8(output.stdout)?)
 }
 
-/// "WER / TER" of a folder of transcripts.
+/// The last line that a command prints, as JSON, or null if it prints nothing.
+pub fn result_of(command: &mut Command) -> Result<Value> {
+    Ok(serde_json::from_str(output_of(command)?.lines().last().unwrap_or("null"))?)
+}
+
+/// The yardstick's counts for each transcript in a folder. It does not tell kinds of word error apart.
+pub fn scores(references: &Path, transcripts: &Path) -> Result<Vec<Counts>> {
+    let output = output_of(python("../shared/tools/score.py").args([references, transcripts]))?;
+    let counts = |line: &str| {
+        let fields: Value = serde_json::from_str(&line[line.find('{').unwrap_or(0)..])?;
+        let count = |name: &str| fields[name].as_u64().unwrap_or(0) as usize;
+        Ok(Counts {
+            words: count("words"),
+            substitutions: count("word_errors"),
+            terms: count("terms"),
+            lost_terms: count("terms_missed"),
+            invented_terms: count("terms_extra"),
+            ..Counts::default()
+        })
+    };
+    output.lines().filter(|line| !line.starts_with('{')).map(counts).collect()
+}
+
+/// "WER / TER" of a folder of transcripts of the shared recordings.
 pub fn score(transcripts: &Path) -> Result<String> {
-    let references = project("../shared/data/audio/references");
-    let scores = result_of(python("../shared/tools/score.py").arg(references).arg(transcripts))?;
-    Ok(format!("{} / {}", scores["wer"], scores["ter"]))
+    let all: Counts =
+        scores(&project("../shared/data/audio/references"), transcripts)?.iter().sum();
+    Ok(format!("{:.1} / {:.1}", all.wer().unwrap_or(0.0), all.ter().unwrap_or(0.0)))
 }

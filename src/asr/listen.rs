@@ -17,6 +17,8 @@ const MARGIN: usize = samples_in(400);
 const RETRIES: u32 = 2;
 /// What is heard only on another try must be heard clearly, or applause turns into words.
 const RETRY_CONFIDENCE: f32 = 0.6;
+/// How many right words a run must be expected to hold, for it to be put back.
+const SKIPPED_SPEECH: f32 = 1.5;
 
 /// A window's words, timed from the start of the recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -73,7 +75,10 @@ impl Draft {
     pub fn guided(&self, recognizer: &dyn Recognizer, guide: &dyn Guide) -> Heard {
         self.heard(&|pass| match pass.words.as_slice() {
             [] => Vec::new(),
-            _ => recognizer.search(pass, guide.scorer(pass).as_mut(), guide.beam()),
+            plain => {
+                let searched = recognizer.search(pass, guide.scorer(pass).as_mut(), guide.beam());
+                with_skipped(searched, plain)
+            }
         })
     }
 
@@ -107,6 +112,20 @@ impl Hearing {
         }
         words
     }
+}
+
+/// Puts back what greedy search heard where beam search has nothing. The recogniser can pass over a
+/// whole sentence at little cost, and a wider search finds that way more often.
+fn with_skipped(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {
+    let is_skipped = |word: &Word| {
+        !words.iter().any(|other| other.start_ms < word.end_ms && word.start_ms < other.end_ms)
+    };
+    let runs = plain.chunk_by(|a, b| is_skipped(a) == is_skipped(b)).filter(|run| is_skipped(&run[0]));
+    let is_speech = |run: &&[Word]| run.iter().map(|word| word.confidence).sum::<f32>() >= SKIPPED_SPEECH;
+    let skipped: Vec<Word> = runs.filter(is_speech).flatten().cloned().collect();
+    words.extend(skipped);
+    words.sort_by_key(|word| word.start_ms);
+    words
 }
 
 /// Retimes words that were timed from the start of `span_ms`.

@@ -7,5 +7,5 @@ mod scorer;
 mod settings;
 
 pub use models::{Models, decades_lacking_text};
-pub use plan::{Focus, Plan, Subject};
+pub use plan::{Focus, Plan, SAMPLE_WORDS, Subject};
 pub use settings::Settings;

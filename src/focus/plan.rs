@@ -11,9 +11,11 @@ use crate::asr::{Beam, FirstPass, Guide, Scorer};
 use crate::date::DateRange;
 use crate::files::fingerprint;
 use crate::formats::catalogue::Description;
-use crate::lm::tune_weights;
+use crate::lm::{Model, tune_weights};
 use crate::transcript::{Origin, WeightedModel};
 
+/// Tuning reads windows until it has this many words.
+pub const SAMPLE_WORDS: usize = 400;
 /// The decades that stay after tuning. Each one costs time for every piece that is scored.
 const MOST_DECADES: usize = 3;
 /// Where the library explains less of a stretch than this, it is of another language, and would
@@ -33,7 +35,7 @@ pub(super) struct Part {
     pub weight: f32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Plan {
     settings: Settings,
     library_version: String,
@@ -115,11 +117,15 @@ impl Plan {
         self.library.len() > 1
     }
 
-    /// Fits the weights to what greedy search heard in some windows of the recording.
+    /// Fits the weights to what greedy search heard in the first windows of the recording. Windows
+    /// beyond the sample are ignored, so it does not matter how far ahead the workers happened to get.
     pub fn tuned<'a>(&self, first_pass: impl IntoIterator<Item = &'a FirstPass>) -> Focus {
         let mut library = self.library.clone();
         if self.can_be_tuned() {
-            let readings = first_pass.into_iter().flat_map(|pass| self.read(&library, pass));
+            let sample = first_pass.into_iter().scan(0, |words, pass| {
+                (std::mem::replace(words, *words + pass.words.len()) < SAMPLE_WORDS).then_some(pass)
+            });
+            let readings = sample.flat_map(|pass| self.read(&library, pass));
             let mut rows: Vec<Vec<f32>> = readings.map(|(each, _)| each).collect();
             rows.retain(|row| row.iter().any(|&probability| probability > 0.0));
             let prior: Vec<f32> = library.iter().map(|part| part.weight).collect();
@@ -139,6 +145,24 @@ impl Plan {
 }
 
 impl Focus {
+    /// For each list of weights, those models mixed in just that way.
+    pub fn each_of(
+        models: Vec<(String, Model)>,
+        weights: impl Iterator<Item = Vec<f32>>,
+    ) -> Vec<Self> {
+        let source = |(name, model)| Arc::new(Source { name, version: String::new(), model });
+        let sources: Vec<_> = models.into_iter().map(source).collect();
+        let mixed = |weights: Vec<f32>| {
+            let parts = sources
+                .iter()
+                .cloned()
+                .zip(weights)
+                .map(|(source, weight)| Part { source, weight });
+            Self(Plan { library: scaled(parts, 1.0), ..Plan::default() })
+        };
+        weights.map(mixed).collect()
+    }
+
     pub fn models(&self) -> Vec<WeightedModel> {
         self.0.origin("").models
     }

@@ -8,6 +8,7 @@ mod job;
 mod progress;
 mod recognise;
 mod report;
+mod sweep;
 mod transcribe;
 mod walk;
 
@@ -22,6 +23,7 @@ pub use engine::Engine;
 pub use job::Summary;
 pub use progress::Progress;
 pub use report::{Event, Remark, Report};
+pub use sweep::Sweep;
 pub use transcribe::{Transcribed, Transcription, transcribe};
 
 #[derive(Clone, Default)]

@@ -12,11 +12,10 @@ use crossbeam_channel::Receiver;
 use super::progress::FileTracker;
 use crate::asr::{Draft, FirstPass, Heard, Workers, stitch};
 use crate::audio::{Window, Windows};
-use crate::focus::{Focus, Plan};
+use crate::focus::{Focus, Plan, SAMPLE_WORDS};
 use crate::transcript::{Origin, Transcript};
 
-/// The first pass that tunes a mixture ends at this many words, or windows.
-const SAMPLE_WORDS: usize = 400;
+/// The first pass that tunes a mixture goes no further, however few words it has found.
 const SAMPLE_WINDOWS: usize = 16;
 
 pub struct Recognised {
@@ -111,15 +110,12 @@ fn first_pass(windows: &mut Windows, workers: &Workers) -> Result<VecDeque<Work>
     drafts.into_iter().map(Ok).chain(pending.into_iter().map(receive)).collect()
 }
 
-/// The words to tune on, which do not depend on how far ahead the workers happened to get.
 fn sample(drafts: &VecDeque<Work>) -> impl Iterator<Item = &FirstPass> {
     let drafts = drafts.iter().filter_map(|work| match work {
         Work::Drafted(draft) => Some(draft),
         Work::Unheard(_) => None,
     });
-    drafts.flat_map(Draft::first_passes).scan(0, |words, pass| {
-        (std::mem::replace(words, *words + pass.words.len()) < SAMPLE_WORDS).then_some(pass)
-    })
+    drafts.flat_map(Draft::first_passes)
 }
 
 impl Work {

@@ -126,7 +126,7 @@ pub fn transcribe(
 }
 
 /// Each file's name without its extension, numbered where two would be the same.
-fn distinct_names(files: &[PathBuf]) -> Vec<OsString> {
+pub(super) fn distinct_names(files: &[PathBuf]) -> Vec<OsString> {
     let stems: Vec<OsString> =
         files.iter().map(|file| file.file_stem().unwrap_or_default().into()).collect();
     // Many file systems ignore case.

@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::input::{Reader, Reading, check_output};
 use super::{Settings, name};
-use crate::cli::console::printable;
+use crate::cli::console::{Console, printable};
 use crate::cli::{Common, Outcome};
 use crate::formats::plot::{Chart, Series, svg};
+use crate::ingest::{Event, Report, Sweep};
 use crate::lm::Model;
 use crate::lm::compare::{Candidates, Comparison, Curve, Source};
 
@@ -26,6 +27,12 @@ pub struct Compare {
     /// Interpolate with the weights under which this text is likeliest [default: equal weights]
     #[arg(long, value_name = "TEXT")]
     tune: Vec<PathBuf>,
+    /// Recordings to transcribe with each interpolation, for WER and TER against the weight
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "references")]
+    audio: Vec<PathBuf>,
+    /// Their references, matched by name
+    #[arg(long = "ref", value_name = "PATH", requires = "audio")]
+    references: Option<PathBuf>,
     /// Write an SVG chart of the results against the weight of the focused models
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -42,6 +49,15 @@ impl Compare {
             ensure!(self.sources.len() > 1, "a plot against the weight needs two sources or more");
             check_output(plot, self.sources.iter().chain(&self.test).chain(&self.tune))?;
         }
+        ensure!(
+            self.audio.is_empty() || self.sources.len() > 1,
+            "--audio needs two sources or more"
+        );
+        let console = Console::new();
+        let show = |event: Event| console.show(event);
+        let report = Report::new(&show);
+        let sweep = self.references.map(|references| Sweep::new(&self.audio, &references, &report));
+        let sweep = sweep.transpose()?;
         let mut reader = Reader::new(self.reading);
         let (mut texts, mut sources) = (Vec::new(), Vec::new());
         for path in &self.test {
@@ -57,7 +73,18 @@ impl Compare {
             sources.push((name(path), source));
         }
         let candidates = Candidates::new(sources, &training)?;
-        let comparison = candidates.compare(&candidates.blends(tuning.as_ref()), &texts);
+        let blends = candidates.blends(tuning.as_ref());
+        let mut comparison = candidates.compare(&blends, &texts);
+        if let Some(sweep) = sweep {
+            comparison.curves.extend(sweep.curves(
+                candidates,
+                &blends,
+                &common.engine()?,
+                &report,
+            )?);
+        }
+        reader.problems.extend(report.into_problems());
+        drop(console);
         if let Some(plot) = &self.plot {
             std::fs::write(plot, svg(&charts(&comparison.curves)))
                 .with_context(|| format!("cannot write {}", plot.display()))?;
@@ -79,7 +106,7 @@ fn charts(curves: &[Curve]) -> Vec<Chart> {
     curves.chunk_by(|a, b| (a.measure, &a.text) == (b.measure, &b.text)).map(chart).collect()
 }
 
-fn tables(Comparison { models, texts, systems, .. }: &Comparison) -> String {
+fn tables(Comparison { models, texts, systems, curves }: &Comparison) -> String {
     let mut tables = Vec::new();
     for (index, text) in texts.iter().enumerate() {
         let words = crate::text::counted(text.words, "word");
@@ -94,6 +121,18 @@ fn tables(Comparison { models, texts, systems, .. }: &Comparison) -> String {
             let (score, name) =
                 (&system.scores[index], printable(&(system.name.clone() + &recipe)));
             table += &format!("{:>10.1} {:>7.2}%  {name}\n", score.perplexity, score.oov_rate);
+        }
+        tables.push(table);
+    }
+    let rates: Vec<&Curve> = curves.iter().filter(|curve| curve.measure != "perplexity").collect();
+    let row = |curve: &Curve, cell: fn(&(f64, f64)) -> f64| -> String {
+        curve.points.iter().map(|point| format!("{:>6.1}", cell(point))).collect()
+    };
+    if let Some(first) = rates.first() {
+        let mut table = format!("Weight{}\n", row(first, |point| point.0));
+        for curve in rates {
+            table +=
+                &format!("{} % {}  {}\n", curve.measure, row(curve, |point| point.1), curve.system);
         }
         tables.push(table);
     }

@@ -25,7 +25,7 @@ pub struct Reading {
 /// Reads text, and reports the files that it cannot.
 pub struct Reader {
     tokenized: bool,
-    problems: Vec<Remark>,
+    pub problems: Vec<Remark>,
 }
 
 impl Reader {
