@@ -4,7 +4,6 @@
 //! path. GNU `time` measures each whole command. Name `train` or `query` to run only that part;
 //! `LM_BENCH` names a folder in which to keep the texts and models between runs.
 
-#[expect(dead_code, reason = "the rest is for the benchmarks of transcription")]
 mod common;
 
 use std::fs::File;

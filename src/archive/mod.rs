@@ -84,7 +84,8 @@ impl Archive {
 
     /// Runs `read` on the archive as it is now, whatever others change meanwhile.
     pub fn unchanging<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _snapshot = self.db.unchecked_transaction()?;
+        let begin = || self.db.unchecked_transaction();
+        let _snapshot = self.db.is_autocommit().then(begin).transpose()?;
         read()
     }
 

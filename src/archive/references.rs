@@ -5,6 +5,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
 use super::{Archive, Recording, Viewer};
+use crate::files::fingerprint;
 use crate::formats::segments::Script;
 use crate::transcript::Word;
 
@@ -41,8 +42,8 @@ impl Archive {
         self.write(|db| {
             let replaced = self.remove_reference(recording)?;
             db.execute(
-                "INSERT INTO reference_transcripts (recording, file_name, script, snr_db) VALUES (?, ?, ?, ?)",
-                params![recording.key, reference.file_name, script, reference.snr_db],
+                "INSERT INTO reference_transcripts (recording, file_name, version, script, snr_db) VALUES (?, ?, ?, ?, ?)",
+                params![recording.key, reference.file_name, fingerprint(&[&script]), script, reference.snr_db],
             )?;
             Ok(replaced)
         })
@@ -65,6 +66,16 @@ impl Archive {
             Ok(Reference { file_name, script: serde_json::from_str(&script)?, snr_db })
         };
         found.map(reference).transpose()
+    }
+
+    /// Changes whenever the references do. None if there are none.
+    pub fn references_fingerprint(&self) -> Result<Option<String>> {
+        let mut select = self
+            .db
+            .prepare_cached("SELECT version FROM reference_transcripts ORDER BY recording")?;
+        let versions: Vec<String> =
+            select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        Ok((!versions.is_empty()).then(|| fingerprint(&versions)))
     }
 
     pub fn recordings_with_references(&self) -> Result<Vec<Recording>> {

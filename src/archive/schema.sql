@@ -40,7 +40,6 @@ CREATE TABLE transcripts (
     models     TEXT NOT NULL,  -- JSON
     made_at    TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
-CREATE INDEX transcripts_by_recording ON transcripts (recording);
 
 CREATE TABLE passages (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,

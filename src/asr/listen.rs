@@ -120,8 +120,10 @@ fn with_skipped(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {
     let is_skipped = |word: &Word| {
         !words.iter().any(|other| other.start_ms < word.end_ms && word.start_ms < other.end_ms)
     };
-    let runs = plain.chunk_by(|a, b| is_skipped(a) == is_skipped(b)).filter(|run| is_skipped(&run[0]));
-    let is_speech = |run: &&[Word]| run.iter().map(|word| word.confidence).sum::<f32>() >= SKIPPED_SPEECH;
+    let runs =
+        plain.chunk_by(|a, b| is_skipped(a) == is_skipped(b)).filter(|run| is_skipped(&run[0]));
+    let is_speech =
+        |run: &&[Word]| run.iter().map(|word| word.confidence).sum::<f32>() >= SKIPPED_SPEECH;
     let skipped: Vec<Word> = runs.filter(is_speech).flatten().cloned().collect();
     words.extend(skipped);
     words.sort_by_key(|word| word.start_ms);

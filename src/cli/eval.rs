@@ -12,7 +12,7 @@ use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
-use crate::focus::Models;
+use crate::focus::{Models, caution_about_references};
 use crate::ingest::Event;
 use crate::text::counted;
 
@@ -123,6 +123,7 @@ impl Transcripts {
             !recordings.is_empty(),
             "the archive has no references; add some with `hearken eval references add`"
         );
+        caution_about_references(&archive)?.inspect(|caution| eprintln!("{caution}"));
         let version = |name: &String| eval::version_named(&versions, name);
         let systems =
             Systems(version(&self.system)?, self.against.as_ref().map(version).transpose()?);

@@ -11,6 +11,7 @@ use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::archive::library::{Shelf, StoredText};
+use crate::focus::Models;
 use crate::formats::document::pdf;
 use crate::ingest::{self, Remark};
 use crate::library::{self, Dating, Decade, Event, Listener, Summary, starter};
@@ -88,6 +89,7 @@ fn grow(
 ) -> Result<Outcome> {
     let archive = Archive::open_or_create(&common.archive)?;
     let (summary, problems) = watched(|listener| add(&archive, listener))?;
+    retrain(&archive)?;
     let shelves = archive.shelves()?;
     let mut json = json!(summary);
     json["decades"] = json!(shelves);
@@ -114,11 +116,17 @@ fn remove(common: &Common, texts: &[String], decade: Option<Decade>) -> Result<O
     let archive = common.open_archive()?;
     let (removed, problems) =
         watched(|listener| library::remove(&archive, texts, decade, listener))?;
+    retrain(&archive)?;
     let shelves = archive.shelves()?;
     let json = json!({"removed": removed, "decades": shelves, "problems": problems});
     common
         .print(&json, || format!("Removed {}.\n{}", counted(removed, "text"), table(&shelves)))?;
     Ok(Outcome::of(&problems))
+}
+
+fn retrain(archive: &Archive) -> Result<()> {
+    let console = Console::new();
+    Models::catch_up(archive, &mut |name| console.show(ingest::Event::Training(name)))
 }
 
 /// Shows what `work` has to say as it goes, and returns its result with its problems.

@@ -1,27 +1,21 @@
-//! The models that an archive's library and name list make. They are a cache, named by what went
-//! into them, so a stale one is never used.
+//! The models that an archive's library and name list make.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::archive::library::Shelf;
+use super::training::{Wanted, rebuild, wanted};
 use crate::archive::{Archive, DecadeCount};
-use crate::files::{fingerprint, lock};
+use crate::files::fingerprint;
 use crate::lm::{Corpus, Model, Training, train};
 
-/// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
-const MOST_WORDS: usize = 30_000_000;
 /// A decade with less text than this is said to lack it.
 const ENOUGH_WORDS: usize = 50_000;
-
-fn training() -> Training {
-    Training { order: 3, ..Training::default() }
-}
+/// Locked by the processes that keep the models current.
+const KEEPER: &str = "models-kept.lock";
 
 pub struct Source {
     pub name: String,
@@ -51,14 +45,6 @@ pub struct Models {
     pub(super) version: String,
 }
 
-/// A model that the library calls for.
-struct Wanted {
-    decade: Option<i16>,
-    name: String,
-    version: String,
-    shelves: Vec<Shelf>,
-}
-
 impl Models {
     /// The archive's models, after training any that are missing or damaged. `on_training` is told
     /// the name of each of those.
@@ -67,7 +53,7 @@ impl Models {
             if let Some(models) = Self::ready(archive)? {
                 return Ok(models);
             }
-            Self::rebuild(archive, on_training)?;
+            rebuild(archive, on_training)?;
         }
     }
 
@@ -76,7 +62,7 @@ impl Models {
         let (wanted, names) = (wanted(archive)?, archive.names()?);
         let mut models = Self { version: version(&wanted, &names), ..Self::default() };
         for wanted in wanted {
-            let Ok(model) = Model::open(&wanted.path(archive)) else { return Ok(None) };
+            let Ok(model) = Model::open(&wanted.path) else { return Ok(None) };
             let source = Arc::new(Source { name: wanted.name, version: wanted.version, model });
             match wanted.decade {
                 Some(decade) => drop(models.decades.insert(decade, source)),
@@ -86,29 +72,8 @@ impl Models {
         Ok(Some(Self { names: Source::of_phrases("names", &names)?, ..models }))
     }
 
-    /// Trains the models that are missing or damaged, and deletes those that are out of date.
-    pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
-        let folder = archive.folder().join("models");
-        fs::create_dir_all(&folder)?;
-        let _alone = lock(&archive.folder().join("models.lock"))?;
-        // One view of the library throughout, or a model could hold other text than its name says.
-        archive.unchanging(|| {
-            let wanted = wanted(archive)?;
-            for model in wanted.iter().filter(|model| Model::open(&model.path(archive)).is_err()) {
-                on_training(&model.name);
-                let trained = model.train(archive, &model.path(archive));
-                trained
-                    .with_context(|| format!("cannot make the {} language model", model.name))?;
-            }
-            for file in fs::read_dir(folder)? {
-                let path = file?.path();
-                if !wanted.iter().any(|model| model.path(archive) == path) {
-                    // Some systems refuse while another process has it mapped; next time, then.
-                    let _ = fs::remove_file(path);
-                }
-            }
-            Ok(())
-        })
+    pub fn are_current(&self, archive: &Archive) -> Result<bool> {
+        Ok(self.version == version(&wanted(archive)?, &archive.names()?))
     }
 
     /// Rebuilds whenever the library changes, for as long as the process lives. A failure is tried
@@ -118,66 +83,28 @@ impl Models {
         on_training: &mut dyn FnMut(&str),
         on_failure: impl Fn(anyhow::Error),
     ) -> ! {
+        let _keeping =
+            File::create(archive.folder().join(KEEPER)).inspect(|f| drop(f.lock_shared()));
         let mut seen = String::new();
         loop {
             let now = wanted(archive).map_or(seen.clone(), |wanted| version(&wanted, &[]));
             if std::mem::replace(&mut seen, now) != seen {
-                Self::rebuild(archive, on_training).unwrap_or_else(&on_failure);
+                rebuild(archive, on_training).unwrap_or_else(&on_failure);
             }
-            std::thread::sleep(Duration::from_secs(2));
+            std::thread::sleep(Duration::from_secs(1));
         }
     }
 
-    pub fn are_current(&self, archive: &Archive) -> Result<bool> {
-        Ok(self.version == version(&wanted(archive)?, &archive.names()?))
+    /// Rebuilds after a change to the library, unless a server will do that in the background.
+    pub fn catch_up(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
+        let is_kept = File::create(archive.folder().join(KEEPER))?.try_lock().is_err();
+        if is_kept { Ok(()) } else { rebuild(archive, on_training) }
     }
 }
 
 fn version(wanted: &[Wanted], names: &[String]) -> String {
     let inputs: Vec<&String> = wanted.iter().map(|model| &model.version).chain(names).collect();
     if inputs.is_empty() { String::new() } else { fingerprint(&inputs) }
-}
-
-fn wanted(archive: &Archive) -> Result<Vec<Wanted>> {
-    let model = |decade: Option<i16>, shelves: &[Shelf]| {
-        let inputs = shelves.iter().map(|shelf| shelf.fingerprint.clone());
-        Wanted {
-            decade,
-            name: decade.map_or("general".into(), |decade| format!("{decade}s")),
-            version: fingerprint(&inputs.chain([format!("{:?}", training())]).collect::<Vec<_>>()),
-            shelves: shelves.into(),
-        }
-    };
-    let mut shelves = archive.shelves()?;
-    shelves.retain(|shelf| shelf.words > 0);
-    let general = (!shelves.is_empty()).then(|| model(None, &shelves));
-    let decades = shelves.chunks(1).filter_map(|one| Some(model(Some(one[0].decade?), one)));
-    Ok(general.into_iter().chain(decades).collect())
-}
-
-impl Wanted {
-    fn path(&self, archive: &Archive) -> PathBuf {
-        archive.folder().join("models").join(format!("{}-{}.lm", self.name, self.version))
-    }
-
-    fn train(&self, archive: &Archive, path: &Path) -> Result<()> {
-        let total: usize = self.shelves.iter().map(|shelf| shelf.words).sum();
-        let (mut corpus, mut owed) = (Corpus::default(), total);
-        for shelf in &self.shelves {
-            archive.each_text(shelf.decade, |text| {
-                for paragraph in text.split("\n\n") {
-                    owed += MOST_WORDS.min(total);
-                    if owed >= total {
-                        owed -= total;
-                        corpus.add_text(paragraph);
-                    }
-                }
-                Ok(())
-            })?;
-        }
-        train(&corpus, &training())?.save(path)?;
-        Model::open(path).map(drop)
-    }
 }
 
 /// The decades that have recordings but too little text to focus on, each with the words that it has.

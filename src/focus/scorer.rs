@@ -211,3 +211,74 @@ impl Scorer for WordScorer<'_> {
         self.end_word(state).0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::lm::{Corpus, Training, train};
+
+    fn model() -> Model {
+        let mut corpus = Corpus::default();
+        corpus.add_text(
+            "We'll pay 1,500 to Mr. Hull. The U.S. is well paid. We pay well-paid men 3.5 times.",
+        );
+        train(&corpus, &Training::default()).unwrap()
+    }
+
+    /// Cuts before each mark and after it, and wherever `cuts` says.
+    fn pieces(text: &str, mut cuts: impl Iterator<Item = bool>) -> Vec<(Piece, f32)> {
+        let mut pieces = Vec::new();
+        for word in text.split(' ') {
+            let letters: Vec<char> = word.chars().collect();
+            let parts = letters.chunk_by(|a, b| {
+                a.is_alphanumeric() && b.is_alphanumeric() && cuts.next() != Some(true)
+            });
+            let piece =
+                |(n, part): (usize, &[char])| (Piece::new(&String::from_iter(part), n == 0), -3.0);
+            pieces.extend(parts.enumerate().map(piece));
+        }
+        pieces
+    }
+
+    fn bare() -> Settings {
+        Settings {
+            weight: 1.0,
+            internal_weight: 0.0,
+            word_bonus: 0.0,
+            piece_bonus: 0.0,
+            ..Settings::default()
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(64))]
+
+        #[test]
+        fn the_pieces_of_a_text_add_up_to_its_probability(cuts in prop::collection::vec(any::<bool>(), 40)) {
+            let (model, text) = (model(), "We'll pay Mr. Hull 1,500, well-paid U.S. men 3.5 TIMES. The men pay?");
+            let mut corpus = Corpus::default();
+            corpus.add_text(text);
+            let fit = model.perplexity(&corpus);
+            let total = WordScorer::new(vec![(&model, 1.0)], bare()).read(&pieces(text, cuts.into_iter()));
+            prop_assert!((f64::from(total) + fit.perplexity.ln() * fit.tokens as f64).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn an_unknown_word_is_spelled_by_the_recogniser() {
+        let model = model();
+        let total = WordScorer::new(vec![(&model, 0.9)], bare())
+            .read(&pieces("Hullo", [false, true].into_iter()));
+        assert!((total - (0.1f32.ln() - 6.0)).abs() < 1e-4, "{total}");
+    }
+
+    #[test]
+    fn levelling_leaves_a_first_pass_near_nought_however_ill_it_fits() {
+        let (model, first_pass) = (model(), pieces(&["zebra"; 100].join(" "), std::iter::empty()));
+        let scorer = || WordScorer::new(vec![(&model, 0.9)], bare());
+        assert!(scorer().read(&first_pass) < -500.0);
+        assert!(scorer().levelled(&first_pass).read(&first_pass).abs() < 12.0);
+    }
+}

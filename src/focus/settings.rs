@@ -27,12 +27,12 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            beam: Beam { width: 8, margin: 6.0, blank_weight: 0.4, sharpness: 1.0 },
-            weight: 0.45,
-            internal_weight: 0.2,
-            word_bonus: 0.3,
+            beam: Beam { width: 8, margin: 6.0, blank_weight: 0.0, sharpness: 1.0 },
+            weight: 0.6,
+            internal_weight: 0.4,
+            word_bonus: 0.6,
             piece_bonus: 0.0,
-            spelling_share: 0.3,
+            spelling_share: 0.05,
             period_share: 0.5,
             prior_words: 30.0,
             share_per_name: 0.001,

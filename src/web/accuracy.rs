@@ -15,7 +15,7 @@ use super::site::{Caller, Visit};
 use crate::archive::references::Version;
 use crate::archive::{Access, Recording};
 use crate::eval::{self, Added, Files, Measure, Piece, Report, Rules, Study, Systems, figure};
-use crate::focus::Models;
+use crate::focus::{Models, caution_about_references};
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -79,6 +79,7 @@ struct Overview {
     choice: Choice,
     report: Report,
     charts: [Chart; 2],
+    caution: Option<String>,
 }
 
 pub async fn overview(caller: Caller, Query(asked): Query<Asked>) -> Page {
@@ -86,7 +87,8 @@ pub async fn overview(caller: Caller, Query(asked): Query<Asked>) -> Page {
         let choice = Choice::new(&visit, &asked)?;
         let report = choice.report(&visit, &visit.archive.recordings_with_references()?)?;
         let charts = Measure::BOTH.map(|measure| Chart::new(&report.decades, measure));
-        Ok(Html(Overview { frame: Frame::of(&visit), choice, report, charts }.render()?))
+        let caution = caution_about_references(visit.archive)?;
+        Ok(Html(Overview { frame: Frame::of(&visit), choice, report, charts, caution }.render()?))
     });
     page.await
 }

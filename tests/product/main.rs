@@ -5,6 +5,7 @@ mod access;
 mod audio;
 mod browser;
 mod eval;
+mod focus;
 mod ingest;
 mod lm;
 mod model;

@@ -1,0 +1,166 @@
+//! The model files that a library calls for. They are a cache, named by what went into them, so a
+//! stale one is never used.
+
+use std::cell::LazyCell;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::withheld::Withheld;
+use crate::archive::Archive;
+use crate::archive::library::Shelf;
+use crate::files::{fingerprint, lock};
+use crate::lm::{Corpus, Model, Training, train};
+use crate::text::counted;
+
+/// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
+const MOST_WORDS: usize = 40_000_000;
+const GENERAL: &str = "general";
+
+fn training() -> Training {
+    Training { order: 3, ..Training::default() }
+}
+
+/// The general model, or a decade's.
+pub struct Wanted {
+    pub decade: Option<i16>,
+    pub name: String,
+    pub version: String,
+    pub path: PathBuf,
+    shelves: Vec<Shelf>,
+}
+
+fn folder(archive: &Archive) -> PathBuf {
+    archive.folder().join("models")
+}
+
+pub fn wanted(archive: &Archive) -> Result<Vec<Wanted>> {
+    let model = |decade: Option<i16>, shelves: &[Shelf]| {
+        let inputs = shelves.iter().map(|shelf| shelf.fingerprint.clone());
+        let version = fingerprint(&inputs.chain([format!("{:?}", training())]).collect::<Vec<_>>());
+        let name = decade.map_or(GENERAL.into(), |decade| format!("{decade}s"));
+        let path = folder(archive).join(format!("{name}-{version}.lm"));
+        Wanted { decade, name, version, path, shelves: shelves.into() }
+    };
+    let mut shelves = archive.unchanging(|| without_references(archive))?;
+    shelves.retain(|shelf| shelf.words > 0);
+    let general = (!shelves.is_empty()).then(|| model(None, &shelves));
+    let decades = shelves.chunks(1).filter_map(|one| Some(model(Some(one[0].decade?), one)));
+    Ok(general.into_iter().chain(decades).collect())
+}
+
+/// The shelves less the paragraphs that quote a reference. A shelf with none keeps its fingerprint,
+/// so adding a reference outdates no model, and no transcript, without need.
+fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
+    let mut shelves = archive.shelves()?;
+    let Some(references) = archive.references_fingerprint()? else { return Ok(shelves) };
+    let withheld = LazyCell::new(|| Withheld::of(archive));
+    for shelf in &mut shelves {
+        let memo = memo(archive, shelf, &references);
+        let known = fs::read(&memo).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if let Some(known) = known {
+            (shelf.fingerprint, shelf.words) = known;
+            continue;
+        }
+        let withheld = withheld.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        each_paragraph(archive, shelf.decade, |paragraph| {
+            if withheld.is_quoted_in(paragraph) {
+                shelf.fingerprint = fingerprint(&[shelf.fingerprint.as_str(), paragraph]);
+                shelf.words =
+                    shelf.words.saturating_sub(paragraph.split_ascii_whitespace().count());
+            }
+        })?;
+        // Only a shortcut, and half of one does not parse.
+        let _ = fs::write(memo, serde_json::to_vec(&(&shelf.fingerprint, shelf.words))?);
+    }
+    Ok(shelves)
+}
+
+/// A warning, if the library quotes references and their transcripts were made by other models than
+/// those that now leave them out.
+pub fn caution_about_references(archive: &Archive) -> Result<Option<String>> {
+    if archive.unchanging(|| Ok(without_references(archive)? == archive.shelves()?))? {
+        return Ok(None);
+    }
+    let (wanted, mut count) = (wanted(archive)?, 0);
+    for recording in archive.recordings_with_references()? {
+        let general = archive.origin(&recording)?.models.into_iter().find(|m| m.name == GENERAL);
+        count += usize::from(
+            general.is_some_and(|used| wanted.iter().all(|w| w.version != used.version)),
+        );
+    }
+    Ok((count > 0).then(|| {
+        format!(
+            "The text library quotes references, and {} came from earlier models that may have read \
+             them, which would flatter the figures. `hearken ingest --refresh` puts that right.",
+            counted(count, "transcript")
+        )
+    }))
+}
+
+fn memo(archive: &Archive, shelf: &Shelf, references: &str) -> PathBuf {
+    folder(archive)
+        .join(format!("withheld-{}.json", fingerprint(&[&shelf.fingerprint, references])))
+}
+
+fn each_paragraph(
+    archive: &Archive,
+    decade: Option<i16>,
+    mut take: impl FnMut(&str),
+) -> Result<()> {
+    archive.each_text(decade, |text| {
+        text.split("\n\n").for_each(&mut take);
+        Ok(())
+    })
+}
+
+/// Trains the models that are missing or damaged, and deletes those that are out of date.
+/// `on_training` is told the name of each before it is trained.
+pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
+    fs::create_dir_all(folder(archive))?;
+    let _alone = lock(&archive.folder().join("models.lock"))?;
+    // One view of the library throughout, or a model could hold other text than its name says.
+    archive.unchanging(|| {
+        let (wanted, withheld) = (wanted(archive)?, Withheld::of(archive)?);
+        for model in wanted.iter().filter(|model| Model::open(&model.path).is_err()) {
+            on_training(&model.name);
+            let trained = model.train(archive, &withheld);
+            trained.with_context(|| format!("cannot make the {} language model", model.name))?;
+        }
+        let references = archive.references_fingerprint()?.unwrap_or_default();
+        let memos = archive.shelves()?.into_iter().map(|shelf| memo(archive, &shelf, &references));
+        let needed: Vec<PathBuf> =
+            wanted.into_iter().map(|model| model.path).chain(memos).collect();
+        for file in fs::read_dir(folder(archive))? {
+            let path = file?.path();
+            if !needed.contains(&path) {
+                // Some systems refuse while another process has it mapped; next time, then.
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    })
+}
+
+impl Wanted {
+    fn train(&self, archive: &Archive, withheld: &Withheld) -> Result<()> {
+        let total: usize = self.shelves.iter().map(|shelf| shelf.words).sum();
+        let (mut corpus, mut owed) = (Corpus::default(), total);
+        for shelf in &self.shelves {
+            each_paragraph(archive, shelf.decade, |paragraph| {
+                owed += MOST_WORDS.min(total);
+                if owed >= total && !withheld.is_quoted_in(paragraph) {
+                    corpus.add_text(paragraph);
+                }
+                owed %= total;
+            })?;
+        }
+        if corpus.words() == 0 {
+            // What is left of a shelf may be all punctuation, and that must not stop an ingest.
+            corpus.add_text(&self.name);
+        }
+        train(&corpus, &training())?.save(&self.path)?;
+        Model::open(&self.path).map(drop)
+    }
+}
