@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Archive, Passage};
+use super::{Archive, Passage, Recording, random_hex};
 
 /// A recording's current words, which replace whatever the index has for it.
 pub struct Unindexed {
-    pub recording: i64,
-    pub transcript: i64,
+    pub key: i64,
+    pub recording: Recording,
     pub passages: Vec<Passage>,
 }
 
@@ -26,19 +26,35 @@ impl Archive {
         mut take: impl FnMut(Unindexed) -> Result<()>,
     ) -> Result<()> {
         let mut select = self.db.prepare(
-            "SELECT key, transcript FROM recordings
+            "SELECT * FROM recordings
              WHERE transcript IS NOT NULL AND key IN (SELECT recording FROM to_index WHERE sequence <= ?)",
         )?;
-        for row in select.query_map([up_to], |row| row.try_into())? {
-            let (recording, transcript) = row?;
-            take(Unindexed { recording, transcript, passages: self.passages_of(transcript)? })?;
+        for recording in select.query_and_then([up_to], Recording::from_row)? {
+            let recording = recording?;
+            take(Unindexed {
+                key: recording.key,
+                passages: self.passages(&recording)?,
+                recording,
+            })?;
         }
         Ok(())
     }
 
-    pub fn mark_indexed(&self, up_to: i64) -> Result<()> {
-        self.db.execute("DELETE FROM to_index WHERE sequence <= ?", [up_to])?;
-        Ok(())
+    /// What was last given to [`Self::mark_indexed`]. No other archive, or older copy of this one, has it.
+    pub fn index_mark(&self) -> Result<String> {
+        Ok(self.db.prepare_cached("SELECT indexed FROM marks")?.query_row([], |row| row.get(0))?)
+    }
+
+    pub fn new_index_mark() -> Result<String> {
+        random_hex::<8>()
+    }
+
+    pub fn mark_indexed(&self, up_to: i64, mark: &str) -> Result<()> {
+        self.write(|db| {
+            db.execute("DELETE FROM to_index WHERE sequence <= ?", [up_to])?;
+            db.execute("UPDATE marks SET indexed = ?", [mark])?;
+            Ok(())
+        })
     }
 
     pub fn mark_all_unindexed(&self) -> Result<()> {

@@ -1,14 +1,22 @@
 //! Reading what was said.
 
-use anyhow::Result;
-use rusqlite::OptionalExtension;
+use std::ops::Range;
 
-use super::{Archive, Recording, Viewer, words};
+use anyhow::Result;
+
+use super::{Archive, Recording, words};
 use crate::transcript::{Origin, Word};
 
 pub struct Passage {
     pub key: i64,
     pub words: Vec<Word>,
+}
+
+impl Recording {
+    /// Tells its current transcript from every other in the archive.
+    pub fn transcript_key(&self) -> i64 {
+        self.transcript
+    }
 }
 
 impl Archive {
@@ -36,29 +44,21 @@ impl Archive {
         Ok(passages.collect::<Result<_, _>>()?)
     }
 
-    /// A passage of a current transcript, and its recording.
-    pub fn passage(&self, viewer: Viewer, key: i64) -> Result<Option<(Recording, Vec<Word>)>> {
-        let mut select = self.db.prepare_cached("SELECT * FROM passages WHERE key = ?")?;
-        let found = select.query_row([key], |row| {
-            Ok((row.get::<_, i64>("transcript")?, words::from_columns(row)?))
-        });
-        let Some((transcript, words)) = found.optional()? else { return Ok(None) };
-        Ok(self
-            .find_recordings(viewer, "AND transcript = ?", [transcript])?
-            .pop()
-            .map(|recording| (recording, words)))
+    /// The words of some passages of the current transcript, which are numbered from 0.
+    pub fn passage_words(
+        &self,
+        recording: &Recording,
+        numbers: Range<u32>,
+    ) -> Result<Vec<Vec<Word>>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT text, timings FROM passages WHERE transcript = ? ORDER BY key LIMIT ? OFFSET ?",
+        )?;
+        let slice = (recording.transcript, numbers.end - numbers.start, numbers.start);
+        Ok(select.query_map(slice, words::from_columns)?.collect::<Result<_, _>>()?)
     }
 
-    /// The keys of the transcripts that a search may use at this moment, in order.
-    pub fn visible_transcripts(&self, viewer: Viewer) -> Result<Vec<i64>> {
-        let sql = format!(
-            "SELECT transcript FROM recordings WHERE {} ORDER BY transcript",
-            viewer.may_see()
-        );
-        Ok(self
-            .db
-            .prepare_cached(&sql)?
-            .query_map([], |row| row.get(0))?
-            .collect::<Result<_, _>>()?)
+    /// Changes whenever any recording's record, access or transcript does.
+    pub fn revision(&self) -> Result<String> {
+        Ok(self.db.prepare_cached("SELECT revision FROM marks")?.query_row([], |row| row.get(0))?)
     }
 }

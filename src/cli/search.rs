@@ -7,13 +7,13 @@ use clap::Args;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::Viewer;
-use crate::search::{DEFAULT_LIMIT, Hit, Index, Query};
+use crate::archive::{Recording, Viewer};
+use crate::search::{DEFAULT_LIMIT, Filters, Hit, Index, Match, Request, Results, Sort};
 use crate::text::counted;
 
 #[derive(Args)]
 pub struct Search {
-    /// Words to look for. Words in "double quotes" must be said in that order
+    /// Words to look for, with "exact phrases", AND, OR, NOT, NEAR and prefix*
     #[arg(required = true)]
     query: Vec<String>,
     /// The most passages to show
@@ -22,30 +22,97 @@ pub struct Search {
     /// Passages to pass over first
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
+    #[arg(long, value_enum, default_value_t)]
+    sort: Sort,
+    /// Only recordings that may be from this year or later
+    #[arg(long, value_name = "YEAR")]
+    from: Option<i16>,
+    /// Only recordings that may be from this year or earlier
+    #[arg(long, value_name = "YEAR")]
+    to: Option<i16>,
+    /// Only this decade, such as 1940. This and the next three may be repeated
+    #[arg(long, value_name = "YEAR")]
+    decade: Vec<i16>,
+    /// Only this speaker
+    #[arg(long, value_name = "NAME")]
+    speaker: Vec<String>,
+    /// Only this collection
+    #[arg(long, value_name = "NAME")]
+    collection: Vec<String>,
+    /// Only this language, as the catalogue writes it
+    #[arg(long, value_name = "NAME")]
+    language: Vec<String>,
+    /// Only the recording with this ID
+    #[arg(long, value_name = "ID")]
+    recording: Option<String>,
+    #[command(flatten)]
+    matching: Matching,
+}
+
+#[derive(Args)]
+pub struct Matching {
+    /// Leave out what only may have been said
+    #[arg(long)]
+    no_possible: bool,
+    /// Also look for words that go with these in the best passages
+    #[arg(long)]
+    related: bool,
+}
+
+impl Matching {
+    pub(super) fn request(&self) -> Request {
+        Request { possible: !self.no_possible, related: self.related, ..Request::default() }
+    }
 }
 
 impl Search {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
-        let query = Query::parse(&self.query.join(" "))?;
+        let Self { offset, limit, sort, from, to, recording, .. } = self;
+        let filters = Filters {
+            from,
+            to,
+            decades: self.decade,
+            speakers: self.speaker,
+            collections: self.collection,
+            languages: self.language,
+            recording,
+        };
+        let query = self.query.join(" ");
+        let request = Request { query, filters, sort, offset, limit, ..self.matching.request() };
         let archive = common.open_archive()?;
-        let results = Index::open(&archive)?.search(
-            &archive,
-            Viewer::Staff,
-            &query,
-            self.offset,
-            self.limit,
-        )?;
+        let results = Index::open(&archive)?.search(&archive, Viewer::Staff, &request)?;
         common.print(&results, || {
-            let shown = if results.hits.len() < results.total {
-                format!(", {} shown", results.hits.len())
-            } else {
-                String::new()
-            };
-            results.hits.iter().map(describe).collect::<String>()
-                + &format!("{}{shown}.\n", counted(results.total, "passage"))
+            results.hits.iter().map(describe).collect::<String>() + &summary(&results)
         })?;
         Ok(Outcome::Clean)
     }
+}
+
+fn summary(results: &Results) -> String {
+    let mut lines = Vec::new();
+    for group in results.groups.iter().filter(|group| group.catalogue_match && group.total == 0) {
+        let recording = &group.recording;
+        lines.push(format!(
+            "In the catalogue: {}  /recordings/{}",
+            heading(recording),
+            recording.id
+        ));
+    }
+    let shown = match results.hits.len() {
+        shown if shown < results.total => format!(", {shown} shown"),
+        _ => String::new(),
+    };
+    lines.push(format!("{}{shown}.", counted(results.total, "passage")));
+    if !results.added_terms.is_empty() {
+        lines.push(format!("Also looked for: {}", results.added_terms.join(", ")));
+    }
+    lines.extend(results.suggestion.iter().map(|query| format!("Did you mean: {query}")));
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+fn heading(recording: &Recording) -> String {
+    let facts = [recording.title(), &recording.description.speaker, &recording.description.date];
+    facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
 fn describe(hit: &Hit) -> String {
@@ -53,16 +120,19 @@ fn describe(hit: &Hit) -> String {
     let (on, off) = if coloured { ("\x1b[1;4m", "\x1b[0m") } else { ("*", "*") };
     let words: Vec<String> =
         (hit.marked_words().map(|(word, marked)| (printable(&word.text), marked)))
-            .map(|(text, marked)| if marked { format!("{on}{text}{off}") } else { text })
+            .map(|(text, marked)| if marked.is_some() { format!("{on}{text}{off}") } else { text })
             .collect();
-    let recording = &hit.recording;
-    let facts = [recording.title(), &recording.description.speaker, &recording.description.date];
-    let heading = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
+    let note = match (hit.guess(), hit.kind) {
+        (Some(guess), _) => format!("  (may have said “{}” for “{}”)", guess.asked, guess.heard),
+        (_, Match::Related) => "  (related)".into(),
+        _ => String::new(),
+    };
     format!(
-        "{}\n  {}  {}\n  {}\n\n",
-        printable(&heading),
+        "{}\n  {}  {}{}\n  {}\n\n",
+        printable(&heading(&hit.recording)),
         hit.word().clock(),
         words.join(" "),
+        printable(&note),
         hit.link()
     )
 }

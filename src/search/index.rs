@@ -2,64 +2,43 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
-use tantivy::schema::{
-    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
-};
-use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Searcher, Term, doc};
+use serde::{Deserialize, Serialize};
+use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Term};
 
-use crate::archive::{Archive, Unindexed};
+use super::document::{Fields, PlacedTokenizer, TOKENIZER};
+use super::view::View;
+use crate::archive::{Archive, Viewer};
 use crate::files::lock;
-use crate::text;
-use crate::text::normalise::{NORMALISER, normalised};
-use crate::transcript::text_of;
+use crate::text::normalise::NORMALISER;
 
 /// Change it with the schema or the tokeniser. With the normaliser's name it names the folder,
 /// and an index that is not there is rebuilt.
-const FORMAT: &str = "search-1";
-const WRITER_MEMORY: usize = 64 << 20;
-pub(super) const TRANSCRIPT: &str = "transcript";
-pub(super) const PASSAGE: &str = "passage";
+const FORMAT: &str = "search-2";
+const WRITER_MEMORY: usize = 256 << 20;
 
-pub(super) struct Fields {
-    recording: Field,
-    transcript: Field,
-    passage: Field,
-    /// Every token, with its position.
-    pub exact: Field,
-    /// Stopped and stemmed.
-    pub terms: Field,
+/// What each commit says of the archive that it was made from.
+#[derive(Serialize, Deserialize)]
+struct Payload {
+    /// The archive's mark before this commit and after it.
+    before: String,
+    after: String,
+    /// The last of the queue that it took in.
+    sequence: i64,
 }
 
-impl Fields {
-    fn new() -> (Self, Schema) {
-        // The text arrives tokenised, so Tantivy only splits it at spaces.
-        let text = |detail| {
-            let indexing =
-                TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(detail);
-            TextOptions::default().set_indexing_options(indexing)
-        };
-        let mut schema = Schema::builder();
-        let fields = Self {
-            recording: schema.add_i64_field("recording", INDEXED),
-            transcript: schema.add_i64_field(TRANSCRIPT, FAST),
-            passage: schema.add_i64_field(PASSAGE, FAST),
-            exact: schema.add_text_field("exact", text(IndexRecordOption::WithFreqsAndPositions)),
-            terms: schema.add_text_field("terms", text(IndexRecordOption::WithFreqs)),
-        };
-        (fields, schema.build())
-    }
-}
+/// A view, with the index's commit and the archive's revision that it shows.
+type Kept = Option<((u64, String), Arc<View>)>;
 
 pub struct Index {
     index: tantivy::Index,
     reader: IndexReader,
-    /// The commit that the reader shows.
-    loaded: Mutex<Option<u64>>,
+    /// For the public and for staff.
+    views: [Mutex<Kept>; 2],
     lock_file: PathBuf,
-    pub(super) fields: Fields,
+    fields: Fields,
 }
 
 impl Index {
@@ -72,8 +51,6 @@ impl Index {
         if !exists() {
             let _alone = lock(&lock_file)?;
             if !exists() {
-                // Queued first, so that a kill cannot leave an empty index that looks complete.
-                archive.mark_all_unindexed()?;
                 let _ = fs::remove_dir_all(&folder);
                 fs::create_dir_all(&folder)?;
                 tantivy::Index::create_in_dir(&folder, schema)?;
@@ -81,8 +58,9 @@ impl Index {
         }
         let open = || {
             let index = tantivy::Index::open_in_dir(&folder)?;
+            index.tokenizers().register(TOKENIZER, PlacedTokenizer);
             let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-            anyhow::Ok(Self { index, reader, loaded: Mutex::new(None), lock_file, fields })
+            anyhow::Ok(Self { index, reader, views: Default::default(), lock_file, fields })
         };
         let index = open().with_context(|| {
             format!(
@@ -96,47 +74,59 @@ impl Index {
 
     /// Indexes what the archive has queued. Tantivy has one writer, so processes take turns.
     pub fn catch_up(&self, archive: &Archive) -> Result<()> {
-        if archive.last_unindexed()?.is_none() {
+        let is_level = || anyhow::Ok(archive.last_unindexed()?.is_none() && self.is_of(archive)?);
+        if is_level()? {
             return Ok(());
         }
         let _alone = lock(&self.lock_file)?;
-        let Some(last) = archive.last_unindexed()? else { return Ok(()) };
-        let mut writer = self.index.writer_with_num_threads(1, WRITER_MEMORY)?;
-        archive.each_unindexed(last, |recording| self.replace(&writer, recording))?;
-        writer.commit().context("cannot write the search index")?;
-        archive.mark_indexed(last)?;
+        if is_level()? {
+            return Ok(());
+        }
+        let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_MEMORY)?;
+        if !self.is_of(archive)? {
+            archive.mark_all_unindexed()?;
+            writer.delete_query(Box::new(tantivy::query::AllQuery))?;
+        }
+        let payload = Payload {
+            before: archive.index_mark()?,
+            after: Archive::new_index_mark()?,
+            sequence: archive.last_unindexed()?.unwrap_or(0),
+        };
+        archive.each_unindexed(payload.sequence, |unindexed| {
+            writer.delete_term(Term::from_field_i64(self.fields.recording, unindexed.key));
+            writer.add_document(self.fields.document(&unindexed))?;
+            Ok(())
+        })?;
+        let mut commit = writer.prepare_commit()?;
+        commit.set_payload(&serde_json::to_string(&payload)?);
+        commit.commit().context("cannot write the search index")?;
+        archive.mark_indexed(payload.sequence, &payload.after)?;
         Ok(writer.wait_merging_threads()?)
     }
 
-    fn replace(
-        &self,
-        writer: &IndexWriter,
-        Unindexed { recording, transcript, passages }: Unindexed,
-    ) -> Result<()> {
-        let fields = &self.fields;
-        writer.delete_term(Term::from_field_i64(fields.recording, recording));
-        for passage in passages {
-            let tokens = normalised(&text_of(&passage.words));
-            let terms: Vec<_> = tokens.iter().filter_map(|token| text::term(token)).collect();
-            writer.add_document(doc!(
-                fields.recording => recording,
-                fields.transcript => transcript,
-                fields.passage => passage.key,
-                fields.terms => terms.join(" "),
-                fields.exact => tokens.join(" "),
-            ))?;
-        }
-        Ok(())
+    /// Not so for a new index, or when the database has been restored from a backup or swapped.
+    fn is_of(&self, archive: &Archive) -> Result<bool> {
+        let payload = self.index.load_metas()?.payload.unwrap_or_default();
+        let Ok(Payload { before, after, sequence }) = serde_json::from_str(&payload) else {
+            return Ok(false);
+        };
+        let mark = archive.index_mark()?;
+        // A kill after the commit leaves the old mark, and the queue that leads on from it.
+        Ok(mark == after || (mark == before && archive.last_unindexed()? >= Some(sequence)))
     }
 
-    /// A view that includes every commit so far, whichever process made it.
-    pub(super) fn searcher(&self) -> Result<Searcher> {
-        let latest = Some(self.index.load_metas()?.opstamp);
-        let mut loaded = self.loaded.lock().expect("no search panicked");
-        if *loaded != latest {
-            self.reader.reload()?;
-            *loaded = latest;
+    /// What `viewer` may search at this moment, whichever process last changed that.
+    pub(super) fn view(&self, archive: &Archive, viewer: Viewer) -> Result<Arc<View>> {
+        let version = (self.index.load_metas()?.opstamp, archive.revision()?);
+        let mut kept =
+            self.views[usize::from(viewer == Viewer::Staff)].lock().expect("no search panicked");
+        if let Some((_, view)) = kept.as_ref().filter(|(kept, _)| *kept == version) {
+            return Ok(view.clone());
         }
-        Ok(self.reader.searcher())
+        self.reader.reload()?;
+        let recordings = archive.recordings(viewer, 0..u32::MAX)?;
+        let view = Arc::new(View::new(self.reader.searcher(), self.fields, recordings)?);
+        *kept = Some((version, view.clone()));
+        Ok(view)
     }
 }

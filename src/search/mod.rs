@@ -1,52 +1,97 @@
-//! Where was this said? The Tantivy index of passages, and queries on it.
+//! Where was this said? The Tantivy index of recordings, and queries on it.
+//!
+//! A `query` is looked up in a `view` of the index, `rank` scores what is found, and `snippet` reads
+//! the words of the few passages that are shown.
 
-mod highlight;
+mod answer;
+mod document;
+mod facets;
 mod index;
+mod lookup;
 mod query;
+mod rank;
+mod related;
+mod request;
 mod results;
+mod snippet;
+mod view;
 
 use anyhow::Result;
-use tantivy::collector::{Count, FilterCollector, TopDocs};
 
-use crate::archive::{Archive, Viewer};
-pub use highlight::Highlights;
+use crate::archive::{Archive, Recording, Viewer};
+use answer::Answer;
+pub use facets::{Facet, Facets};
 pub use index::Index;
-pub use query::{Query, Refused};
-pub use results::{Hit, Results, play_from_ms};
-
-pub const DEFAULT_LIMIT: usize = 20;
-/// The furthest that one may page into the results.
-pub const MAX_DEPTH: usize = 10_000;
+use query::Query;
+pub use request::{
+    DEFAULT_LIMIT, Filters, MAX_CHARACTERS, MAX_DEPTH, MAX_LIMIT, MAX_WORDS, Refused, Request, Sort,
+};
+pub use results::{Group, Highlight, Hit, Match, Results, marked, play_from_ms};
 
 impl Index {
-    /// The passages ranked `skip` to `skip + limit`, of those that `viewer` may see at this moment.
-    pub fn search(
+    /// Searches what `viewer` may see at this moment. The error is [`Refused`] for a request past a limit.
+    pub fn search(&self, archive: &Archive, viewer: Viewer, request: &Request) -> Result<Results> {
+        request.check_slice()?;
+        let answer = self.answer(archive, viewer, request)?;
+        let Request { offset, limit, sort, hits_each, .. } = *request;
+        let total = answer.ranking.recordings.iter().map(|one| one.passages.len()).sum();
+        let passages = answer.first_passages(sort, offset.saturating_add(limit).min(total));
+        let groups = answer.ranking.recordings.iter().skip(offset).take(limit);
+        Ok(Results {
+            total,
+            hits: answer.hits(passages.into_iter().skip(offset))?,
+            recordings: answer.ranking.recordings.len(),
+            groups: groups.map(|one| answer.group(one, hits_each)).collect::<Result<_>>()?,
+            added_terms: Vec::new(),
+            suggestion: None,
+            facets: answer.facets,
+        })
+    }
+
+    /// Every hit that [`Self::search`] counts in one recording, in the transcript's order.
+    pub fn hits_in(
         &self,
         archive: &Archive,
         viewer: Viewer,
-        query: &Query,
-        skip: usize,
-        limit: usize,
-    ) -> Result<Results> {
-        if skip.saturating_add(limit) > MAX_DEPTH {
-            return Err(Refused::TooDeep.into());
-        }
-        let searcher = self.searcher()?;
-        let visible: std::sync::Arc<[i64]> = archive.visible_transcripts(viewer)?.into();
-        let is_visible = move |transcript: i64| visible.binary_search(&transcript).is_ok();
-        let best = TopDocs::with_limit(limit.max(1)).and_offset(skip).order_by_score();
-        let collector = FilterCollector::new(index::TRANSCRIPT.into(), is_visible, (Count, best));
-        let (total, best) = searcher.search(&query.for_index(&self.fields), &collector)?;
+        recording: &Recording,
+        request: &Request,
+    ) -> Result<Vec<Hit>> {
+        let filters = Filters { recording: Some(recording.id.clone()), ..Filters::default() };
+        let answer = self.answer(archive, viewer, &Request { filters, ..request.clone() })?;
+        answer.hits(answer.passages())
+    }
 
-        let mut hits = Vec::new();
-        for (_, address) in best.into_iter().take(limit) {
-            let keys =
-                searcher.segment_reader(address.segment_ord).fast_fields().i64(index::PASSAGE)?;
-            let Some(key) = keys.first(address.doc_id) else { continue };
-            if let Some((recording, words)) = archive.passage(viewer, key)? {
-                hits.push(Hit { highlights: Highlights::find(query, &words), recording, words });
-            }
+    /// Up to `limit` other recordings that are about the same things, the likest first.
+    pub fn similar(
+        &self,
+        archive: &Archive,
+        viewer: Viewer,
+        recording: &Recording,
+        limit: usize,
+    ) -> Result<Vec<Recording>> {
+        let passages = archive.passages(recording)?;
+        let words = self.view(archive, viewer)?.telling_words(
+            passages.iter().map(|passage| &passage.words[..]),
+            related::LIKENESS_WORDS,
+            1,
+        )?;
+        if words.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(Results { total, hits })
+        let request = Request { possible: false, ..Request::new(&words.join(" ")) };
+        let answer = self.answer(archive, viewer, &request)?;
+        let ranked =
+            answer.ranking.recordings.iter().map(|one| &answer.view.recordings[one.recording]);
+        Ok(ranked.filter(|other| other.id != recording.id).take(limit).cloned().collect())
+    }
+
+    fn answer<'a>(
+        &self,
+        archive: &'a Archive,
+        viewer: Viewer,
+        request: &Request,
+    ) -> Result<Answer<'a>> {
+        let query = Query::parse(&request.query)?;
+        Answer::new(archive, self.view(archive, viewer)?, query, request)
     }
 }

@@ -1,10 +1,12 @@
 //! Search results, and their JSON form, which the command line and the API share.
 
+use std::ops::Range;
+
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::Highlights;
-use crate::archive::Recording;
+use super::Facets;
+use crate::archive::{Passage, Recording};
 use crate::transcript::{Word, seconds, span_ms, text_of};
 
 /// Playing starts this long before a word, so that the listener catches it.
@@ -12,29 +14,102 @@ const LEAD_IN_MS: u32 = 1_000;
 
 #[derive(Serialize)]
 pub struct Results {
+    /// How many hits there are in all. A hit is a passage.
     pub total: usize,
+    /// The asked slice of all the hits, whatever their recordings.
     pub hits: Vec<Hit>,
+    /// How many groups there are in all.
+    pub recordings: usize,
+    /// The asked slice of the groups.
+    pub groups: Vec<Group>,
+    pub facets: Facets,
+    /// The related words that were looked for too.
+    pub added_terms: Vec<String>,
+    /// The query with its unknown words respelt.
+    pub suggestion: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Group {
+    #[serde(flatten)]
+    pub recording: Recording,
+    /// How many hits the recording has.
+    pub total: usize,
+    /// The best of them, best first.
+    pub hits: Vec<Hit>,
+    /// Its catalogue entry has words of the query.
+    pub catalogue_match: bool,
+}
+
+/// In order from the surest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Match {
+    Exact,
+    /// The transcript has other words, but these may have been said.
+    Possible,
+    /// It has only words that were added to the query.
+    Related,
 }
 
 pub struct Hit {
     pub recording: Recording,
-    /// The whole passage.
+    /// The passage's number in its transcript, from 0.
+    pub passage: usize,
+    /// The whole passage, and the next too if a phrase runs on into it.
     pub words: Vec<Word>,
-    pub highlights: Highlights,
+    /// In order. There is at least one.
+    pub highlights: Vec<Highlight>,
+    /// That of its surest highlight.
+    pub kind: Match,
+    /// Which highlight to play.
+    pub best: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Highlight {
+    /// Within the hit's words.
+    pub words: Range<usize>,
+    pub kind: Match,
+    /// The part of the query that it answers, as typed.
+    pub asked: String,
+    /// What the transcript has there.
+    pub heard: String,
 }
 
 pub fn play_from_ms(word: &Word) -> u32 {
     word.start_ms.saturating_sub(LEAD_IN_MS)
 }
 
+/// The words of each passage of a transcript, with how the `hits` in it match them.
+pub fn marked(passages: Vec<Passage>, hits: &[Hit]) -> Vec<Vec<(Word, Option<Match>)>> {
+    let unmarked = |passage: Passage| passage.words.into_iter().map(|word| (word, None)).collect();
+    let mut passages: Vec<Vec<_>> = passages.into_iter().map(unmarked).collect();
+    for hit in hits {
+        let words = passages.iter_mut().skip(hit.passage).flatten();
+        for ((_, mark), (_, kind)) in words.zip(hit.marked_words()) {
+            *mark = kind.into_iter().chain(*mark).min();
+        }
+    }
+    passages
+}
+
 impl Hit {
     /// The first word of the best match.
     pub fn word(&self) -> &Word {
-        &self.words[self.highlights.first]
+        &self.words[self.highlights[self.best].words.start]
     }
 
-    pub fn marked_words(&self) -> impl Iterator<Item = (&Word, bool)> {
-        self.words.iter().zip(self.highlights.marked.iter().copied())
+    /// For a possible hit, what was asked for and what the transcript has instead.
+    pub fn guess(&self) -> Option<&Highlight> {
+        (self.kind == Match::Possible).then(|| &self.highlights[self.best])
+    }
+
+    pub fn marked_words(&self) -> impl Iterator<Item = (&Word, Option<Match>)> {
+        self.words.iter().enumerate().map(|(at, word)| {
+            let over = self.highlights.iter().filter(|highlight| highlight.words.contains(&at));
+            (word, over.map(|highlight| highlight.kind).min())
+        })
     }
 
     /// The path of the page that plays it.
@@ -45,12 +120,11 @@ impl Hit {
 
 impl Serialize for Hit {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let marked: Vec<&Word> =
-            self.marked_words().filter_map(|(word, marked)| marked.then_some(word)).collect();
-        let timed =
-            |word: &&Word| json!({"word": word.text, "start": word.start(), "end": word.end()});
+        let marked: Vec<(&Word, Match)> =
+            self.marked_words().filter_map(|(word, kind)| Some((word, kind?))).collect();
+        let timed = |(word, kind): &(&Word, Match)| json!({"word": word.text, "start": word.start(), "end": word.end(), "match": kind});
         let passage = span_ms(&self.words);
-        let end_ms = marked.iter().map(|word| word.end_ms).fold(self.word().end_ms, u32::max);
+        let end_ms = marked.iter().map(|(word, _)| word.end_ms).fold(self.word().end_ms, u32::max);
         json!({
             "recording": self.recording.id,
             "file": self.recording.file_name,
@@ -60,7 +134,9 @@ impl Serialize for Hit {
             "start": self.word().start(),
             "end": seconds(end_ms),
             "text": text_of(&self.words),
-            "match": "exact",
+            "match": self.kind,
+            "asked": self.guess().map(|guess| &guess.asked),
+            "heard": self.guess().map(|guess| &guess.heard),
             "highlights": marked.iter().map(timed).collect::<Vec<_>>(),
             "passage_start": seconds(passage.start),
             "passage_end": seconds(passage.end),

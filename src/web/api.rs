@@ -11,8 +11,6 @@ use super::failure::Failure;
 use super::site::Caller;
 use crate::search::{self, DEFAULT_LIMIT};
 
-const MAX_LIMIT: usize = 1_000;
-
 #[derive(Deserialize)]
 pub struct Search {
     #[serde(default)]
@@ -26,12 +24,10 @@ pub async fn search(caller: Caller, request: Result<Query<Search>, QueryRejectio
     let results = caller.visit(move |visit| {
         let Query(request) =
             request.map_err(|rejection| Failure::Refused(rejection.body_text()))?;
+        let (query, offset) = (request.q, request.offset);
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-        if limit > MAX_LIMIT {
-            return Err(Failure::Refused(format!("the limit may be at most {MAX_LIMIT}")));
-        }
-        let query = search::Query::parse(&request.q)?;
-        Ok(visit.site.index.search(visit.archive, visit.viewer, &query, request.offset, limit)?)
+        let request = search::Request { query, offset, limit, ..Default::default() };
+        Ok(visit.site.index.search(visit.archive, visit.viewer, &request)?)
     });
     match results.await.map_err(Failure::explain) {
         Ok(results) => Json(results).into_response(),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::failure::Failure;
 use super::site::{Caller, Visit};
 use crate::archive::{Access, Recording, Totals};
-use crate::search::{self, DEFAULT_LIMIT, Highlights, Hit, MAX_DEPTH, Results, play_from_ms};
+use crate::search::{self, DEFAULT_LIMIT, Hit, MAX_DEPTH, Results, play_from_ms};
 use crate::text::counted;
 use crate::transcript::{Word, clock, seconds};
 
@@ -129,9 +129,8 @@ impl Found {
 }
 
 fn results(visit: &Visit, asked: &Asked) -> Page {
-    let (query, skip) = (search::Query::parse(&asked.q)?, (asked.page() - 1) * DEFAULT_LIMIT);
-    let results =
-        visit.site.index.search(visit.archive, visit.viewer, &query, skip, DEFAULT_LIMIT)?;
+    let request = search::Request::new(&asked.q).page(asked.page());
+    let results = visit.site.index.search(visit.archive, visit.viewer, &request)?;
     let pager = asked.pager(DEFAULT_LIMIT, results.total.min(MAX_DEPTH));
     Ok(Html(Found { frame: asked.frame(visit), results, pager }.render()?))
 }
@@ -160,16 +159,11 @@ impl Listening {
 
 pub async fn recording(caller: Caller, Path(id): Path<String>, Query(asked): Query<Asked>) -> Page {
     let page = caller.visit(move |visit| {
-        let (recording, query) = (visit.recording(&id)?, search::Query::parse(&asked.q)?);
-        let mark = |words: Vec<Word>| {
-            let marked = Highlights::find(&query, &words).marked;
-            words.into_iter().zip(marked).collect()
-        };
-        let passages = visit
-            .archive
-            .passages(&recording)?
+        let (recording, request) = (visit.recording(&id)?, search::Request::new(&asked.q));
+        let hits = visit.site.index.hits_in(visit.archive, visit.viewer, &recording, &request)?;
+        let passages = search::marked(visit.archive.passages(&recording)?, &hits)
             .into_iter()
-            .map(|passage| mark(passage.words))
+            .map(|words| words.into_iter().map(|(word, mark)| (word, mark.is_some())).collect())
             .collect();
         let start =
             asked.t.parse().ok().filter(|t| (0.0..seconds(recording.duration_ms)).contains(t));

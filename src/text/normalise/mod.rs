@@ -9,7 +9,9 @@ mod words;
 
 use std::ops::Range;
 
+pub use numbers::{is_number_word, number_parts};
 use pieces::Piece;
+pub use quantities::day_of_month;
 
 /// Every score names its normaliser, and so does the search index. Change it with any rule.
 pub const NORMALISER: &str = "english-1";

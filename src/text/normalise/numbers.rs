@@ -74,6 +74,42 @@ pub fn read(words: &[&str]) -> Option<Number> {
     year(first, words).or_else(|| Some(scaled(first, words)))
 }
 
+pub fn is_number_word(word: &str) -> bool {
+    named(word).is_some()
+}
+
+/// The words that a token in digits is said with: "1941" has "nineteen", "forty" and "one".
+pub fn number_parts(token: &str) -> Vec<&'static str> {
+    fn say(whole: u128, words: &mut Vec<&'static str>) {
+        match SCALES.iter().rfind(|(_, scale)| whole >= *scale) {
+            Some((name, scale)) => {
+                say(whole / scale, words);
+                words.push(name);
+                say(whole % scale, words);
+            }
+            None if whole >= 20 => {
+                words.push(TENS[whole as usize / 10 - 2]);
+                say(whole % 10, words);
+            }
+            None => words.extend((whole > 0).then(|| UNITS[whole as usize])),
+        }
+    }
+    let mut words = Vec::new();
+    let Some(Number { value, form, .. }) = in_digits(token) else { return words };
+    match value / ONE {
+        year @ (1100..2000 | 2010..2100) => {
+            [year / 100, year % 100].into_iter().for_each(|half| say(half, &mut words))
+        }
+        whole => say(whole, &mut words),
+    }
+    if form != Form::Cardinal {
+        words.pop();
+    }
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
 /// What one word means alone.
 fn named(word: &str) -> Option<(u128, Form)> {
     let cardinal = |word: &str| {

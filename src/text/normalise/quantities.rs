@@ -20,6 +20,13 @@ pub fn read(before: Option<&Piece>, pieces: &[Piece]) -> Option<Rewrite> {
     }
 }
 
+/// The plain number in a date: the token "21st" after "march" may have been written "21".
+pub fn day_of_month(before: &str, token: &str) -> Option<String> {
+    month(before).filter(|name| *name == before)?;
+    let day = numbers::read(&[token]).filter(|number| number.form == Form::Ordinal)?;
+    Some(cardinal(day.value))
+}
+
 /// The sign is written first and said last.
 fn money(pieces: &[Piece], unit: &str, hundredth: &str) -> Option<Rewrite> {
     let words = phrase(pieces);

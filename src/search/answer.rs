@@ -1,0 +1,119 @@
+//! One search, from the query to its ranked and filtered recordings.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::lookup::{Found, near};
+use super::query::{Query, Role};
+use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
+use super::view::View;
+use super::{Facets, Group, Hit, Request, Sort, snippet};
+use crate::archive::Archive;
+
+/// Neighbours in the query count as a pair with at most this many tokens between them.
+const PAIR_GAP: u32 = 1;
+
+pub struct Answer<'a> {
+    archive: &'a Archive,
+    pub view: Arc<View>,
+    pub found: Vec<Found>,
+    /// Its recordings are filtered and in order.
+    pub ranking: Ranking,
+    pub facets: Facets,
+}
+
+impl<'a> Answer<'a> {
+    pub fn new(
+        archive: &'a Archive,
+        view: Arc<View>,
+        query: Query,
+        request: &Request,
+    ) -> Result<Self> {
+        let found = view.look_up(&query)?;
+        let wanted: Vec<&Found> =
+            found.iter().filter(|found| found.role != Role::Excludes).collect();
+        let pair = |two: &[&Found]| Clue {
+            occurrences: near(&two[0].said, &two[1].said, PAIR_GAP).collect(),
+            weight: PAIR,
+        };
+        let clues: Vec<Clue> = wanted.windows(2).map(pair).collect();
+        let ranking = rank(&view, &query.condition, &found, &clues);
+        let mut answer = Self { archive, view, found, ranking, facets: Facets::default() };
+        answer.arrange(request);
+        Ok(answer)
+    }
+
+    fn arrange(&mut self, Request { filters, sort, .. }: &Request) {
+        let (all, ranked) = (&self.view.recordings, &mut self.ranking.recordings);
+        if let Some(id) = &filters.recording {
+            ranked.retain(|one| all[one.recording].id == *id);
+        }
+        self.facets =
+            self.view.cards.narrow(ranked, filters, |one| (one.recording, one.passages.len()));
+        let dated = all.partition_point(|recording| recording.dates.is_some());
+        match sort {
+            Sort::Relevance => ranked.sort_unstable_by(|a, b| {
+                a.standing.order(&b.standing).then(a.recording.cmp(&b.recording))
+            }),
+            Sort::Oldest => ranked.sort_unstable_by_key(|one| one.recording),
+            Sort::Newest => ranked.sort_unstable_by_key(|one| {
+                dated.checked_sub(one.recording + 1).unwrap_or(one.recording)
+            }),
+        }
+    }
+
+    /// Recording by recording, and in order of time within each.
+    pub fn passages(&self) -> impl Iterator<Item = &RankedPassage> {
+        self.ranking.recordings.iter().flat_map(|one| &self.ranking.passages[one.passages.clone()])
+    }
+
+    pub fn hits<'p>(
+        &self,
+        passages: impl IntoIterator<Item = &'p RankedPassage>,
+    ) -> Result<Vec<Hit>> {
+        let hit = |passage| snippet::hit(self.archive, &self.view, &self.found, passage);
+        passages.into_iter().map(hit).collect()
+    }
+
+    /// The first `count` of all the passages.
+    pub fn first_passages(&self, sort: Sort, count: usize) -> Vec<&RankedPassage> {
+        match sort {
+            Sort::Relevance => best(self.passages(), count),
+            _ => self.passages().take(count).collect(),
+        }
+    }
+
+    pub fn group(&self, ranked: &RankedRecording, hits: usize) -> Result<Group> {
+        Ok(Group {
+            recording: self.view.recordings[ranked.recording].clone(),
+            total: ranked.passages.len(),
+            hits: self.hits(best(self.ranking.passages[ranked.passages.clone()].iter(), hits))?,
+            catalogue_match: ranked.catalogue_match,
+        })
+    }
+}
+
+/// Of equals, the one that comes first.
+fn best<'p>(
+    passages: impl Iterator<Item = &'p RankedPassage>,
+    count: usize,
+) -> Vec<&'p RankedPassage> {
+    let mut kept: Vec<&RankedPassage> = Vec::new();
+    let trim = |kept: &mut Vec<&RankedPassage>| {
+        kept.sort_by(|a, b| a.standing.order(&b.standing));
+        kept.truncate(count);
+    };
+    let mut bar = None;
+    for passage in passages {
+        if bar.is_none_or(|bar| passage.standing.order(&bar).is_lt()) {
+            kept.push(passage);
+        }
+        if kept.len() > 2 * count {
+            trim(&mut kept);
+            bar = kept.last().map(|last| last.standing);
+        }
+    }
+    trim(&mut kept);
+    kept
+}

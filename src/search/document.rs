@@ -1,0 +1,188 @@
+//! What the index holds of a recording.
+//!
+//! A recording is one document, and a position counts tokens from its start, so that a phrase does
+//! not notice where a passage ends. The passages' lengths are stored to tell which one a position is in.
+
+use tantivy::TantivyDocument;
+use tantivy::schema::{
+    Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
+};
+use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+
+use crate::archive::{Recording, Unindexed};
+use crate::text;
+use crate::text::normalise::{self, normalise, normalised};
+use crate::transcript::Word;
+
+pub const TOKENIZER: &str = "placed";
+/// The parts of a catalogue entry that are searched. Each has its own stretch of positions.
+pub const CATALOGUE: [&str; 6] =
+    ["title", "speaker", "collection", "description", "identifier", "date"];
+pub const CATALOGUE_STRETCH: u32 = 1 << 16;
+/// Begins a term for a word that is said as part of a number.
+pub const NUMBER_PART: char = '#';
+/// Longer tokens are not words, and Tantivy has a limit.
+const LONGEST_TOKEN: usize = 200;
+
+/// Two views of the same text.
+#[derive(Clone, Copy)]
+pub struct Text<T> {
+    /// Every token.
+    pub exact: T,
+    /// Stopped and stemmed.
+    pub terms: T,
+}
+
+#[derive(Clone, Copy)]
+pub struct Fields {
+    pub recording: Field,
+    pub transcript: Field,
+    pub lengths: Field,
+    pub said: Text<Field>,
+    pub catalogue: Text<Field>,
+}
+
+impl Fields {
+    pub fn new() -> (Self, Schema) {
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer(TOKENIZER)
+            .set_fieldnorms(false)
+            .set_index_option(IndexRecordOption::WithFreqsAndPositions);
+        let mut schema = Schema::builder();
+        let recording = schema.add_i64_field("recording", INDEXED);
+        let transcript = schema.add_i64_field("transcript", STORED);
+        let lengths = schema.add_bytes_field("lengths", STORED);
+        let mut text = |name| {
+            schema
+                .add_text_field(name, TextOptions::default().set_indexing_options(indexing.clone()))
+        };
+        let fields = Self {
+            recording,
+            transcript,
+            lengths,
+            said: Text { exact: text("exact"), terms: text("terms") },
+            catalogue: Text { exact: text("catalogue_exact"), terms: text("catalogue_terms") },
+        };
+        (fields, schema.build())
+    }
+
+    pub fn document(&self, Unindexed { key, recording, passages }: &Unindexed) -> TantivyDocument {
+        let (mut said, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
+        for passage in passages {
+            let tokens = tokens_of(&passage.words);
+            said.add(start, tokens.iter().map(|token| token.text.as_str()));
+            lengths.extend((tokens.len() as u32).to_le_bytes());
+            start += tokens.len() as u32;
+        }
+        let mut catalogue = Text::new();
+        for (part, cell) in (0..).zip(catalogue_cells(recording)) {
+            let tokens = normalised(cell);
+            let fitting = tokens.iter().take(CATALOGUE_STRETCH as usize / 2);
+            catalogue.add(part * CATALOGUE_STRETCH, fitting.map(String::as_str));
+        }
+        let mut document = TantivyDocument::new();
+        document.add_i64(self.recording, *key);
+        document.add_i64(self.transcript, recording.transcript_key());
+        document.add_bytes(self.lengths, &lengths);
+        for (fields, text) in [(self.said, said), (self.catalogue, catalogue)] {
+            document.add_text(fields.exact, text.exact.text);
+            document.add_text(fields.terms, text.terms.text);
+        }
+        document
+    }
+}
+
+pub fn tokens_of(words: &[Word]) -> Vec<normalise::Token> {
+    normalise(words.iter().map(|word| word.text.as_str()))
+}
+
+fn catalogue_cells(recording: &Recording) -> [&str; CATALOGUE.len()] {
+    let about = &recording.description;
+    [
+        recording.title(),
+        &about.speaker,
+        &about.collection,
+        &about.description,
+        &about.identifier,
+        &about.date,
+    ]
+}
+
+impl Text<Placed> {
+    fn new() -> Self {
+        Self { exact: Placed::default(), terms: Placed::default() }
+    }
+
+    fn add<'a>(&mut self, start: u32, tokens: impl Iterator<Item = &'a str>) {
+        let mut before = "";
+        for (at, token) in (start..).zip(tokens) {
+            self.exact.put(at, token);
+            if let Some(term) = text::term(token) {
+                self.terms.put(at, &term);
+            }
+            if let Some(day) = normalise::day_of_month(before, token) {
+                self.exact.put(at, &day);
+                self.terms.put(at, &day);
+            }
+            for part in normalise::number_parts(token) {
+                self.terms.put(at, &format!("{NUMBER_PART}{part}"));
+            }
+            before = token;
+        }
+    }
+}
+
+/// Terms with their positions, as text: a space ends a term, and a line break moves on one position.
+#[derive(Default)]
+pub struct Placed {
+    text: String,
+    position: u32,
+}
+
+impl Placed {
+    /// Positions must not go back.
+    pub fn put(&mut self, position: u32, term: &str) {
+        if term.len() <= LONGEST_TOKEN {
+            self.text.extend((self.position..position).map(|_| '\n'));
+            self.text.extend([term, " "]);
+            self.position = position;
+        }
+    }
+}
+
+/// Reads what [`Placed`] wrote.
+#[derive(Clone)]
+pub struct PlacedTokenizer;
+
+pub struct PlacedTokens<'a> {
+    rest: &'a str,
+    token: Token,
+}
+
+impl Tokenizer for PlacedTokenizer {
+    type TokenStream<'a> = PlacedTokens<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> PlacedTokens<'a> {
+        PlacedTokens { rest: text, token: Token { position: 0, ..Token::default() } }
+    }
+}
+
+impl TokenStream for PlacedTokens<'_> {
+    fn advance(&mut self) -> bool {
+        let Some(end) = self.rest.bytes().position(|byte| byte == b' ') else { return false };
+        let moves = self.rest.bytes().take_while(|&byte| byte == b'\n').count();
+        self.token.position += moves;
+        self.token.text.clear();
+        self.token.text.push_str(&self.rest[moves..end]);
+        self.rest = &self.rest[end + 1..];
+        true
+    }
+
+    fn token(&self) -> &Token {
+        &self.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        &mut self.token
+    }
+}

@@ -1,0 +1,137 @@
+//! Cutting what was typed into operators, brackets and things to look for.
+
+use super::{Pattern, Sought};
+use crate::search::document::CATALOGUE;
+use crate::text::normalise::{normalise, normalised};
+use crate::text::{is_stop_word, tokens, trimmed};
+
+const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
+const DEFAULT_NEARNESS: u32 = 10;
+const FURTHEST: u32 = 1_000;
+const SHORTEST_PREFIX: usize = 2;
+
+#[derive(Debug, PartialEq)]
+pub enum Lexeme {
+    Sought(Sought),
+    And,
+    Or,
+    Not,
+    Near(u32),
+    Open,
+    Close,
+}
+
+#[derive(Default)]
+struct Lexer<'a> {
+    lexemes: Vec<Lexeme>,
+    /// Plain words are normalised together, because "twenty first" is one token.
+    run: Vec<&'a str>,
+    /// The part of the catalogue that the next thing must be in.
+    part: Option<u32>,
+}
+
+pub fn lexemes(typed: &str) -> Vec<Lexeme> {
+    // "TO BE OR NOT TO BE" has no operators.
+    let is_shouted = !typed.contains(char::is_lowercase)
+        && tokens(typed).iter().all(|token| is_stop_word(token));
+    let (mut lexer, mut rest) = (Lexer::default(), typed.trim_start());
+    while let Some(first) = rest.chars().next() {
+        let after = &rest[first.len_utf8()..];
+        rest = match first {
+            '(' | ')' => {
+                lexer.push(if first == '(' { Lexeme::Open } else { Lexeme::Close });
+                after
+            }
+            '-' if after
+                .starts_with(|c: char| c.is_alphabetic() || c == '(' || QUOTES.contains(&c)) =>
+            {
+                lexer.push(Lexeme::Not);
+                after
+            }
+            _ if QUOTES.contains(&first) => after
+                .split_once(QUOTES)
+                .map_or(after, |(quoted, after)| lexer.quoted(quoted, after)),
+            _ => {
+                let ends = |c: char| c.is_whitespace() || "()".contains(c) || QUOTES.contains(&c);
+                let (word, after) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
+                match operator(word).filter(|_| !is_shouted) {
+                    Some(operator) => lexer.push(operator),
+                    None => lexer.word(word),
+                }
+                after
+            }
+        }
+        .trim_start();
+    }
+    lexer.end_run();
+    lexer.lexemes
+}
+
+fn operator(word: &str) -> Option<Lexeme> {
+    Some(match word {
+        "AND" => Lexeme::And,
+        "OR" => Lexeme::Or,
+        "NOT" => Lexeme::Not,
+        "NEAR" => Lexeme::Near(DEFAULT_NEARNESS),
+        _ => Lexeme::Near(word.strip_prefix("NEAR/")?.parse::<u32>().ok()?.min(FURTHEST)),
+    })
+}
+
+impl<'a> Lexer<'a> {
+    fn push(&mut self, lexeme: Lexeme) {
+        self.end_run();
+        self.lexemes.push(lexeme);
+    }
+
+    fn seek(&mut self, typed: &str, pattern: Pattern) {
+        let part = self.part.take();
+        self.push(Lexeme::Sought(Sought { typed: typed.into(), pattern, part }));
+    }
+
+    fn end_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        for token in normalise(run.iter().copied()) {
+            let typed = trimmed(&run[token.words].join(" ")).to_owned();
+            self.lexemes.push(Lexeme::Sought(Sought {
+                typed,
+                pattern: Pattern::Word(token.text),
+                part: None,
+            }));
+        }
+    }
+
+    /// Returns what is left of `after`, which may begin with a distance such as `~5`.
+    fn quoted(&mut self, quoted: &str, after: &'a str) -> &'a str {
+        let words = normalised(quoted);
+        let Some(distance) = after.strip_prefix('~').filter(|_| words.len() > 1) else {
+            if !words.is_empty() {
+                self.seek(quoted, Pattern::Phrase(words));
+            }
+            return after;
+        };
+        let after = distance.trim_start_matches(|c: char| c.is_ascii_digit());
+        let distance = distance[..distance.len() - after.len()].parse().unwrap_or(DEFAULT_NEARNESS);
+        self.seek(
+            quoted,
+            Pattern::Near(words.into_iter().map(Pattern::Word).collect(), distance.min(FURTHEST)),
+        );
+        after
+    }
+
+    fn word(&mut self, mut word: &'a str) {
+        if let Some((name, rest)) = word.split_once(':')
+            && let Some(part) = CATALOGUE.iter().position(|part| part.eq_ignore_ascii_case(name))
+        {
+            (self.part, word) = (Some(part as u32), rest);
+        }
+        let stem = word.trim_end_matches([',', '.', ';', '?']).strip_suffix('*').map(tokens);
+        match (stem.as_deref(), normalised(word)) {
+            (Some([prefix]), _) if prefix.chars().count() >= SHORTEST_PREFIX => {
+                self.seek(word, Pattern::Prefix(prefix.clone()))
+            }
+            (_, words) if self.part.is_none() || words.is_empty() => self.run.push(word),
+            (_, mut words) if words.len() == 1 => self.seek(word, Pattern::Word(words.remove(0))),
+            (_, words) => self.seek(word, Pattern::Phrase(words)),
+        }
+    }
+}
