@@ -15,6 +15,9 @@ const SUSPECT_SOUND: usize = samples_in(1_000);
 /// Kept around the sound that is decoded again.
 const MARGIN: usize = samples_in(400);
 const RETRIES: u32 = 2;
+/// A clip up to this long that starts in mid-word may give nothing, unless quiet comes before it.
+const SHORT_CLIP: usize = samples_in(8_000);
+const LEAD_MS: u32 = 300;
 /// What is heard only on another try must be heard clearly, or applause turns into words.
 const RETRY_CONFIDENCE: f32 = 0.6;
 /// How many right words a run must be expected to hold, for it to be put back.
@@ -37,6 +40,8 @@ pub struct Draft {
 #[derive(Default)]
 struct Hearing {
     stretch: Range<usize>,
+    /// The quiet that was put before the stretch.
+    lead_ms: u32,
     pass: FirstPass,
     /// Other tries that found speech in its gaps.
     retries: Vec<Hearing>,
@@ -101,9 +106,24 @@ impl Hearing {
         ms_of(self.stretch.start)..ms_of(self.stretch.end)
     }
 
+    fn plain_words(&self) -> Vec<Word> {
+        self.with_retries(&|pass| pass.words.clone())
+    }
+
+    fn is_clear(&self) -> bool {
+        let words = self.plain_words();
+        let confidence: f32 = words.iter().map(|word| word.confidence).sum();
+        !words.is_empty() && confidence >= RETRY_CONFIDENCE * words.len() as f32
+    }
+
     /// Its words, with those of each retry in place of any in the gap that it filled.
     fn with_retries(&self, decode: &dyn Fn(&FirstPass) -> Vec<Word>) -> Vec<Word> {
-        let mut words = shifted(decode(&self.pass), self.span_ms());
+        let mut words = decode(&self.pass);
+        for word in &mut words {
+            word.start_ms = word.start_ms.saturating_sub(self.lead_ms);
+            word.end_ms = word.end_ms.saturating_sub(self.lead_ms).max(word.start_ms + 1);
+        }
+        let mut words = shifted(words, self.span_ms());
         for retry in &self.retries {
             let (found, span) = (retry.with_retries(decode), retry.span_ms());
             words.retain(|word| !span.contains(&word.start_ms.midpoint(word.end_ms)));
@@ -151,33 +171,34 @@ impl Listener<'_> {
         if stretch.len() < SHORTEST_WORD {
             return Hearing::default();
         }
-        let pass = self.recognize(stretch.clone());
-        let mut hearing = Hearing { stretch: stretch.clone(), pass, retries: Vec::new() };
+        let mut hearing = self.recognize(stretch.clone(), 0);
         if retries == 0 {
             return hearing;
         }
-        let plain = |hearing: &Hearing| hearing.with_retries(&|pass| pass.words.clone());
-        let words = plain(&hearing);
-        let starts = [stretch.start].into_iter().chain(words.iter().map(|w| samples_in(w.end_ms)));
-        let ends = words.iter().map(|word| samples_in(word.start_ms)).chain([stretch.end]);
-        for part in
-            starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, &stretch))
-        {
-            let retry = self.hear(part, retries - 1);
-            let found = plain(&retry);
-            let confidence: f32 = found.iter().map(|word| word.confidence).sum();
-            if !found.is_empty() && confidence >= RETRY_CONFIDENCE * found.len() as f32 {
-                hearing.retries.push(retry);
+        let words = hearing.plain_words();
+        if words.is_empty() && self.samples.len() <= SHORT_CLIP && retries == RETRIES {
+            let eased_in = self.recognize(stretch.clone(), LEAD_MS);
+            if eased_in.is_clear() {
+                return eased_in;
             }
         }
+        let starts = [stretch.start].into_iter().chain(words.iter().map(|w| samples_in(w.end_ms)));
+        let ends = words.iter().map(|word| samples_in(word.start_ms)).chain([stretch.end]);
+        let parts =
+            starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, &stretch));
+        hearing.retries =
+            parts.map(|part| self.hear(part, retries - 1)).filter(Hearing::is_clear).collect();
         hearing
     }
 
-    fn recognize(&self, stretch: Range<usize>) -> FirstPass {
-        let samples = &self.samples[stretch];
+    fn recognize(&self, stretch: Range<usize>, lead_ms: u32) -> Hearing {
+        let samples = &self.samples[stretch.clone()];
         // The features have a floor, which a very quiet transfer would sink below.
         let gain = (0.1 / peak(samples).max(1e-9)).max(1.0);
-        self.recognizer.recognize(&samples.iter().map(|sample| sample * gain).collect::<Vec<_>>())
+        let mut random = fastrand::Rng::with_seed(0);
+        let quiet = (0..samples_in(lead_ms)).map(|_| (random.f32() - 0.5) * 5e-4);
+        let input: Vec<f32> = quiet.chain(samples.iter().map(|sample| sample * gain)).collect();
+        Hearing { stretch, lead_ms, pass: self.recognizer.recognize(&input), retries: Vec::new() }
     }
 
     /// The sound within a suspect gap, in two halves if it would repeat the `stretch` just tried.

@@ -28,9 +28,6 @@ pub struct Beam {
     pub width: usize,
     /// How far behind the best a hypothesis may fall.
     pub margin: f32,
-    /// How much more the recogniser's choice between speech and silence counts. A scorer charges
-    /// for every word, which would otherwise make saying nothing the cheapest way through noise.
-    pub blank_weight: f32,
     /// Scales scores before they become posteriors.
     pub sharpness: f32,
 }

@@ -35,6 +35,7 @@ pub struct WordScorer<'a> {
     parts: Vec<(&'a Model, f32)>,
     spelling_share: f32,
     settings: Settings,
+    piece_bonus: f32,
     states: Vec<State>,
 }
 
@@ -42,25 +43,21 @@ impl<'a> WordScorer<'a> {
     /// What the weights of `parts` leave of one goes to the recogniser's own model.
     pub fn new(parts: Vec<(&'a Model, f32)>, settings: Settings) -> Self {
         let spelling_share = 1.0 - parts.iter().map(|(_, weight)| weight).sum::<f32>();
-        let mut scorer = Self { parts, spelling_share, settings, states: Vec::new() };
+        let mut scorer =
+            Self { parts, spelling_share, settings, piece_bonus: 0.0, states: Vec::new() };
         let start = scorer.between_words(scorer.sentence_start());
         scorer.add(start);
         scorer
     }
 
-    /// Sets the bonus for a word so that the first pass, on the whole, neither gains nor loses.
+    /// Sets the bonus for a piece so that the first pass, on the whole, neither gains nor loses.
     /// A fixed one drops whole sentences where the models fit badly, and invents where they fit well.
     pub fn levelled(self, first_pass: &[(Piece, f32)]) -> Self {
-        // So that a word or two, which may be rare ones, do not set it alone.
+        // So that a word or two, which may be rare, do not set it alone.
         const DAMPING: f32 = 2.0;
-        let mut settings = self.settings;
-        let mut trial = Self::new(
-            self.parts.clone(),
-            Settings { word_bonus: 0.0, piece_bonus: 0.0, ..settings },
-        );
-        let total = trial.read(first_pass);
-        settings.piece_bonus -= total / (first_pass.len() as f32 + DAMPING);
-        Self { settings, ..self }
+        let mut trial =
+            Self::new(self.parts.clone(), Settings { word_bonus: 0.0, ..self.settings });
+        Self { piece_bonus: -trial.read(first_pass) / (first_pass.len() as f32 + DAMPING), ..self }
     }
 
     /// For each word that some pieces spell: each model's probability, and the recogniser's own.
@@ -191,8 +188,8 @@ impl Scorer for WordScorer<'_> {
             return (score, self.add(state));
         }
         if !piece.letters.is_empty() {
-            let Settings { weight, internal_weight, word_bonus, piece_bonus, .. } = self.settings;
-            score += piece_bonus + if state.word.is_empty() { word_bonus } else { 0.0 };
+            let Settings { weight, internal_weight, word_bonus, .. } = self.settings;
+            score += self.piece_bonus + if state.word.is_empty() { word_bonus } else { 0.0 };
             self.spell(&mut state, joint.filter(|_| goes_on).unwrap_or_default());
             self.spell(&mut state, &piece.letters);
             state.spelling += expected;
@@ -243,13 +240,7 @@ mod tests {
     }
 
     fn bare() -> Settings {
-        Settings {
-            weight: 1.0,
-            internal_weight: 0.0,
-            word_bonus: 0.0,
-            piece_bonus: 0.0,
-            ..Settings::default()
-        }
+        Settings { weight: 1.0, internal_weight: 0.0, word_bonus: 0.0, ..Settings::default() }
     }
 
     proptest! {

@@ -9,10 +9,10 @@ pub struct Settings {
     pub weight: f32,
     /// How much of the recogniser's own language model is taken away to make room.
     pub internal_weight: f32,
-    /// Given for each word and each piece of one, against what the mixture charges.
+    /// Given for each word, beyond what levels the first pass.
     pub word_bonus: f32,
-    pub piece_bonus: f32,
-    /// The least share of the mixture that stays with the recogniser's own model, which can spell anything.
+    /// Of the words that the recogniser's own model explains better than the library, the part
+    /// that gives it a share of the mixture. It can spell anything.
     pub spelling_share: f32,
     /// The share of the decades' models before tuning. The general model has the rest.
     pub period_share: f32,
@@ -27,11 +27,10 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            beam: Beam { width: 8, margin: 6.0, blank_weight: 0.0, sharpness: 1.0 },
-            weight: 0.6,
-            internal_weight: 0.4,
+            beam: Beam { width: 8, margin: 6.0, sharpness: 1.0 },
+            weight: 0.55,
+            internal_weight: 0.37,
             word_bonus: 0.6,
-            piece_bonus: 0.0,
             spelling_share: 0.05,
             period_share: 0.5,
             prior_words: 30.0,

@@ -2,7 +2,7 @@
 
 use rten_simd::ops::{BitOps, FloatOps, NumOps};
 use rten_simd::{Isa, SimdIterable, SimdOp, SimdUnaryOp};
-use rten_vecmath::{Sigmoid, Silu, Softmax, Sum, Tanh};
+use rten_vecmath::{Exp, Sigmoid, Silu, Softmax, Sum, Tanh};
 
 /// Floats in the widest vector of any instruction set.
 const LANES: usize = 16;
@@ -147,7 +147,28 @@ pub fn largest(values: &[f32], least: f32, count: usize) -> Vec<usize> {
 
 /// `ln Σ exp(values)`, given the largest of them.
 pub fn log_sum_exp(values: &[f32], max: f32) -> f32 {
-    max + rten_vecmath::SumExpSub::new(values, max).dispatch().ln()
+    // rten-vecmath has this sum, but without the inlining that makes it fast.
+    struct SumExp<'a>(&'a [f32], f32);
+
+    impl SimdOp for SumExp<'_> {
+        type Output = f32;
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, isa: I) -> f32 {
+            let ops = isa.f32();
+            let (mut sums, max) = (ops.zero(), ops.splat(self.1));
+            let vectors = self.0.chunks_exact(ops.len());
+            let rest: f32 = vectors.remainder().iter().map(|value| (value - self.1).exp()).sum();
+            for vector in vectors {
+                // Any lower and the result is subnormal, which is slow.
+                let below = ops.max(ops.sub(ops.load(vector), max), ops.splat(-60.0));
+                sums = ops.add(sums, Exp::apply(isa, below));
+            }
+            rest + rten_simd::Simd::to_array(sums).into_iter().sum::<f32>()
+        }
+    }
+
+    max + SumExp(values, max).dispatch().ln()
 }
 
 /// `out = (values - mean) * scale * gain + bias`

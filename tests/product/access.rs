@@ -55,7 +55,7 @@ fn nothing_is_public_until_someone_says_so() {
 #[test]
 fn a_slip_in_the_catalogue_never_publishes() {
     let desk = desk_with_tapes(
-        "file,title,access\n0.wav,,ask first\n1.wva,,private\n2.wav,Tea, milk,private\n3.wav,,public\n3.wav,,private\n4.wav,,\n",
+        "file,title,access\n0.wav,,ask first\nl.wav,,private\n2.wav,Tea, milk,private\n3.wav,,public\n3.wav,,private\n4.wav,,\n",
     );
     assert_eq!(desk.run(&["ingest", "tapes", "--publish"]).code, 1);
     assert_eq!(access(&desk), "private unpublished private private public");
@@ -125,6 +125,7 @@ fn the_public_cannot_tell_a_private_recording_from_none() {
 fn a_row_that_closes_a_file_is_heeded_wherever_it_stands() {
     let ingested = |catalogue: &str, arguments: &[&str]| {
         let desk = desk_with_tapes(catalogue);
+        std::fs::create_dir(desk.path("tapes/side")).unwrap();
         desk.ffmpeg(&[], "-f lavfi -i sine=900 -t 0.2 tapes/side/0.wav");
         desk.run(&[&["ingest", "--publish"], arguments].concat());
         access(&desk)

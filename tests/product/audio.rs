@@ -249,5 +249,15 @@ fn speakers_who_bleed_into_each_others_microphones_are_both_heard() {
     let bleed = "-filter_complex amerge,pan=stereo|c0=c0+0.15*c1|c1=c1+0.15*c0 both.wav";
     desk.ffmpeg(&[sample(SATELLITE), sample(MILL)], bleed);
     let text = desk.run(&["transcribe", "both.wav"]).out;
-    assert!(["Scientists", "cotton"].iter().all(|word| text.contains(word)), "{text}");
+    assert!(
+        ["gardens", "rocket", "cotton", "strike"].iter().all(|word| text.contains(word)),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_short_clip_that_starts_in_mid_word_is_heard() {
+    let desk = Desk::new();
+    desk.ffmpeg(&[sample(SATELLITE)], "-ss 13.88 -t 2.5 clip.wav");
+    assert!(desk.run(&["transcribe", "clip.wav"]).out.contains("rocket may carry"));
 }

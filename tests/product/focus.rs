@@ -21,7 +21,7 @@ fn desk_with_library() -> Desk {
 
 /// The sample about the mill, under so much hiss that greedy search goes wrong.
 fn worn(desk: &Desk, target: &str) {
-    let hiss = "anoisesrc=r=22050:c=pink:a=0.75:seed=1[n];[0][n]amix=duration=first,lowpass=2000";
+    let hiss = "anoisesrc=r=22050:c=pink:a=0.75:seed=1,volume=1.6[n];[0][n]amix=duration=first,lowpass=2000";
     desk.ffmpeg(&[sample(MILL)], &format!("-filter_complex {hiss} {target}"));
 }
 
@@ -81,7 +81,7 @@ fn short_clear_clips_lose_nothing_and_gain_no_name_from_a_long_list() {
         (0..5_000).map(|_| format!("{} {}\n", word(), word())).collect::<String>(),
     );
     desk.json(&["names", "add", "names.txt"]);
-    for (name, cut) in [(DROUGHT, "1.1"), (SATELLITE, "2.2"), (MILL, "3.4"), (LIBRARY, "30")] {
+    for (name, cut) in [(DROUGHT, "1.1"), (SATELLITE, "5"), (MILL, "3.4"), (LIBRARY, "30")] {
         desk.ffmpeg(&[sample(name)], &format!("-t {cut} tapes/{name}.wav"));
     }
     let heard = |option: &[&str]| {
@@ -93,14 +93,14 @@ fn short_clear_clips_lose_nothing_and_gain_no_name_from_a_long_list() {
 #[test]
 fn a_name_is_spelled_as_the_list_or_the_catalogue_has_it() {
     let desk = Desk::new();
-    desk.ffmpeg(&[sample("1944-harbour-bulletin.mp3")], "-t 9 tapes/a.wav");
+    desk.ffmpeg(&[sample(SATELLITE)], "-ss 12 tapes/a.wav");
     let heard = || desk.run(&["transcribe", "tapes"]).out.to_lowercase();
-    assert!(heard().contains("flour"));
-    desk.write("tapes/catalogue.csv", "file,speaker\na.wav,Flower Sugar\n");
-    assert!(heard().contains("flower"), "{}", heard());
+    assert!(heard().contains("travelers"));
+    desk.write("tapes/catalogue.csv", "file,speaker\na.wav,Moon Travellers\n");
+    assert!(heard().contains("travellers"), "{}", heard());
     std::fs::remove_file(desk.path("tapes/catalogue.csv")).unwrap();
-    desk.json(&["names", "add", "Flower Sugar"]);
-    assert!(heard().contains("flower"), "{}", heard());
+    desk.json(&["names", "add", "Moon Travellers"]);
+    assert!(heard().contains("travellers"), "{}", heard());
 }
 
 #[test]

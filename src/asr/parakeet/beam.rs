@@ -151,20 +151,18 @@ impl Search<'_> {
         for (from, logits) in hypotheses.iter().zip(logits.chunks_exact(SCORES)) {
             let (tokens, durations) = logits.split_at(BLANK + 1);
             let (token_total, duration_total) = (log_total(tokens), log_total(durations));
-            let silence = tokens[BLANK] - token_total;
-            let speech = self.beam.blank_weight * (-silence.exp_m1()).max(1e-9).ln();
-            let mut steps = vec![(from.prefix, None, silence * (1.0 + self.beam.blank_weight))];
+            let mut steps = vec![(from.prefix, None, tokens[BLANK] - token_total)];
 
             reached = reached.max(from.score + steps[0].2);
             let best = vector::max(&tokens[..BLANK]);
-            let needed = reached - from.score - speech + token_total;
+            let needed = reached - from.score + token_total;
             let least = needed.max(best) - self.beam.margin - HEADROOM;
             for id in vector::largest(&tokens[..BLANK], least, CANDIDATES) {
                 let expected = self.contexts[&from.prefix].expected[id];
                 let (prefix, steer) = self.prefixes.extended(from.prefix, id, expected);
                 let heard = tokens[id] - token_total;
-                steps.push((prefix, Some((id, heard.exp())), heard + speech + steer));
-                reached = reached.max(from.score + heard + speech + steer);
+                steps.push((prefix, Some((id, heard.exp())), heard + steer));
+                reached = reached.max(from.score + heard + steer);
             }
 
             let likeliest = vector::max(durations) - duration_total;

@@ -91,7 +91,7 @@ impl Recognizer for Parakeet {
         let lattice = beam::search(&self.transducer, pieces, encoded, scorer, beam);
         let samples = lattice.samples(beam.sharpness).take(SAMPLES);
         let best = self.vocabulary.words(&lattice.best());
-        posteriors::annotate(best, samples.map(|tokens| self.vocabulary.words(&tokens)))
+        posteriors::consensus(best, samples.map(|tokens| self.vocabulary.words(&tokens)))
     }
 }
 
