@@ -1,5 +1,6 @@
 //! A recording's mixture: chosen by its date and catalogue entry, then tuned on a first pass.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -18,9 +19,9 @@ use crate::transcript::{Origin, WeightedModel};
 pub const SAMPLE_WORDS: usize = 400;
 /// The decades that stay after tuning. Each one costs time for every piece that is scored.
 const MOST_DECADES: usize = 3;
-/// Where the library explains less of a stretch than this, it is of another language, and would
-/// only pull the recogniser towards its own.
-const LEAST_EXPLAINED: f32 = 0.1;
+/// The library counts for nothing in a stretch of which it explains less than the first share, and in
+/// full from the second. Text of another language or kind would only pull the recogniser towards itself.
+const TRUSTED: Range<f32> = 0.08..0.5;
 
 /// What is known of a recording before it is heard.
 #[derive(Debug, Clone, Default)]
@@ -187,14 +188,13 @@ impl Guide for Focus {
         let Plan { library, names, settings, .. } = &self.0;
         let explained = self.explained(first_pass);
         let left = 1.0 - names.iter().map(|part| part.weight).sum::<f32>();
-        let share = if explained < LEAST_EXPLAINED {
-            0.0
-        } else {
-            left * (1.0 - settings.spelling_share * (1.0 - explained))
-        };
+        let trust = ((explained - TRUSTED.start) / (TRUSTED.end - TRUSTED.start)).clamp(0.0, 1.0);
+        let share = trust * left * (1.0 - settings.spelling_share * (1.0 - explained));
         let library = library.iter().map(|part| (&part.source.model, part.weight * share));
         let names = names.iter().map(|part| (&part.source.model, part.weight));
         let parts = library.chain(names).filter(|(_, weight)| *weight > 0.0);
-        Box::new(WordScorer::new(parts.collect(), *settings).levelled(&first_pass.pieces))
+        Box::new(
+            WordScorer::new(parts.collect(), settings.trusting(trust)).levelled(&first_pass.pieces),
+        )
     }
 }

@@ -39,3 +39,16 @@ impl Default for Settings {
         }
     }
 }
+
+impl Settings {
+    /// For a library that is trusted only so far, from nought to one. With no trust the mixture is
+    /// the recogniser's own model, of which as much is taken away as is added, and only names count.
+    pub(super) fn trusting(self, trust: f32) -> Self {
+        let between = |none: f32, full: f32| none + trust * (full - none);
+        Self {
+            internal_weight: between(self.weight, self.internal_weight),
+            word_bonus: between(self.word_bonus / 3.0, self.word_bonus),
+            ..self
+        }
+    }
+}
