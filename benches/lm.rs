@@ -48,11 +48,7 @@ fn kenlm(program: &str) -> PathBuf {
 fn prepare() -> Result<()> {
     let create = |name| File::create(name).map(BufWriter::new);
     let (mut all, mut most, mut held) = (create("all")?, create("most")?, create("held-out")?);
-    let mut files: Vec<PathBuf> = (std::fs::read_dir(common::project("../shared/data/text"))?)
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<_>>()?;
-    files.sort();
-    for file in files.iter().filter(|file| document::is_document(file)) {
+    for file in &common::texts()? {
         for (index, document) in document::read(file)?.enumerate() {
             for line in sentences(&document?.text).map(folded).filter(|line| !line.is_empty()) {
                 writeln!(all, "{line}")?;

@@ -27,6 +27,15 @@ pub fn recordings(set: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The files of dated text, in order of name.
+pub fn texts() -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(project("../shared/data/text"))?;
+    let mut files: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    files.retain(|file| hearken::formats::document::is_document(file));
+    files.sort();
+    Ok(files)
+}
+
 /// Runs a script of the project's, or of `../shared`, with the interpreter that `PYTHON` names.
 pub fn python(script: &str) -> Command {
     let mut command = Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));

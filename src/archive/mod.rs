@@ -7,6 +7,7 @@ pub mod library;
 mod media;
 mod recordings;
 pub mod references;
+mod scratch;
 mod sign_in;
 mod transcripts;
 mod words;

@@ -50,8 +50,9 @@ impl Archive {
         recording: &Recording,
         numbers: Range<u32>,
     ) -> Result<Vec<Vec<Word>>> {
+        // SQLite compiles a statement anew for each value of a bare parameter in LIMIT.
         let mut select = self.db.prepare_cached(
-            "SELECT text, timings FROM passages WHERE transcript = ? ORDER BY key LIMIT ? OFFSET ?",
+            "SELECT text, timings FROM passages WHERE transcript = ? ORDER BY key LIMIT ? + 0 OFFSET ? + 0",
         )?;
         let slice = (recording.transcript, numbers.end - numbers.start, numbers.start);
         Ok(select.query_map(slice, words::from_columns)?.collect::<Result<_, _>>()?)

@@ -1,5 +1,6 @@
 //! `hearken eval`
 
+mod search;
 mod tables;
 
 use std::path::PathBuf;
@@ -20,6 +21,8 @@ use crate::text::counted;
 pub enum Eval {
     /// Give word and term error rates, for files or else for the archive
     Transcripts(Transcripts),
+    /// Score the ranking that searches get, on a test collection in BEIR's layout
+    Search(search::Search),
     /// Keep the reference transcripts that the archive is measured against
     #[command(subcommand)]
     References(References),
@@ -78,6 +81,7 @@ impl Eval {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         match self {
             Self::Transcripts(transcripts) => transcripts.run(common),
+            Self::Search(search) => search.run(common),
             Self::References(references) => references.run(common),
         }
     }

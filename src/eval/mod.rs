@@ -11,6 +11,7 @@ mod files;
 mod placing;
 mod references;
 mod report;
+pub mod retrieval;
 mod scoring;
 mod spreadsheet;
 mod study;

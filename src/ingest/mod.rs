@@ -61,5 +61,9 @@ pub fn ingest(
         (archive, found.files.into_iter().zip(catalogued.entries).collect())
     };
     let index = Index::open(&archive)?;
-    job::run_all(archive, &index, files, request, engine, report)
+    let folder = archive.folder().to_owned();
+    let summary = job::run_all(archive, &index, files, request, engine, report)?;
+    // Catalogue entries may have changed for recordings that were not heard again.
+    index.catch_up(&Archive::open(&folder)?)?;
+    Ok(summary)
 }

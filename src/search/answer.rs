@@ -9,10 +9,13 @@ use super::query::{Query, Role};
 use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
 use super::view::View;
 use super::{Facets, Group, Hit, Request, Sort, snippet};
-use crate::archive::Archive;
+use crate::archive::{Archive, Recording};
 
 /// Neighbours in the query count as a pair with at most this many tokens between them.
 const PAIR_GAP: u32 = 1;
+
+/// Related words come from this many of the best passages.
+const FEEDBACK_PASSAGES: usize = 8;
 
 pub struct Answer<'a> {
     archive: &'a Archive,
@@ -27,18 +30,32 @@ impl<'a> Answer<'a> {
     pub fn new(
         archive: &'a Archive,
         view: Arc<View>,
-        query: Query,
+        mut query: Query,
         request: &Request,
     ) -> Result<Self> {
-        let found = view.look_up(&query)?;
+        let mut found = view.look_up(&query)?;
+        let mut clues = Vec::new();
+        if request.possible {
+            view.add_possible(&query, &mut found)?;
+            clues = view.gram_clues(&query)?;
+        }
         let wanted: Vec<&Found> =
             found.iter().filter(|found| found.role != Role::Excludes).collect();
-        let pair = |two: &[&Found]| Clue {
+        clues.extend(wanted.windows(2).map(|two| Clue {
             occurrences: near(&two[0].said, &two[1].said, PAIR_GAP).collect(),
             weight: PAIR,
-        };
-        let clues: Vec<Clue> = wanted.windows(2).map(pair).collect();
-        let ranking = rank(&view, &query.condition, &found, &clues);
+        }));
+        let mut ranking = rank(&view, &query.condition, &found, &clues);
+        if request.related {
+            let mut passages = Vec::new();
+            for passage in best(ranking.passages.iter(), FEEDBACK_PASSAGES) {
+                let recording = &view.recordings[view.document(passage.document).recording];
+                passages
+                    .extend(archive.passage_words(recording, passage.number..passage.number + 1)?);
+            }
+            view.add_related(&passages, &mut query, &mut found)?;
+            ranking = rank(&view, &query.condition, &found, &clues);
+        }
         let mut answer = Self { archive, view, found, ranking, facets: Facets::default() };
         answer.arrange(request);
         Ok(answer)
@@ -61,6 +78,10 @@ impl<'a> Answer<'a> {
                 dated.checked_sub(one.recording + 1).unwrap_or(one.recording)
             }),
         }
+    }
+
+    pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
+        self.ranking.recordings.iter().map(|one| &self.view.recordings[one.recording])
     }
 
     /// Recording by recording, and in order of time within each.

@@ -9,6 +9,7 @@ use tantivy::schema::{
 };
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
+use super::hearing::Hearing;
 use crate::archive::{Recording, Unindexed};
 use crate::text;
 use crate::text::normalise::{self, normalise, normalised};
@@ -39,6 +40,7 @@ pub struct Fields {
     pub transcript: Field,
     pub lengths: Field,
     pub said: Text<Field>,
+    pub heard: Hearing<Field>,
     pub catalogue: Text<Field>,
 }
 
@@ -61,6 +63,11 @@ impl Fields {
             transcript,
             lengths,
             said: Text { exact: text("exact"), terms: text("terms") },
+            heard: Hearing {
+                alternatives: text("alternatives"),
+                sounds: text("sounds"),
+                grams: text("grams"),
+            },
             catalogue: Text { exact: text("catalogue_exact"), terms: text("catalogue_terms") },
         };
         (fields, schema.build())
@@ -68,9 +75,11 @@ impl Fields {
 
     pub fn document(&self, Unindexed { key, recording, passages }: &Unindexed) -> TantivyDocument {
         let (mut said, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
+        let mut heard = Hearing::<Placed>::default();
         for passage in passages {
             let tokens = tokens_of(&passage.words);
             said.add(start, tokens.iter().map(|token| token.text.as_str()));
+            heard.add(start, &passage.words, &tokens);
             lengths.extend((tokens.len() as u32).to_le_bytes());
             start += tokens.len() as u32;
         }
@@ -84,6 +93,9 @@ impl Fields {
         document.add_i64(self.recording, *key);
         document.add_i64(self.transcript, recording.transcript_key());
         document.add_bytes(self.lengths, &lengths);
+        document.add_text(self.heard.alternatives, heard.alternatives.text);
+        document.add_text(self.heard.sounds, heard.sounds.text);
+        document.add_text(self.heard.grams, heard.grams.text);
         for (fields, text) in [(self.said, said), (self.catalogue, catalogue)] {
             document.add_text(fields.exact, text.exact.text);
             document.add_text(fields.terms, text.terms.text);

@@ -1,6 +1,5 @@
 //! Narrowing results by what the catalogue says, and counting them by it.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
@@ -82,7 +81,7 @@ impl Cards {
             let is_wanted = |name: &String| wanted.contains(&name.to_lowercase());
             (!wanted.is_empty()).then(|| self.names.iter().map(is_wanted).collect::<Vec<_>>())
         });
-        let (mut years, mut decades) = (BTreeMap::new(), BTreeMap::new());
+        let (mut years, mut decades) = (HashMap::default(), HashMap::default());
         let mut names = [(); 3].map(|()| vec![(0, 0); self.names.len()]);
         found.retain(|one| {
             let (recording, hits) = about(one);
@@ -104,8 +103,11 @@ impl Cards {
             }
             failed == 0
         });
-        let [years, decades] =
-            [years, decades].map(|tallies| tallies.into_iter().map(facet).collect());
+        let [years, decades] = [years, decades].map(|tallies| {
+            let mut facets: Vec<_> = tallies.into_iter().map(facet).collect();
+            facets.sort_unstable_by_key(|facet| facet.value);
+            facets
+        });
         let [speakers, collections, languages] = names.map(|tallies| {
             let used = self.names.iter().zip(tallies).filter(|(_, tally)| tally.0 > 0);
             let mut facets: Vec<_> =

@@ -16,7 +16,7 @@ use crate::text::normalise::NORMALISER;
 
 /// Change it with the schema or the tokeniser. With the normaliser's name it names the folder,
 /// and an index that is not there is rebuilt.
-const FORMAT: &str = "search-2";
+const FORMAT: &str = "search-3";
 const WRITER_MEMORY: usize = 256 << 20;
 
 /// What each commit says of the archive that it was made from.

@@ -78,7 +78,7 @@ impl View {
         Ok(())
     }
 
-    fn occurrences(&self, fields: Text<Field>, pattern: &Pattern) -> Result<Vec<Occurrence>> {
+    pub fn occurrences(&self, fields: Text<Field>, pattern: &Pattern) -> Result<Vec<Occurrence>> {
         let mut found = Vec::new();
         match pattern {
             Pattern::Phrase(tokens) => return self.find(fields.exact, tokens),

@@ -6,14 +6,18 @@
 mod answer;
 mod document;
 mod facets;
+mod hearing;
 mod index;
 mod lookup;
+mod nearly;
+mod possible;
 mod query;
 mod rank;
 mod related;
 mod request;
 mod results;
 mod snippet;
+mod suggest;
 mod view;
 
 use anyhow::Result;
@@ -42,10 +46,31 @@ impl Index {
             hits: answer.hits(passages.into_iter().skip(offset))?,
             recordings: answer.ranking.recordings.len(),
             groups: groups.map(|one| answer.group(one, hits_each)).collect::<Result<_>>()?,
-            added_terms: Vec::new(),
-            suggestion: None,
+            added_terms: answer
+                .found
+                .iter()
+                .filter(|one| one.related)
+                .map(|one| one.typed.clone())
+                .collect(),
+            suggestion: answer.view.suggestion(&request.query)?,
             facets: answer.facets,
         })
+    }
+
+    /// The IDs of the recordings that [`Self::search`] would give as groups, without reading any words.
+    pub fn ranked_ids(
+        &self,
+        archive: &Archive,
+        viewer: Viewer,
+        request: &Request,
+    ) -> Result<Vec<String>> {
+        let answer = self.answer(archive, viewer, request)?;
+        Ok(answer
+            .recordings()
+            .skip(request.offset)
+            .take(request.limit)
+            .map(|one| one.id.clone())
+            .collect())
     }
 
     /// Every hit that [`Self::search`] counts in one recording, in the transcript's order.
@@ -80,9 +105,12 @@ impl Index {
         }
         let request = Request { possible: false, ..Request::new(&words.join(" ")) };
         let answer = self.answer(archive, viewer, &request)?;
-        let ranked =
-            answer.ranking.recordings.iter().map(|one| &answer.view.recordings[one.recording]);
-        Ok(ranked.filter(|other| other.id != recording.id).take(limit).cloned().collect())
+        Ok(answer
+            .recordings()
+            .filter(|other| other.id != recording.id)
+            .take(limit)
+            .cloned()
+            .collect())
     }
 
     fn answer<'a>(
@@ -95,3 +123,6 @@ impl Index {
         Answer::new(archive, self.view(archive, viewer)?, query, request)
     }
 }
+
+#[cfg(test)]
+mod tests;

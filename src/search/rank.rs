@@ -10,19 +10,18 @@ use super::lookup::Found;
 use super::query::{Condition, Role};
 use super::view::{Document, Occurrence, View};
 
-const SATURATION: f32 = 0.6;
-const LENGTH_EFFECT: f32 = 0.6;
-/// How much a passage gains from the better of its two neighbours.
-const NEIGHBOUR: f32 = 0.1;
+/// BM25's k₁. Its b is 1: a count is taken wholly in proportion to the length.
+const SATURATION: f32 = 0.5;
 const CATALOGUE_WEIGHT: f32 = 1.5;
 
 /// What a kind of clue counts for in a passage, and in a whole recording.
 #[derive(Clone, Copy)]
 pub struct Weight(pub f32, pub f32);
 
-pub const WORD: Weight = Weight(1.0, 1.0);
-pub const PAIR: Weight = Weight(0.3, 0.1);
-const ADDED_WORD: Weight = Weight(0.1, 0.1);
+pub const WORD: Weight = Weight(0.2, 1.0);
+pub const PAIR: Weight = Weight(0.08, 0.0);
+pub const GRAM: Weight = Weight(0.25, 0.18);
+const ADDED_WORD: Weight = Weight(0.02, 0.1);
 
 /// Something that makes a passage likelier to be wanted, without making it a hit.
 pub struct Clue {
@@ -76,11 +75,11 @@ struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     fn new(view: &View, all: &'a [Occurrence], weight: Weight) -> Self {
         // Doubtful occurrences do not make a word common. Each count stops at what there is room for.
-        let sure = all.iter().filter(|one| one.sure).count();
-        let documents = all
-            .chunk_by(|a, b| a.document == b.document)
-            .filter(|same| same.iter().any(|one| one.sure))
-            .count();
+        let (mut sure, mut documents, mut last) = (0, 0, u32::MAX);
+        for one in all.iter().filter(|one| one.sure) {
+            (sure, documents, last) =
+                (sure + 1, documents + usize::from(one.document != last), one.document);
+        }
         let rarity = |having: usize, of: usize| {
             let having = having.clamp(1, of.max(1)) as f32;
             (1.0 + (of as f32 - having + 0.5) / (having + 0.5)).ln()
@@ -97,21 +96,44 @@ impl<'a> Cursor<'a> {
         (self.here, self.rest) = self.rest.split_at(count);
     }
 
-    /// Its occurrences here, a passage at a time.
-    fn by_passage(&self, document: &Document) -> impl Iterator<Item = (usize, &'a [Occurrence])> {
-        let mut rest = self.here;
-        std::iter::from_fn(move || {
-            let passage = document.passage_at(rest.first()?.at);
-            let count = rest.iter().take_while(|one| one.at < document.starts[passage + 1]).count();
-            Some((passage, rest.split_off(..count)?))
-        })
+    /// Adds its occurrences here to their passages, and returns their count. `maker` says how they match,
+    /// if they make hits.
+    fn tally(
+        &self,
+        document: &Document,
+        maker: Option<&Found>,
+        per_passage: f32,
+        tallies: &mut [Tally],
+    ) -> f32 {
+        let (mut passage, mut count, mut total) = (0, 0.0, 0.0);
+        for (at, one) in self.here.iter().enumerate() {
+            passage +=
+                document.starts[passage + 1..].iter().take_while(|&&start| start <= one.at).count();
+            let (tally, end) = (&mut tallies[passage], document.starts[passage + 1]);
+            if let Some(kind) = maker.map(|found| found.kind(one)) {
+                tally.kind = Some(tally.kind.map_or(kind, |other| other.min(kind)));
+            }
+            count += one.weight;
+            if self.here.get(at + 1).is_none_or(|next| next.at >= end) {
+                let length = (end - document.starts[passage]) as f32;
+                tally.score += self.weight.0 * saturated(count, length * per_passage);
+                (total, count) = (total + count, 0.0);
+            }
+        }
+        total
     }
 }
 
-fn saturated(occurrences: &[Occurrence], relative_length: f32) -> f32 {
-    let count: f32 = occurrences.iter().map(|one| one.weight).sum();
-    count * (SATURATION + 1.0)
-        / (count + SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length))
+fn saturated(count: f32, relative_length: f32) -> f32 {
+    count * (SATURATION + 1.0) / (count + SATURATION * relative_length)
+}
+
+/// One passage's share of the lists so far.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    score: f32,
+    /// Set if it is a hit.
+    kind: Option<Match>,
 }
 
 /// The recordings that meet `condition`, which numbers the things `found`, in no order.
@@ -129,7 +151,7 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
     let [per_passage, per_recording] = [view.passages, view.recordings.len()]
         .map(|count| count as f32 / view.tokens.max(1) as f32);
 
-    let (mut ranking, mut scores, mut kinds) = (Ranking::default(), Vec::new(), Vec::new());
+    let (mut ranking, mut tallies) = (Ranking::default(), Vec::new());
     for (number, document) in (0..).zip(&view.documents) {
         let Some(document) = document else { continue };
         said.iter_mut().chain(&mut catalogued).for_each(|cursor| cursor.turn_to(number));
@@ -140,27 +162,14 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
         if !condition.holds(false, &has) {
             continue;
         }
-        // One spare at each end, so that every passage has two neighbours.
-        scores.clear();
-        scores.resize(document.passages() + 2, 0.0);
-        kinds.clear();
+        tallies.clear();
+        tallies.resize(document.passages(), Tally::default());
         let mut whole = 0.0;
-        for (list, cursor) in said.iter().enumerate().filter(|(_, cursor)| !cursor.here.is_empty())
-        {
-            whole +=
-                cursor.weight.1 * saturated(cursor.here, document.tokens() as f32 * per_recording);
+        for (list, cursor) in said.iter().enumerate().filter(|(_, one)| !one.here.is_empty()) {
             let maker = found.get(list).filter(|found| found.role == Role::MakesHit);
-            for (passage, occurrences) in cursor.by_passage(document) {
-                let length = document.starts[passage + 1] - document.starts[passage];
-                scores[passage + 1] +=
-                    cursor.weight.0 * saturated(occurrences, length as f32 * per_passage);
-                let kind =
-                    maker.and_then(|found| occurrences.iter().map(|one| found.kind(one)).min());
-                kinds.extend(kind.map(|kind| (passage, kind)));
-            }
+            let count = cursor.tally(document, maker, per_passage, &mut tallies);
+            whole += cursor.weight.1 * saturated(count, document.tokens() as f32 * per_recording);
         }
-        kinds.sort();
-        kinds.dedup_by_key(|(passage, _)| *passage);
         let in_catalogue =
             || catalogued.iter().filter(|cursor| !cursor.here.is_empty() && cursor.weight.1 > 0.0);
         whole += in_catalogue()
@@ -168,14 +177,9 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
             .sum::<f32>();
 
         let first = ranking.passages.len();
-        ranking.passages.extend(kinds.iter().map(|&(passage, kind)| {
-            let score =
-                whole + scores[passage + 1] + NEIGHBOUR * scores[passage].max(scores[passage + 2]);
-            RankedPassage {
-                document: number,
-                number: passage as u32,
-                standing: Standing { kind, score },
-            }
+        ranking.passages.extend((0..).zip(&tallies).filter_map(|(passage, tally)| {
+            let standing = Standing { kind: tally.kind?, score: whole + tally.score };
+            Some(RankedPassage { document: number, number: passage, standing })
         }));
         let standings = || ranking.passages[first..].iter().map(|passage| passage.standing);
         let unsure = standings().map(|standing| standing.kind).min().max(Some(Match::Possible));

@@ -4,12 +4,15 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use super::document::tokens_of;
+use super::lookup::Found;
+use super::query::{Condition, Pattern, Query, Role};
 use super::view::View;
 use crate::text;
 use crate::transcript::Word;
 
 /// How many words stand for a recording in a search for others like it.
 pub const LIKENESS_WORDS: usize = 20;
+const ADDED_WORDS: usize = 4;
 /// Only so many of the most repeated words are looked up.
 const CANDIDATES: usize = 150;
 /// A long recording is sampled at about this many passages.
@@ -18,6 +21,32 @@ const SHORTEST: usize = 3;
 const LEAST_CONFIDENCE: f32 = 0.5;
 
 impl View {
+    /// Relevance feedback. Added words make hits of their own only where any one word would do.
+    pub fn add_related(
+        &self,
+        best: &[Vec<Word>],
+        query: &mut Query,
+        found: &mut Vec<Found>,
+    ) -> Result<()> {
+        let typed: Vec<&String> =
+            query.sought.iter().flat_map(|(sought, _)| sought.pattern.tokens()).collect();
+        let mut words =
+            self.telling_words(best.iter().map(Vec::as_slice), ADDED_WORDS + typed.len(), 2)?;
+        words.retain(|word| typed.iter().all(|token| text::term(token) != text::term(word)));
+        for word in words.into_iter().take(ADDED_WORDS) {
+            let role = match &mut query.condition {
+                Condition::Any(any) => {
+                    any.push(Condition::Has(found.len()));
+                    Role::MakesHit
+                }
+                _ => Role::Ranks,
+            };
+            let said = self.occurrences(self.fields.said, &Pattern::Word(word.clone()))?;
+            found.push(Found { typed: word, role, related: true, said, catalogued: Vec::new() });
+        }
+        Ok(())
+    }
+
     /// Up to `count` words that are in `least` of the `passages` and also elsewhere, the most telling first.
     pub fn telling_words<'a>(
         &self,
@@ -34,7 +63,9 @@ impl View {
                     words[token.words].iter().all(|word| word.confidence >= LEAST_CONFIDENCE);
                 let is_word =
                     token.text.len() >= SHORTEST && token.text.chars().all(char::is_alphabetic);
-                if let Some(term) = text::term(&token.text).filter(|_| is_sure && is_word) {
+                if let Some(term) = text::term(&token.text)
+                    .filter(|_| is_sure && is_word && !text::is_slur(&token.text))
+                {
                     let (_, having, last, uses) =
                         tallies.entry(term.into()).or_insert_with(|| (token.text.clone(), 0, 0, 0));
                     (*having, *last, *uses) =

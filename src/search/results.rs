@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use serde::{Serialize, Serializer};
-use serde_json::json;
 
 use super::Facets;
 use crate::archive::{Passage, Recording};
@@ -118,30 +117,62 @@ impl Hit {
     }
 }
 
+/// A hit as programs get it. Times are seconds.
+#[derive(Serialize)]
+struct Written<'a> {
+    recording: &'a str,
+    file: &'a str,
+    title: &'a str,
+    speaker: &'a str,
+    date: &'a str,
+    start: f64,
+    end: f64,
+    text: String,
+    r#match: Match,
+    asked: Option<&'a str>,
+    heard: Option<&'a str>,
+    highlights: Vec<WrittenWord<'a>>,
+    passage_start: f64,
+    passage_end: f64,
+    link: String,
+}
+
+#[derive(Serialize)]
+struct WrittenWord<'a> {
+    word: &'a str,
+    start: f64,
+    end: f64,
+    r#match: Match,
+}
+
 impl Serialize for Hit {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let marked: Vec<(&Word, Match)> =
-            self.marked_words().filter_map(|(word, kind)| Some((word, kind?))).collect();
-        let timed = |(word, kind): &(&Word, Match)| json!({"word": word.text, "start": word.start(), "end": word.end(), "match": kind});
-        let passage = span_ms(&self.words);
-        let end_ms = marked.iter().map(|(word, _)| word.end_ms).fold(self.word().end_ms, u32::max);
-        json!({
-            "recording": self.recording.id,
-            "file": self.recording.file_name,
-            "title": self.recording.title(),
-            "speaker": self.recording.description.speaker,
-            "date": self.recording.description.date,
-            "start": self.word().start(),
-            "end": seconds(end_ms),
-            "text": text_of(&self.words),
-            "match": self.kind,
-            "asked": self.guess().map(|guess| &guess.asked),
-            "heard": self.guess().map(|guess| &guess.heard),
-            "highlights": marked.iter().map(timed).collect::<Vec<_>>(),
-            "passage_start": seconds(passage.start),
-            "passage_end": seconds(passage.end),
-            "link": self.link(),
-        })
+        let marked = self.marked_words().filter_map(|(word, kind)| {
+            Some(WrittenWord {
+                word: &word.text,
+                start: word.start(),
+                end: word.end(),
+                r#match: kind?,
+            })
+        });
+        let (highlights, passage): (Vec<_>, _) = (marked.collect(), span_ms(&self.words));
+        Written {
+            recording: &self.recording.id,
+            file: &self.recording.file_name,
+            title: self.recording.title(),
+            speaker: &self.recording.description.speaker,
+            date: &self.recording.description.date,
+            start: self.word().start(),
+            end: highlights.iter().map(|word| word.end).fold(self.word().end(), f64::max),
+            text: text_of(&self.words),
+            r#match: self.kind,
+            asked: self.guess().map(|guess| guess.asked.as_str()),
+            heard: self.guess().map(|guess| guess.heard.as_str()),
+            highlights,
+            passage_start: seconds(passage.start),
+            passage_end: seconds(passage.end),
+            link: self.link(),
+        }
         .serialize(serializer)
     }
 }

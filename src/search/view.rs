@@ -5,10 +5,13 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 use tantivy::postings::{Postings, SegmentPostings};
 use tantivy::schema::{Field, IndexRecordOption, Value};
+use tantivy::termdict::{TermDictionary, TermStreamer};
 use tantivy::{DocSet, Searcher, SegmentReader, TERMINATED, TantivyDocument, Term};
+use tantivy_fst::Automaton;
 
 use super::document::Fields;
 use super::facets::Cards;
+use super::nearly::Nearly;
 use crate::archive::Recording;
 
 /// A place where something was said. Lists of them are in order.
@@ -146,23 +149,22 @@ impl View {
                     index.read_postings(&term, IndexRecordOption::WithFreqsAndPositions)?;
                 lists.push((offset, postings.unwrap_or_else(SegmentPostings::empty)));
             }
-            lists.sort_by_key(|(_, postings)| postings.doc_freq());
             while let Some(number) = next_shared(&mut lists) {
                 let document = first + number;
                 if self.documents[document as usize].is_some() {
+                    lists.sort_by_key(|(_, postings)| postings.term_freq());
                     // The rarest first, so that the positions of common words are seldom read.
-                    let mut order: Vec<_> = lists.iter_mut().collect();
-                    order.sort_by_key(|(_, postings)| postings.term_freq());
-                    let ((offset, rarest), others) =
-                        order.split_first_mut().map(|(a, b)| (&mut **a, b)).expect("one is shared");
+                    let (offset, rarest) = &mut lists[0];
                     rarest.positions(&mut positions);
                     starts.clear();
                     starts.extend(positions.iter().filter_map(|at| at.checked_sub(*offset)));
-                    for (offset, postings) in others {
+                    for (offset, postings) in &mut lists[1..] {
                         if !starts.is_empty() {
                             postings.positions(&mut positions);
+                            let mut later = positions.iter().peekable();
                             starts.retain(|start| {
-                                positions.binary_search(&(start + *offset)).is_ok()
+                                while later.next_if(|&&at| at < start + *offset).is_some() {}
+                                later.peek() == Some(&&(start + *offset))
                             });
                         }
                     }
@@ -201,18 +203,37 @@ impl View {
 
     /// The terms that begin with `prefix`, in order. Some may be only in hidden recordings.
     pub fn completions(&self, field: Field, prefix: &str) -> Result<Vec<String>> {
+        // No byte of UTF-8 is as high as this.
+        let end = [prefix.as_bytes(), &[u8::MAX]].concat();
+        self.terms(field, |terms| listed(terms.range().ge(prefix).lt(&end).into_stream()?))
+    }
+
+    /// As with [`Self::completions`], only looking one up tells whether the viewer may know of it.
+    pub fn terms_like(&self, field: Field, nearly: &Nearly) -> Result<Vec<String>> {
+        self.terms(field, |terms| listed(terms.search(nearly).into_stream()?))
+    }
+
+    fn terms(
+        &self,
+        field: Field,
+        choose: impl Fn(&TermDictionary) -> Result<Vec<String>>,
+    ) -> Result<Vec<String>> {
         let mut terms = Vec::new();
         for (_, segment) in self.segments() {
-            let index = segment.inverted_index(field)?;
-            let mut stream = index.terms().range().ge(prefix).into_stream()?;
-            while stream.advance() && stream.key().starts_with(prefix.as_bytes()) {
-                terms.push(String::from_utf8_lossy(stream.key()).into_owned());
-            }
+            terms.extend(choose(segment.inverted_index(field)?.terms())?);
         }
         terms.sort_unstable();
         terms.dedup();
         Ok(terms)
     }
+}
+
+fn listed<A: Automaton<State: Clone>>(mut stream: TermStreamer<A>) -> Result<Vec<String>> {
+    let mut terms = Vec::new();
+    while stream.advance() {
+        terms.push(std::str::from_utf8(stream.key())?.to_owned());
+    }
+    Ok(terms)
 }
 
 /// Moves every list on to the first document that they all have.

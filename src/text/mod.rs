@@ -4,6 +4,8 @@ pub mod align;
 pub mod clean;
 pub mod normalise;
 pub mod sentences;
+mod slurs;
+pub mod sound;
 mod stop;
 mod tokens;
 
@@ -11,6 +13,7 @@ use std::borrow::Cow;
 
 use frostem::{Algorithm, Stemmer};
 
+pub use slurs::is_slur;
 pub use stop::is_stop_word;
 pub use tokens::*;
 

@@ -89,9 +89,9 @@ fn the_api_answers_as_the_command_line_does_and_states_its_limits() {
 fn a_lost_index_is_rebuilt_from_the_database() {
     let desk = desk();
     assert_eq!(titles(&desk, "river"), "river farms");
-    desk.write("index/search-2-english-1/meta.json", "damaged");
+    desk.write("index/search-3-english-1/meta.json", "damaged");
     assert!(desk.run(&["search", "river"]).err.contains("and it will be rebuilt"));
-    std::fs::remove_dir_all(desk.path("index/search-2-english-1")).unwrap();
+    std::fs::remove_dir_all(desk.path("index/search-3-english-1")).unwrap();
     assert_eq!(titles(&desk, "river"), "river farms");
 }
 
@@ -115,4 +115,49 @@ fn users_text_stays_text() {
         );
     }
     assert!(!desk.run(&["search", "say"]).out.contains('\x1b'));
+}
+
+#[test]
+fn a_restored_or_swapped_database_gets_a_new_index() {
+    let (desk, other) = (desk(), Desk::new());
+    let copy = |from: &std::path::Path, to: &str| std::fs::copy(from, desk.path(to)).unwrap();
+    assert_eq!(titles(&desk, "river"), "river farms");
+    copy(&desk.path("index/archive.sqlite"), "backup");
+    desk.plant("later", "A zebra.", true);
+    assert_eq!(titles(&desk, "zebra"), "later");
+
+    // The next recording gets the keys that "later" had.
+    copy(&desk.path("backup"), "index/archive.sqlite");
+    desk.plant("instead", "A camel.", true);
+    assert_eq!([titles(&desk, "zebra"), titles(&desk, "camel")], ["", "instead"]);
+
+    other.plant("other", "A walrus.", true);
+    assert_eq!(titles(&other, "walrus"), "other");
+    copy(&other.path("index/archive.sqlite"), "index/archive.sqlite");
+    assert_eq!([titles(&desk, "farmers"), titles(&desk, "walrus")], ["", "other"]);
+}
+
+#[test]
+fn a_test_collection_is_scored_and_its_run_written() {
+    let desk = Desk::new();
+    let corpus = r#"{"_id": "d1", "title": "", "text": "wheat and barley"}
+        {"_id": "d2", "text": "wheat wheat"}
+
+        {"_id": 3, "title": "Ships", "text": "at sea"}"#;
+    desk.write("corpus", format!("\u{feff}{}", corpus.replace('\n', "\r\n")));
+    desk.write(
+        "queries",
+        "{\"_id\": \"q1\", \"text\": \"wheat?\"}\n{\"_id\": \"q2\", \"text\": \"ship\"}",
+    );
+    desk.write("qrels", "query-id\tcorpus-id\tscore\nq1\td1\t1\nq2\t3\t1\n");
+    let command: Vec<_> = "eval search --corpus corpus --queries queries --qrels qrels --run run"
+        .split(' ')
+        .collect();
+    let scores = desk.json(&command);
+    assert_eq!((scores["map"].as_f64(), scores["recall@10"].as_f64()), (Some(0.75), Some(1.0)));
+    let run = std::fs::read_to_string(desk.path("run")).unwrap();
+    assert_eq!(run, "q1 Q0 d2 1 1000 hearken\nq1 Q0 d1 2 999 hearken\nq2 Q0 3 1 1000 hearken\n");
+
+    desk.write("qrels", "q1\td1\t1\nq2 3\n");
+    assert!(desk.run(&command).err.contains("qrels, line 2"));
 }

@@ -23,6 +23,16 @@ pub enum Pattern {
     Near(Vec<Pattern>, u32),
 }
 
+impl Pattern {
+    pub fn tokens(&self) -> Vec<&String> {
+        match self {
+            Self::Word(token) | Self::Prefix(token) => vec![token],
+            Self::Phrase(tokens) => tokens.iter().collect(),
+            Self::Near(members, _) => members.iter().flat_map(Self::tokens).collect(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sought {
     pub typed: String,
@@ -119,7 +129,12 @@ impl Query {
 
     /// All but loose words are required. Of those, one is, unless something else makes the hits.
     fn add_row(&mut self, nodes: Vec<Node>, role: Role) -> Condition {
-        let (mut loose, required): (Vec<_>, Vec<_>) = nodes.into_iter().partition(Node::is_loose);
+        // Brackets around mere words are punctuation.
+        let nodes = nodes.into_iter().flat_map(|node| match node {
+            Node::Row(aside) if aside.iter().all(|node| node.word().is_some()) => aside,
+            node => vec![node],
+        });
+        let (mut loose, required): (Vec<_>, Vec<_>) = nodes.partition(Node::is_loose);
         let words: Vec<String> = loose.iter().filter_map(Node::word).map(String::from).collect();
         let only_ranks = required.iter().any(Node::makes_hits);
         let are_all_common = !loose.is_empty() && loose.iter().all(Node::is_common);

@@ -1,0 +1,163 @@
+//! Search at scale: `cargo bench --bench search -- HOURS` (1,000 by default).
+//!
+//! The shared text is cut into half-hour recordings, and repeated if there is too little. An eighth of
+//! the words are doubtful and have an alternative, as on damaged sound. Queries are drawn from the
+//! text, so common words are asked for as often as they are said. `SEARCH_BENCH` names a folder in
+//! which to keep the archive between runs. GNU `time` measures the indexing.
+
+mod common;
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use hearken::archive::Archive;
+use hearken::formats::catalogue::Description;
+use hearken::formats::document;
+use hearken::text::{is_stop_word, tokens};
+use hearken::transcript::{Alternative, Word};
+use serde_json::Value;
+
+const HEARKEN: &str = env!("CARGO_BIN_EXE_hearken");
+const WORDS_EACH: usize = 4_500;
+const QUERIES: usize = 200;
+
+fn main() -> Result<()> {
+    let hours = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1_000);
+    let scratch = tempfile::tempdir()?;
+    let folder: PathBuf =
+        std::env::var_os("SEARCH_BENCH").map_or(scratch.path().into(), Into::into);
+    let text = shared_text()?;
+    let words: Vec<&str> = text.split_whitespace().collect();
+    if !Archive::exists(&folder) {
+        fill(&folder, &words, hours)?;
+        index(&folder)?;
+    }
+    let mut server = Command::new(HEARKEN)
+        .args(["serve", "--json", "--listen", "127.0.0.1:0", "--archive"])
+        .arg(&folder)
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let started = BufReader::new(server.stdout.take().context("no output")?).lines().next();
+    let timed = started.context("the server did not start").and_then(|line| {
+        let started: Value = serde_json::from_str(&line?)?;
+        time_queries(started["address"].as_str().context("no address")?, &words)
+    });
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap_or_default();
+    status
+        .lines()
+        .filter(|line| line.starts_with("Rss"))
+        .for_each(|line| println!("Server {line}"));
+    server.kill()?;
+    server.wait()?;
+    timed
+}
+
+fn shared_text() -> Result<String> {
+    let mut text = String::new();
+    for file in common::texts()? {
+        for document in document::read(&file)? {
+            text.extend([&document?.text, " "]);
+        }
+    }
+    Ok(text)
+}
+
+fn fill(folder: &Path, words: &[&str], hours: usize) -> Result<()> {
+    let (archive, mut random) = (Archive::scratch(folder)?, fastrand::Rng::with_seed(1));
+    let pieces = words.len() / WORDS_EACH;
+    for number in 0..2 * hours {
+        // A stride that is prime spreads a small archive over all the text.
+        let piece = &words[number * 7_919 % pieces * WORDS_EACH..][..WORDS_EACH];
+        let word = |(text, start_ms): (&&str, u32)| {
+            let mut word = Word {
+                text: (*text).into(),
+                start_ms,
+                end_ms: start_ms + 350,
+                confidence: 1.0,
+                ..Word::default()
+            };
+            if random.u8(..8) == 0 {
+                word.confidence = 0.7;
+                word.alternatives.push(Alternative {
+                    text: words[random.usize(..words.len())].into(),
+                    posterior: 0.2,
+                });
+            }
+            word
+        };
+        let description = Description {
+            title: piece[..6].join(" "),
+            speaker: format!("Speaker {}", number % 500),
+            collection: format!("Collection {}", number % 40),
+            date: (1900 + number % 120).to_string(),
+            language: "en".into(),
+            ..Description::default()
+        };
+        archive.add_soundless(
+            &description,
+            piece.iter().zip((0..).step_by(400)).map(word).collect(),
+        )?;
+    }
+    Ok(())
+}
+
+fn index(folder: &Path) -> Result<()> {
+    let mut command = Command::new("time");
+    command.args([
+        "-f",
+        "Indexing: %e s, %U s of CPU, peak %M KB",
+        HEARKEN,
+        "search",
+        "hearken",
+        "--archive",
+    ]);
+    ensure!(command.arg(folder).stdout(Stdio::null()).status()?.success(), "indexing failed");
+    let (mut database, mut index) = (0, 0);
+    for entry in walkdir::WalkDir::new(folder) {
+        let entry = entry?;
+        *if entry.depth() > 1 { &mut index } else { &mut database } += entry.metadata()?.len();
+    }
+    println!("Database {} MB, index {} MB", database / 1_000_000, index / 1_000_000);
+    Ok(())
+}
+
+fn time_queries(address: &str, words: &[&str]) -> Result<()> {
+    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
+    let ask = |query: &str, settings: &str| {
+        let query: String = form_urlencoded::byte_serialize(query.as_bytes()).collect();
+        let start = Instant::now();
+        agent
+            .get(format!("{address}/api/search?q={query}&{settings}"))
+            .call()?
+            .body_mut()
+            .read_to_vec()?;
+        anyhow::Ok(start.elapsed().as_secs_f64() * 1000.0)
+    };
+    ask("hearken", "")?;
+    println!("| Queries | Median ms | 95% ms | Slowest ms |\n|---|---|---|---|");
+    for (name, quoted, settings) in [
+        ("One to three keywords, sure hits only", false, "possible=false"),
+        ("The same with possible hits", false, "possible=true"),
+        ("With related words too", false, "possible=true&related=true"),
+        ("Quoted phrases of two to four words", true, ""),
+    ] {
+        let (mut random, mut times) = (fastrand::Rng::with_seed(2), Vec::new());
+        for number in 0..QUERIES {
+            let from = random.usize(..words.len() - 50);
+            let mut near = tokens(&words[from..from + 50].join(" "));
+            near.retain(|token| quoted || !is_stop_word(token));
+            near.truncate(1 + number % 3 + usize::from(quoted));
+            let quote = if quoted { "\"" } else { "" };
+            times.push(ask(&format!("{quote}{}{quote}", near.join(" ")), settings)?);
+        }
+        times.sort_by(f64::total_cmp);
+        let [median, most, slowest] =
+            [50, 95, 100].map(|percent| times[QUERIES * percent / 100 - 1]);
+        println!("| {name} | {median:.1} | {most:.1} | {slowest:.1} |");
+    }
+    Ok(())
+}
