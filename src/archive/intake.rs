@@ -112,18 +112,15 @@ impl Archive {
         self.write(|db| rows.iter().try_for_each(|(path, access)| close_file(db, path, *access)))
     }
 
-    /// For each finished recording, its first original that is still there, or else its first.
-    pub fn originals(&self) -> Result<Vec<PathBuf>> {
-        let mut select = self.db.prepare(
-            "SELECT recording, path FROM files JOIN recordings ON recordings.key = files.recording
-             WHERE transcript IS NOT NULL AND NOT superseded ORDER BY recording, files.key",
+    /// Where a recording was ingested from, and how those files were then.
+    pub fn originals(&self, recording: &Recording) -> Result<Vec<(PathBuf, Stamp)>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT path, size, modified_ns FROM files WHERE recording = ? ORDER BY superseded, key",
         )?;
-        let files = select.query_map([], |row| Ok((row.get(0)?, restored(row.get(1)?))))?;
-        let files: Vec<(i64, PathBuf)> = files.collect::<Result<_, _>>()?;
-        let first = |copies: &[(i64, PathBuf)]| {
-            copies.iter().find(|(_, path)| path.exists()).unwrap_or(&copies[0]).1.clone()
-        };
-        Ok(files.chunk_by(|a, b| a.0 == b.0).map(first).collect())
+        let files = select.query_map([recording.key], |row| {
+            Ok((restored(row.get(0)?), Stamp { size: row.get(1)?, modified_ns: row.get(2)? }))
+        })?;
+        Ok(files.collect::<Result<_, _>>()?)
     }
 
     /// The files that have been ingested from `path` or below it.

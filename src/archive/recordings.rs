@@ -49,6 +49,10 @@ impl Recording {
         }
     }
 
+    pub fn has_sound(&self, hash: &str) -> bool {
+        self.sound_hash == hash
+    }
+
     pub(super) fn from_row(row: &Row) -> Result<Self> {
         let (description, dates) = described(row)?;
         Ok(Self {

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, params};
 use super::{Archive, Recording, Viewer};
 use crate::files::fingerprint;
 use crate::formats::segments::Script;
-use crate::transcript::Word;
+use crate::transcript::{Origin, Word};
 
 pub struct Reference {
     pub file_name: String,
@@ -97,18 +97,27 @@ impl Archive {
 
     /// None if the recording never had such a version.
     pub fn words_of(&self, recording: &Recording, version: &Version) -> Result<Option<Vec<Word>>> {
+        let transcript = self.transcript_of(recording, version)?;
+        let passages = transcript.map(|transcript| self.passages_of(transcript)).transpose()?;
+        Ok(passages
+            .map(|passages| passages.into_iter().flat_map(|passage| passage.words).collect()))
+    }
+
+    pub fn origin_of(&self, recording: &Recording, version: &Version) -> Result<Option<Origin>> {
+        let origin = |transcript| self.origin(&Recording { transcript, ..recording.clone() });
+        self.transcript_of(recording, version)?.map(origin).transpose()
+    }
+
+    fn transcript_of(&self, recording: &Recording, version: &Version) -> Result<Option<i64>> {
         let latest = |condition: &str, value: &dyn rusqlite::ToSql| {
             let sql =
                 format!("SELECT max(key) FROM transcripts WHERE recording = ? AND {condition}");
             self.db.prepare_cached(&sql)?.query_row(params![recording.key, value], |row| row.get(0))
         };
-        let transcript = match version {
+        Ok(match version {
             Version::Current => Some(recording.transcript),
             Version::Previous => latest("key < ?", &recording.transcript)?,
             Version::By(system) => latest("system = ?", system)?,
-        };
-        let passages = transcript.map(|transcript| self.passages_of(transcript)).transpose()?;
-        Ok(passages
-            .map(|passages| passages.into_iter().flat_map(|passage| passage.words).collect()))
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::reconcile::reconcile;
 use super::stitch::interleave;
 use super::{FirstPass, Guide, Recognizer};
 use crate::audio::{Condensed, Levels, Window, ms_of, peak, samples_in};
@@ -20,8 +21,6 @@ const SHORT_CLIP: usize = samples_in(8_000);
 const LEAD_MS: u32 = 300;
 /// What is heard only on another try must be heard clearly, or applause turns into words.
 const RETRY_CONFIDENCE: f32 = 0.6;
-/// How many right words a run must be expected to hold, for it to be put back.
-const SKIPPED_SPEECH: f32 = 1.5;
 
 /// A window's words, timed from the start of the recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,7 +81,7 @@ impl Draft {
             [] => Vec::new(),
             plain => {
                 let searched = recognizer.search(pass, guide.scorer(pass).as_mut(), guide.beam());
-                with_skipped(searched, plain)
+                reconcile(searched, plain)
             }
         })
     }
@@ -132,22 +131,6 @@ impl Hearing {
         }
         words
     }
-}
-
-/// Puts back what greedy search heard where beam search has nothing. The recogniser can pass over a
-/// whole sentence at little cost, and a wider search finds that way more often.
-fn with_skipped(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {
-    let is_skipped = |word: &Word| {
-        !words.iter().any(|other| other.start_ms < word.end_ms && word.start_ms < other.end_ms)
-    };
-    let runs =
-        plain.chunk_by(|a, b| is_skipped(a) == is_skipped(b)).filter(|run| is_skipped(&run[0]));
-    let is_speech =
-        |run: &&[Word]| run.iter().map(|word| word.confidence).sum::<f32>() >= SKIPPED_SPEECH;
-    let skipped: Vec<Word> = runs.filter(is_speech).flatten().cloned().collect();
-    words.extend(skipped);
-    words.sort_by_key(|word| word.start_ms);
-    words
 }
 
 /// Retimes words that were timed from the start of `span_ms`.

@@ -4,6 +4,7 @@ mod lattice;
 mod listen;
 pub mod parakeet;
 mod posteriors;
+mod reconcile;
 mod scorer;
 mod stitch;
 mod workers;

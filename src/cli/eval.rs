@@ -93,6 +93,7 @@ impl Transcripts {
         let report = self.measure(common)?;
         show("error: ", &report.problems);
         show("", &report.missing);
+        report.caution.iter().for_each(|caution| eprintln!("{caution}"));
         if let Some(path) = &self.csv {
             std::fs::write(path, report.csv()?)
                 .with_context(|| format!("cannot write {}", path.display()))?;
@@ -127,11 +128,11 @@ impl Transcripts {
             !recordings.is_empty(),
             "the archive has no references; add some with `hearken eval references add`"
         );
-        caution_about_references(&archive)?.inspect(|caution| eprintln!("{caution}"));
         let version = |name: &String| eval::version_named(&versions, name);
         let systems =
             Systems(version(&self.system)?, self.against.as_ref().map(version).transpose()?);
-        study.of_archive(&archive, &recordings, &systems)
+        let caution = caution_about_references(&archive, systems.each())?;
+        Ok(Report { caution, ..study.of_archive(&archive, &recordings, &systems)? })
     }
 }
 

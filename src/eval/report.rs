@@ -30,6 +30,8 @@ pub struct Report {
     /// Hypotheses that were not scored, for lack of a reference.
     pub unreferenced: Vec<String>,
     pub problems: Vec<Remark>,
+    /// Why the figures may be better than they should be.
+    pub caution: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -119,6 +121,7 @@ impl Tally {
             left_out: self.left_out,
             unreferenced: self.unreferenced,
             problems: self.problems,
+            caution: None,
         }
     }
 }

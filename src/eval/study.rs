@@ -27,7 +27,7 @@ pub type Language<'a> = &'a dyn Fn(Option<DateRange>, &str) -> Option<Perplexity
 pub struct Systems(pub Version, pub Option<Version>);
 
 impl Systems {
-    fn each(&self) -> impl Iterator<Item = &Version> {
+    pub fn each(&self) -> impl Iterator<Item = &Version> {
         std::iter::once(&self.0).chain(&self.1)
     }
 

@@ -15,6 +15,8 @@ use crate::formats::catalogue::Description;
 use crate::lm::{Model, tune_weights};
 use crate::transcript::{Origin, WeightedModel};
 
+/// Raise this when a change to decoding is worth transcribing again for.
+const DECODER: u32 = 1;
 /// Tuning reads windows until it has this many words.
 pub const SAMPLE_WORDS: usize = 400;
 /// The decades that stay after tuning. Each one costs time for every piece that is scored.
@@ -97,7 +99,7 @@ fn scaled(parts: impl IntoIterator<Item = Part>, total: f32) -> Vec<Part> {
 impl Plan {
     /// Its recipe and system are those of the transcript to come.
     pub fn origin(&self, recognizer: &str) -> Origin {
-        let settings = format!("{} {:?}", env!("CARGO_PKG_VERSION"), self.settings);
+        let settings = format!("{} {:?}", DECODER, self.settings);
         let model = |Part { source, weight }: &Part| WeightedModel {
             name: source.name.clone(),
             version: source.version.clone(),
@@ -146,7 +148,7 @@ impl Plan {
 }
 
 impl Focus {
-    /// For each list of weights, those models mixed in just that way.
+    /// For each list of weights, those models as a recording's library, with no tuning.
     pub fn each_of(
         models: Vec<(String, Model)>,
         weights: impl Iterator<Item = Vec<f32>>,

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use super::withheld::Withheld;
 use crate::archive::Archive;
 use crate::archive::library::Shelf;
+use crate::archive::references::Version;
 use crate::files::{fingerprint, lock};
 use crate::lm::{Corpus, Model, Training, train};
 use crate::text::counted;
@@ -50,7 +51,7 @@ pub fn wanted(archive: &Archive) -> Result<Vec<Wanted>> {
     Ok(general.into_iter().chain(decades).collect())
 }
 
-/// The shelves less the paragraphs that quote a reference. A shelf with none keeps its fingerprint,
+/// The shelves less the sentences that quote a reference. A shelf with none keeps its fingerprint,
 /// so adding a reference outdates no model, and no transcript, without need.
 fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
     let mut shelves = archive.shelves()?;
@@ -65,11 +66,12 @@ fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
         }
         let withheld = withheld.as_ref().map_err(|error| anyhow!("{error:#}"))?;
         each_paragraph(archive, shelf.decade, |paragraph| {
-            if withheld.is_quoted_in(paragraph) {
-                shelf.fingerprint = fingerprint(&[shelf.fingerprint.as_str(), paragraph]);
-                shelf.words =
-                    shelf.words.saturating_sub(paragraph.split_ascii_whitespace().count());
-            }
+            withheld.sift(paragraph, |part, is_withheld| {
+                if is_withheld {
+                    shelf.fingerprint = fingerprint(&[shelf.fingerprint.as_str(), part]);
+                    shelf.words = shelf.words.saturating_sub(part.split_ascii_whitespace().count());
+                }
+            });
         })?;
         // Only a shortcut, and half of one does not parse.
         let _ = fs::write(memo, serde_json::to_vec(&(&shelf.fingerprint, shelf.words))?);
@@ -77,23 +79,28 @@ fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
     Ok(shelves)
 }
 
-/// A warning, if the library quotes references and their transcripts were made by other models than
-/// those that now leave them out.
-pub fn caution_about_references(archive: &Archive) -> Result<Option<String>> {
+/// A warning, if the library quotes references and these versions of their transcripts were made by
+/// other models than those that now leave them out.
+pub fn caution_about_references<'a>(
+    archive: &Archive,
+    versions: impl Iterator<Item = &'a Version>,
+) -> Result<Option<String>> {
     if archive.unchanging(|| Ok(without_references(archive)? == archive.shelves()?))? {
         return Ok(None);
     }
     let (wanted, mut count) = (wanted(archive)?, 0);
-    for recording in archive.recordings_with_references()? {
-        let general = archive.origin(&recording)?.models.into_iter().find(|m| m.name == GENERAL);
-        count += usize::from(
-            general.is_some_and(|used| wanted.iter().all(|w| w.version != used.version)),
-        );
+    let recordings = archive.recordings_with_references()?;
+    for (version, recording) in
+        versions.flat_map(|version| recordings.iter().map(move |r| (version, r)))
+    {
+        let used = archive.origin_of(recording, version)?.unwrap_or_default().models;
+        let is_earlier = |version: &String| wanted.iter().all(|model| model.version != *version);
+        count += usize::from(used.iter().any(|m| m.name == GENERAL && is_earlier(&m.version)));
     }
     Ok((count > 0).then(|| {
         format!(
             "The text library quotes references, and {} came from earlier models that may have read \
-             them, which would flatter the figures. `hearken ingest --refresh` puts that right.",
+             them, which would flatter the figures. `hearken ingest --refresh` makes fair ones.",
             counted(count, "transcript")
         )
     }))
@@ -150,8 +157,12 @@ impl Wanted {
         for shelf in &self.shelves {
             each_paragraph(archive, shelf.decade, |paragraph| {
                 owed += MOST_WORDS.min(total);
-                if owed >= total && !withheld.is_quoted_in(paragraph) {
-                    corpus.add_text(paragraph);
+                if owed >= total {
+                    withheld.sift(paragraph, |part, is_withheld| {
+                        if !is_withheld {
+                            corpus.add_text(part);
+                        }
+                    });
                 }
                 owed %= total;
             })?;

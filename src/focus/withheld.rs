@@ -1,7 +1,6 @@
 //! Keeping references out of the models. A model that had read one would flatter its recording's
 //! error rate, and libraries of speeches do hold them.
 
-use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
 use anyhow::Result;
@@ -10,11 +9,14 @@ use foldhash::fast::FixedState;
 
 use crate::archive::Archive;
 use crate::text::for_each_token;
+use crate::text::sentences::sentences;
 
-/// A paragraph that shares this many words in a row with a reference quotes it.
+/// A sentence quotes a reference if they share this many words in a row. So does a shorter one,
+/// such as a caption, if all of it is there and it is more than a stock phrase.
 const RUN: usize = 8;
+const SHORTEST: usize = 4;
 
-/// The hashes of every run of words in the archive's references.
+/// The hashes of the runs of words in the archive's references.
 pub struct Withheld(HashSet<u64>);
 
 impl Withheld {
@@ -22,29 +24,31 @@ impl Withheld {
         let mut runs = HashSet::default();
         for recording in archive.recordings_with_references()? {
             let text = archive.reference(&recording)?.map(|reference| reference.script.text());
-            each_run(&text.unwrap_or_default(), |run| {
-                runs.insert(run);
-            });
+            let words = hashes(&text.unwrap_or_default());
+            runs.extend((SHORTEST..=RUN).flat_map(|length| words.windows(length)).map(joined));
         }
         Ok(Self(runs))
     }
 
-    pub fn is_quoted_in(&self, paragraph: &str) -> bool {
-        let mut quoted = false;
-        if !self.0.is_empty() {
-            each_run(paragraph, |run| quoted |= self.0.contains(&run));
+    /// Hands over a text in parts, each with whether it is withheld.
+    pub fn sift(&self, text: &str, mut take: impl FnMut(&str, bool)) {
+        if self.0.is_empty() {
+            return take(text, false);
         }
-        quoted
+        for sentence in sentences(text) {
+            let words = hashes(sentence);
+            let mut runs = words.windows(words.len().clamp(SHORTEST, RUN)).map(joined);
+            take(sentence, runs.any(|run| self.0.contains(&run)));
+        }
     }
 }
 
-fn each_run(text: &str, mut take: impl FnMut(u64)) {
-    let mut last = VecDeque::with_capacity(RUN);
-    for_each_token(text, |token| {
-        last.push_back(FixedState::default().hash_one(token));
-        if last.len() == RUN {
-            take(last.iter().fold(0, |run: u64, word| run.rotate_left(7) ^ word));
-            last.pop_front();
-        }
-    });
+fn hashes(text: &str) -> Vec<u64> {
+    let mut words = Vec::new();
+    for_each_token(text, |token| words.push(FixedState::default().hash_one(token)));
+    words
+}
+
+fn joined(words: &[u64]) -> u64 {
+    words.iter().fold(0, |run: u64, word| run.rotate_left(7) ^ word)
 }

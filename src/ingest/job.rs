@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::guidance::Guidance;
 use super::progress::{FileTracker, Tracker};
 use super::recognise::{describe_damage, each_recording, origin, recognise};
-use super::{Engine, Event, Report, Request};
+use super::refresh::is_stale;
+use super::{Engine, Event, Report};
 use crate::archive::{Access, Archive, Entry, Intake, Original, Recording};
 use crate::asr::Workers;
 use crate::audio;
@@ -51,7 +52,8 @@ pub fn run_all(
     archive: Archive,
     index: &Index,
     mut files: Vec<(PathBuf, Entry)>,
-    request: &Request,
+    guidance: Guidance,
+    refresh: bool,
     engine: &Engine,
     report: &Report,
 ) -> Result<Summary> {
@@ -60,8 +62,8 @@ pub fn run_all(
     let publishes = files.iter().any(|(_, entry)| entry.asks_to_publish());
     let run = Run {
         folder: archive.folder().into(),
-        guidance: Guidance::new(archive.folder(), request.plain),
-        refresh: request.refresh,
+        guidance,
+        refresh,
         index,
         files: &files,
         engine,
@@ -169,14 +171,9 @@ impl Run<'_> {
     /// The recording, if it has a transcript that this run is to leave alone.
     fn done_already(&self, archive: &Archive, intake: &Intake) -> Result<Option<Recording>> {
         let Some(recording) = intake.finished()? else { return Ok(None) };
-        if self.refresh {
-            let plan = self.plan(intake)?;
-            let now = origin(self.engine.workers(self.report)?.recognizer_name(), plan.as_ref());
-            if archive.origin(&recording)?.recipe != now.recipe {
-                return Ok(None);
-            }
-        }
-        Ok(Some(recording))
+        let redo = self.refresh
+            && is_stale(archive, &recording, &self.guidance, self.engine, self.report)?;
+        Ok(Some(recording).filter(|_| !redo))
     }
 
     fn register<'a>(

@@ -7,6 +7,7 @@ mod guidance;
 mod job;
 mod progress;
 mod recognise;
+mod refresh;
 mod report;
 mod sweep;
 mod transcribe;
@@ -48,9 +49,11 @@ pub fn ingest(
     report: &Report,
 ) -> Result<Summary> {
     require_ffmpeg()?;
+    let guidance = guidance::Guidance::new(archive, request.plain);
     let (archive, files) = if request.paths.is_empty() && request.refresh {
         let archive = Archive::open(archive)?;
-        let files = archive.originals()?.into_iter().map(|file| (file, Entry::default())).collect();
+        let stale = refresh::stale_originals(&archive, &guidance, engine, report)?;
+        let files = stale.into_iter().map(|file| (file, Entry::default())).collect();
         (archive, files)
     } else {
         let catalogue = request.catalogue.as_deref();
@@ -62,7 +65,7 @@ pub fn ingest(
     };
     let index = Index::open(&archive)?;
     let folder = archive.folder().to_owned();
-    let summary = job::run_all(archive, &index, files, request, engine, report)?;
+    let summary = job::run_all(archive, &index, files, guidance, request.refresh, engine, report)?;
     // Catalogue entries may have changed for recordings that were not heard again.
     index.catch_up(&Archive::open(&folder)?)?;
     Ok(summary)

@@ -87,7 +87,7 @@ pub async fn overview(caller: Caller, Query(asked): Query<Asked>) -> Page {
         let choice = Choice::new(&visit, &asked)?;
         let report = choice.report(&visit, &visit.archive.recordings_with_references()?)?;
         let charts = Measure::BOTH.map(|measure| Chart::new(&report.decades, measure));
-        let caution = caution_about_references(visit.archive)?;
+        let caution = caution_about_references(visit.archive, choice.systems.each())?;
         Ok(Html(Overview { frame: Frame::of(&visit), choice, report, charts, caution }.render()?))
     });
     page.await

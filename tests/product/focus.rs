@@ -58,7 +58,8 @@ fn text_of_the_period_gets_words_back_and_an_undated_recording_finds_it() {
     for word in words(&focused) {
         assert!((0.0..=1.0).contains(&word["confidence"].as_f64().unwrap()));
         let others = word["alternatives"].as_array().into_iter().flatten();
-        assert!(others.map(|other| other["posterior"].as_f64().unwrap()).rev().is_sorted());
+        let posteriors = others.map(|other| other["posterior"].as_f64().unwrap());
+        assert!(posteriors.clone().sum::<f64>() < 1.0 && posteriors.rev().is_sorted());
     }
 
     let dated = transcribed(&desk, &["mill.wav", "--date", "ca. 1942"]);
@@ -145,6 +146,16 @@ fn refresh_redoes_what_changed_and_keeps_the_old_transcripts() {
 
     desk.write("tapes/catalogue.csv", "file,date\nmill.wav,1968\nlibrary.wav,1964\n");
     assert_eq!(refreshed(&["ingest", "tapes", "--refresh"]), 1);
+
+    desk.clip(DROUGHT, "tapes/library.wav");
+    assert_eq!(refreshed(&["ingest", "--refresh"]), 0);
+    let ran = desk.run(&["ingest", "--refresh", "--plain"]);
+    assert!(
+        ran.err.contains("library.wav: its transcript is out of date, but this"),
+        "{}",
+        ran.err
+    );
+    assert!(ran.out.starts_with("Added 0 recordings (0:00), transcribed 1 again"), "{}", ran.out);
 }
 
 #[test]
@@ -160,7 +171,8 @@ fn a_reference_never_reaches_the_models() {
     assert!(ran.json()["oov"].as_f64() > Some(15.0), "{}", ran.out);
     assert!(ran.err.contains("ingest --refresh"), "{}", ran.err);
     assert_eq!(desk.json(&["ingest", "--refresh"])["refreshed"][0]["file"], "mill.wav");
-    assert!(!desk.run(&["eval", "transcripts"]).err.contains("ingest --refresh"));
+    assert!(desk.json(&["eval", "transcripts"])["caution"].is_null());
+    assert!(desk.json(&["eval", "transcripts", "--against", "previous"])["caution"].is_string());
 }
 
 #[test]

@@ -1,0 +1,81 @@
+//! Beam search's words, mended where greedy search is known to do better.
+
+use crate::text::sentences::is_abbreviation;
+use crate::text::{folded, trimmed};
+use crate::transcript::Word;
+
+/// How many right words a run must be expected to hold, for it to be put back.
+const SKIPPED_SPEECH: f32 = 1.5;
+/// What a word needs where greedy search heard nothing.
+const NEW_WORD_CONFIDENCE: f32 = 0.6;
+
+fn overlap(a: &Word, b: &Word) -> bool {
+    a.start_ms < b.end_ms && b.start_ms < a.end_ms
+}
+
+pub fn reconcile(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {
+    let is_sentence =
+        |word: &Word| word.text.starts_with(char::is_uppercase) && ends_sentence(word);
+    // A doubtful "Yeah." made of a breath or a click.
+    words.retain(|word| {
+        word.confidence >= NEW_WORD_CONFIDENCE
+            || !is_sentence(word)
+            || plain.iter().any(|other| overlap(word, other))
+    });
+    words.extend(skipped(&words, plain));
+    words.sort_by_key(|word| word.start_ms);
+    for index in 0..words.len() {
+        let starts_sentence = index > 0 && ends_sentence(&words[index - 1]);
+        mend_case(&mut words[index], starts_sentence, plain);
+    }
+    words
+}
+
+/// What greedy search heard where beam search has nothing. The recogniser can pass over a whole
+/// sentence at little cost, and a wider search finds that way more often.
+fn skipped(words: &[Word], plain: &[Word]) -> Vec<Word> {
+    let is_skipped = |word: &Word| !words.iter().any(|other| overlap(word, other));
+    let runs = plain.chunk_by(|a, b| is_skipped(a) == is_skipped(b));
+    let is_speech = |run: &&[Word]| {
+        is_skipped(&run[0]) && run.iter().map(|word| word.confidence).sum::<f32>() >= SKIPPED_SPEECH
+    };
+    runs.filter(is_speech).flatten().cloned().collect()
+}
+
+/// The language models ignore case, and taking away the recogniser's own favours unusual capitals.
+fn mend_case(word: &mut Word, starts_sentence: bool, plain: &[Word]) {
+    let letters = trimmed(&word.text).to_owned();
+    let same = |&index: &usize| {
+        overlap(word, &plain[index])
+            && trimmed(&plain[index].text).to_lowercase() == letters.to_lowercase()
+    };
+    let started_one = |index: usize| index > 0 && ends_sentence(&plain[index - 1]);
+    if let Some(index) = (0..plain.len()).find(same).filter(|&i| started_one(i) == starts_sentence)
+    {
+        word.text = word.text.replacen(&letters, trimmed(&plain[index].text), 1);
+    } else if let Some(first) = letters.chars().next().filter(|_| starts_sentence) {
+        word.text = word.text.replacen(first, &first.to_uppercase().to_string(), 1);
+    }
+}
+
+fn ends_sentence(word: &Word) -> bool {
+    let stops = |bare: &str| !bare.contains('.') && !is_abbreviation(&folded(bare));
+    word.text.ends_with(['?', '!']) || word.text.strip_suffix('.').is_some_and(stops)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transcript::{spoken, text_of};
+
+    #[test]
+    fn skipped_speech_and_capitals_come_back_from_greedy_search() {
+        let plain = spoken("Mr. Hull and I left. Yet Christmas came and went", 400);
+        let mut searched = spoken("Yeah. Mr. hull And i left. get christmas", 0);
+        searched[0].confidence = 0.5;
+        assert_eq!(
+            text_of(&reconcile(searched, &plain)),
+            "Mr. Hull and I left. Get Christmas came and went"
+        );
+    }
+}
