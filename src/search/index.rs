@@ -18,6 +18,8 @@ use crate::text::normalise::NORMALISER;
 /// and an index that is not there is rebuilt.
 const FORMAT: &str = "search-3";
 const WRITER_MEMORY: usize = 256 << 20;
+/// Tantivy queues thousands of documents whatever their size, so indexing waits for it this often.
+const BATCH_WORDS: usize = 10_000_000;
 
 /// What each commit says of the archive that it was made from.
 #[derive(Serialize, Deserialize)]
@@ -92,9 +94,15 @@ impl Index {
             after: Archive::new_index_mark()?,
             sequence: archive.last_unindexed()?.unwrap_or(0),
         };
+        let mut queued = 0;
         archive.each_unindexed(payload.sequence, |unindexed| {
             writer.delete_term(Term::from_field_i64(self.fields.recording, unindexed.key));
             writer.add_document(self.fields.document(&unindexed))?;
+            queued += unindexed.passages.iter().map(|passage| passage.words.len()).sum::<usize>();
+            if queued >= BATCH_WORDS {
+                queued = 0;
+                writer.prepare_commit()?;
+            }
             Ok(())
         })?;
         let mut commit = writer.prepare_commit()?;
