@@ -1,5 +1,6 @@
 // Plays an error with a little of what is around it. Without this script, its link opens the recording there.
-import { audio, element, isModified, playFrom } from "./player.js";
+import { element, isModified } from "./page.js";
+import { audio, playFrom } from "./player.js";
 import { oneTabStop } from "./tab-stop.js";
 
 const CONTEXT = 1;

@@ -1,46 +1,49 @@
 // Keeps a transcript and its recording in step.
-import { audio, element, isModified, playFrom } from "./player.js";
+import "./citing.js";
+import { finder } from "./finder.js";
+import { element, isModified } from "./page.js";
+import { audio, playFrom } from "./player.js";
 import { oneTabStop } from "./tab-stop.js";
-import { showWaveform } from "./waveform.js";
+import { passageAt, startOf, transcript, wordsOf } from "./transcript.js";
 
 /** A word's time may be a little late, so a click starts this many seconds before it. */
 const LEAD_IN = 0.2;
 /** After scrolling by hand, the reader is left alone for this many milliseconds. */
 const READING_TIME = 5000;
 
-const transcript = element(".transcript", HTMLElement);
 const player = element(".player", HTMLElement);
-const words = [...transcript.querySelectorAll("[data-t]")]
-  .map((node) => ({ node, start: Number(node.getAttribute("data-t")) }))
-  .sort((a, b) => a.start - b.start);
-/** @type {Element | undefined} */
-let current;
+const following = element("#follow", HTMLInputElement);
+const moveTabStop = oneTabStop(transcript, ".time");
+/** @type {{ passage?: HTMLElement, word?: Element }} */
+let current = {};
 let scrolledAt = -Infinity;
-
-/** @param {number} seconds */
-function wordAt(seconds) {
-  let [low, high] = [0, words.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((words[middle]?.start ?? 0) <= seconds) low = middle + 1;
-    else high = middle;
-  }
-  return words[low - 1]?.node;
-}
+/** A content note is not scrolled away, or talked over, before the listener has chosen to play. */
+let heldByNote = document.querySelector(".content-note") !== null;
 
 function follow() {
-  const word = wordAt(audio.currentTime + LEAD_IN + 0.01);
-  if (word === current) return;
-  current?.classList.remove("now");
-  current = word;
-  if (!word) return;
-  word.classList.add("now");
+  const now = audio.currentTime + LEAD_IN + 0.01;
+  const passage = passageAt(now);
+  const word = passage && wordsOf(passage).findLast((word) => startOf(word) <= now);
+  if (word === current.word) return;
+  current.word?.classList.remove("now");
+  word?.classList.add("now");
+  if (passage !== current.passage) {
+    current.passage?.classList.remove("current");
+    passage?.classList.add("current");
+    const time = passage?.querySelector("a");
+    if (time && !transcript.contains(document.activeElement)) moveTabStop(time);
+  }
+  current = { passage, word };
+  if (!word || heldByNote || !following.checked || performance.now() - scrolledAt < READING_TIME) return;
   const { top, bottom } = word.getBoundingClientRect();
-  const outOfSight = top < player.getBoundingClientRect().bottom || bottom > innerHeight - 40;
-  if (outOfSight && performance.now() - scrolledAt > READING_TIME) word.scrollIntoView({ block: "center" });
+  const floor = player.getBoundingClientRect().top;
+  if (top < finder.getBoundingClientRect().bottom || bottom > floor - 40) {
+    word.scrollIntoView({ block: "center" });
+  }
 }
 
 function followWhilePlaying() {
+  heldByNote = false;
   follow();
   if (!audio.paused) requestAnimationFrame(followWhilePlaying);
 }
@@ -54,15 +57,16 @@ for (const gesture of ["wheel", "touchmove", "keydown"]) {
 
 transcript.addEventListener("click", (event) => {
   if (!(event.target instanceof Element) || isModified(event)) return;
-  const link = event.target.closest(".time");
-  const word = link ? link.parentElement?.querySelector("[data-t]") : event.target.closest("[data-t]");
-  // Dragging over words selects them, to copy.
-  if (!word || (!link && getSelection()?.isCollapsed === false)) return;
+  const passage = event.target.closest(".time")?.parentElement;
+  const word = passage ? wordsOf(passage)[0] : event.target.closest("[data-t]");
+  // Dragging over words selects them, to copy or cite.
+  if (!word || (!passage && getSelection()?.isCollapsed === false)) return;
   event.preventDefault();
-  playFrom(Math.max(0, Number(word.getAttribute("data-t")) - LEAD_IN));
+  playFrom(startOf(word) - LEAD_IN);
 });
 
-oneTabStop(transcript, "a");
-
-if (audio.dataset.from) playFrom(Number(audio.dataset.from));
-void showWaveform(element("canvas", HTMLCanvasElement));
+for (const control of document.querySelectorAll(".scripted")) control.removeAttribute("hidden");
+if (audio.dataset.from && !heldByNote) {
+  playFrom(Number(audio.dataset.from));
+  follow();
+}

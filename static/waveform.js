@@ -1,40 +1,89 @@
-import { audio, playFrom } from "./player.js";
-
+/** Pixels from one bar to the next, and above the bars for the pins of hits. */
 const BAR = 3;
+const PIN = 8;
 
-/**
- * Draws the recording's peaks, shows how far it has played, and seeks on a click.
- * @param {HTMLCanvasElement} canvas
- */
-export async function showWaveform(canvas) {
-  canvas.hidden = false;
-  const response = await fetch(canvas.dataset.peaks ?? "");
-  const context = canvas.getContext("2d");
-  if (!response.ok || !context) {
-    canvas.hidden = true;
-    return;
-  }
+/** A recording's loudness over time, with how far it has played and where the hits are. */
+export class Waveform {
   /** @type {number[]} */
-  const peaks = await response.json();
-  const highest = Math.max(1, ...peaks);
+  #peaks = [];
+  /** @type {number[]} */
+  #hits = [];
+  #recording = "";
+  #played = 0;
+  #duration = 0;
+  #canvas;
 
-  const draw = () => {
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.#canvas = canvas;
+    new ResizeObserver(() => this.#draw()).observe(canvas);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw());
+  }
+
+  /**
+   * Until the peaks come, or if they never do, it is a flat line that works the same.
+   * @param {string} recording
+   */
+  async load(recording) {
+    this.#recording = recording;
+    this.#peaks = [];
+    const answer = fetch(`/recordings/${recording}/peaks`);
+    const peaks = await answer.then((response) => response.json()).catch(() => []);
+    if (recording === this.#recording) this.#peaks = peaks;
+    this.#draw();
+  }
+
+  /** @param {number[]} hits In seconds. */
+  mark(hits) {
+    this.#hits = hits;
+    this.#draw();
+  }
+
+  /**
+   * @param {number} played
+   * @param {number} duration
+   */
+  show(played, duration) {
+    this.#played = played;
+    this.#duration = duration;
+    this.#draw();
+  }
+
+  /** @param {number} count */
+  #bars(count) {
+    const share = this.#peaks.length / count;
+    return Array.from({ length: count }, (_, bar) => {
+      const from = Math.floor(bar * share);
+      const peaks = this.#peaks.slice(from, Math.max(from + 1, Math.floor((bar + 1) * share)));
+      return peaks.reduce((sum, peak) => sum + peak / peaks.length, 0);
+    });
+  }
+
+  #draw() {
+    const canvas = this.#canvas;
     const { clientWidth: width, clientHeight: height } = canvas;
+    const context = canvas.getContext("2d");
+    if (!context || !this.#duration) return;
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
     context.scale(devicePixelRatio, devicePixelRatio);
-    const { color: ahead, accentColor: played } = getComputedStyle(canvas);
-    for (let x = 0; x < width; x += BAR) {
-      const from = Math.floor((x / width) * peaks.length);
-      const to = Math.max(from + 1, Math.floor(((x + BAR) / width) * peaks.length));
-      const bar = Math.max(1, (Math.max(0, ...peaks.slice(from, to)) / highest) * height);
-      context.fillStyle = x / width < audio.currentTime / audio.duration ? played : ahead;
-      context.fillRect(x, (height - bar) / 2, BAR - 1, bar);
+    const style = getComputedStyle(canvas);
+    const colour = (/** @type {string} */ name) => style.getPropertyValue(name);
+    const place = (/** @type {number} */ seconds) => Math.round((seconds / this.#duration) * width);
+
+    const bars = this.#bars(Math.floor(width / BAR));
+    const scale = (height - PIN) / Math.max(1, ...bars);
+    const [played, ahead] = [colour("--accent"), colour("--wave")];
+    for (const [at, peak] of bars.entries()) {
+      const bar = Math.max(1, peak * scale);
+      context.fillStyle = at * BAR < place(this.#played) ? played : ahead;
+      context.fillRect(at * BAR, (height + PIN - bar) / 2, BAR - 1, bar);
     }
-  };
-  new ResizeObserver(draw).observe(canvas);
-  audio.addEventListener("timeupdate", draw);
-  canvas.addEventListener("click", (event) => {
-    if (audio.duration) playFrom((event.offsetX / canvas.clientWidth) * audio.duration);
-  });
+    context.fillStyle = colour("--gilt");
+    for (const x of new Set(this.#hits.map(place))) {
+      context.fill(new Path2D(`M${x - 5} 0h10l-4 ${PIN}V${height}h-2V${PIN}z`));
+    }
+    context.fillStyle = colour("--ink");
+    context.fillRect(Math.min(place(this.#played), width - 1), PIN, 1, height - PIN);
+  }
 }

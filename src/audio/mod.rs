@@ -2,6 +2,7 @@
 
 mod access;
 mod channels;
+mod clip;
 mod condense;
 mod decode;
 mod ffmpeg;
@@ -10,6 +11,7 @@ mod snr;
 mod windows;
 
 pub use access::{PEAKS_PER_SECOND, write_access_copy};
+pub use clip::{ClipTags, clip};
 pub use condense::Condensed;
 pub use decode::{Decoded, Decoder, sound_hash};
 pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};

@@ -12,7 +12,7 @@ const MAX_PREAMBLE: usize = 50;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// Each column, and then other headings for it, without case, spaces or punctuation.
-const COLUMNS: [&[&str]; 10] = [
+const COLUMNS: [&[&str]; 14] = [
     &["file", "filename", "filepath", "path", "audiofile"],
     &["identifier", "id"],
     &["title"],
@@ -22,6 +22,10 @@ const COLUMNS: [&[&str]; 10] = [
     &["language"],
     &["description"],
     &["rights"],
+    &["credit", "creditline"],
+    &["contentnote", "contentnotes", "contentwarning"],
+    &["contact"],
+    &["clips", "allowclips", "clipdownloads"],
     &["access", "accesslevel", "accessrights", "visibility"],
 ];
 
@@ -37,6 +41,17 @@ pub struct Description {
     pub language: String,
     pub description: String,
     pub rights: String,
+    pub credit: String,
+    pub content_note: String,
+    pub contact: String,
+    pub clips: String,
+}
+
+impl Description {
+    /// Anything but a plain yes is a no.
+    pub fn allows_clips(&self) -> bool {
+        ["yes", "y", "true", "1", "allowed"].contains(&self.clips.to_lowercase().as_str())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -129,6 +144,10 @@ impl Catalogue {
                 language,
                 description,
                 rights,
+                credit,
+                content_note,
+                contact,
+                clips,
                 access,
             ] = cells;
             let line = record.position().map_or(0, |position| line_at(&text, position));
@@ -161,6 +180,10 @@ impl Catalogue {
                     language,
                     description,
                     rights,
+                    credit,
+                    content_note,
+                    contact,
+                    clips,
                 },
                 access,
                 overfull: record.iter().skip(headings.len()).any(|cell| !cell.is_empty()),

@@ -159,8 +159,9 @@ fn doubt_about_access(row: &Row) -> Option<String> {
     let mut others = row.others.iter().map(|(heading, cell)| (heading.as_str(), cell.as_str()));
     let other =
         others.find(|(heading, cell)| closes(cell) || about_access(heading) && !opens(cell));
-    let rights = Some(("rights", row.description.rights.as_str())).filter(|(_, cell)| closes(cell));
-    match other.or(rights) {
+    let about = &row.description;
+    let notes = [("rights", about.rights.as_str()), ("content note", about.content_note.as_str())];
+    match other.or(notes.into_iter().find(|(_, cell)| closes(cell))) {
         _ if row.short => Some("it ends before the access column".into()),
         Some((heading, cell)) if row.access.is_empty() || about_access(heading) => {
             Some(format!("its \"{heading}\" column says \"{cell}\""))

@@ -1,38 +1,85 @@
-//! The JSON API.
+//! The JSON API. `static/openapi.json` describes it, and a test holds the two together.
 
 use axum::Json;
-use axum::extract::Query;
-use axum::extract::rejection::QueryRejection;
+use axum::extract::Path;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
+use serde::Serialize;
 use serde_json::json;
 
+use super::asked::Asked;
 use super::failure::Failure;
-use super::site::Caller;
-use crate::search::{self, DEFAULT_LIMIT};
+use super::recording::SIMILAR;
+use super::site::{Caller, Visit};
+use crate::formats::transcript::Format;
+use crate::search::Request;
+use crate::transcript::Transcript;
 
-#[derive(Deserialize)]
-pub struct Search {
-    #[serde(default)]
-    q: String,
-    limit: Option<usize>,
-    #[serde(default)]
-    offset: usize,
+async fn answer<T: IntoResponse + Send + 'static>(
+    caller: Caller,
+    answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
+) -> Response {
+    let failed = |(status, _, explanation)| (status, Json(json!({"error": explanation})));
+    caller.visit(answer).await.map_err(Failure::explain).map_err(failed).into_response()
 }
 
-pub async fn search(caller: Caller, request: Result<Query<Search>, QueryRejection>) -> Response {
-    let results = caller.visit(move |visit| {
-        let Query(request) =
-            request.map_err(|rejection| Failure::Refused(rejection.body_text()))?;
-        let (query, offset) = (request.q, request.offset);
-        let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-        let request = search::Request { query, offset, limit, ..Default::default() };
-        Ok(visit.site.index.search(visit.archive, visit.viewer, &request)?)
+fn written(json: String) -> impl IntoResponse {
+    ([(CONTENT_TYPE, "application/json")], json)
+}
+
+pub async fn description() -> impl IntoResponse {
+    let description = include_str!("../../static/openapi.json");
+    written(description.replace("VERSION", env!("CARGO_PKG_VERSION")))
+}
+
+pub async fn unknown(caller: Caller) -> Response {
+    answer(caller, |_| Err::<(), _>(Failure::NotFound)).await
+}
+
+pub async fn search(caller: Caller, asked: Asked) -> Response {
+    let results = answer(caller, move |visit| {
+        let usual = asked.request()?;
+        Ok(Json(visit.search(&Request {
+            offset: asked.number("offset")?.unwrap_or(usual.offset),
+            limit: asked.number("limit")?.unwrap_or(usual.limit),
+            ..usual
+        })?))
     });
-    match results.await.map_err(Failure::explain) {
-        Ok(results) => Json(results).into_response(),
-        Err((status, _, explanation)) => {
-            (status, Json(json!({"error": explanation}))).into_response()
-        }
-    }
+    results.await
+}
+
+pub async fn recording(caller: Caller, Path(id): Path<String>) -> Response {
+    answer(caller, move |visit| Ok(Json(visit.recording(&id)?))).await
+}
+
+pub async fn transcript(caller: Caller, Path(id): Path<String>) -> Response {
+    let transcript = answer(caller, move |visit| {
+        let recording = visit.recording(&id)?;
+        let passages = visit.archive.passages(&recording)?;
+        let mut words: Vec<_> = passages.into_iter().flat_map(|passage| passage.words).collect();
+        // They are the recogniser's raw guesses, which only a search may draw on.
+        words.iter_mut().for_each(|word| word.alternatives.clear());
+        let (origin, duration_ms) = (visit.archive.origin(&recording)?, recording.duration_ms);
+        let transcript = Transcript { origin, duration_ms, words };
+        Ok(written(Format::Json.write(recording.title(), &transcript)))
+    });
+    transcript.await
+}
+
+fn listed(name: &str, list: impl Serialize) -> Json<serde_json::Value> {
+    Json(json!({name: list}))
+}
+
+pub async fn hits(caller: Caller, Path(id): Path<String>, asked: Asked) -> Response {
+    let hits = answer(caller, move |visit| {
+        Ok(listed("hits", visit.hits_in(&visit.recording(&id)?, &asked.request()?)?))
+    });
+    hits.await
+}
+
+pub async fn similar(caller: Caller, Path(id): Path<String>) -> Response {
+    let similar = answer(caller, move |visit| {
+        Ok(listed("recordings", visit.similar(&visit.recording(&id)?, SIMILAR)?))
+    });
+    similar.await
 }

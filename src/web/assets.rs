@@ -7,22 +7,20 @@ use axum::response::IntoResponse;
 use super::failure::Failure;
 
 macro_rules! assets {
-    ($($name:literal: $kind:literal),* $(,)?) => {
-        &[$(($name, $kind, include_str!(concat!("../../static/", $name)))),*]
+    ($($kind:literal: [$($name:literal),* $(,)?],)*) => {
+        &[$($(($name, $kind, include_str!(concat!("../../static/", $name))),)*)*]
     };
 }
 
 const ASSETS: &[(&str, &str, &str)] = assets! {
-    "site.css": "text/css; charset=utf-8",
-    "accuracy.css": "text/css; charset=utf-8",
-    "comparison.js": "text/javascript; charset=utf-8",
-    "tab-stop.js": "text/javascript; charset=utf-8",
-    "upload.js": "text/javascript; charset=utf-8",
-    "player.js": "text/javascript; charset=utf-8",
-    "results.js": "text/javascript; charset=utf-8",
-    "recording.js": "text/javascript; charset=utf-8",
-    "waveform.js": "text/javascript; charset=utf-8",
-    "icon.svg": "image/svg+xml",
+    "text/css; charset=utf-8": [
+        "accuracy.css", "browse.css", "player.css", "recording.css", "site.css",
+    ],
+    "text/javascript; charset=utf-8": [
+        "citing.js", "comparison.js", "copying.js", "finder.js", "page.js", "player.js",
+        "recording.js", "results.js", "tab-stop.js", "transcript.js", "upload.js", "waveform.js",
+    ],
+    "image/svg+xml": ["icon.svg"],
 };
 
 pub async fn asset(Path(name): Path<String>) -> Result<impl IntoResponse, Failure> {

@@ -11,6 +11,7 @@ use crate::search::Refused;
 pub enum Failure {
     NotFound,
     Refused(String),
+    NoClips,
     SpentLink,
     /// A form that this site did not give to this session.
     ForeignForm,
@@ -37,6 +38,11 @@ impl Failure {
             Self::Refused(reason) => {
                 (StatusCode::BAD_REQUEST, "That cannot be done", format!("Sorry: {reason}."))
             }
+            Self::NoClips => (
+                StatusCode::FORBIDDEN,
+                "This recording is for listening here",
+                "Its collection does not allow clips to be downloaded.".into(),
+            ),
             Self::SpentLink => (
                 StatusCode::FORBIDDEN,
                 "This link no longer works",

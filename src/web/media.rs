@@ -33,8 +33,10 @@ pub async fn audio(
 
 pub async fn peaks(caller: Caller, Path(id): Path<String>) -> Result<Json<Vec<u8>>, Failure> {
     let peaks = caller.visit(move |visit| Ok(visit.archive.peaks(&visit.recording(&id)?)?)).await?;
-    let merged = peaks
-        .chunks(peaks.len().div_ceil(MOST_PEAKS).max(1))
-        .filter_map(|peaks| peaks.iter().copied().max());
+    // The highest of many seconds is much the same everywhere, so a long recording shows its mean.
+    let mean = |peaks: &[u8]| {
+        peaks.iter().map(|&peak| usize::from(peak)).sum::<usize>().div_ceil(peaks.len()) as u8
+    };
+    let merged = peaks.chunks(peaks.len().div_ceil(MOST_PEAKS).max(1)).map(mean);
     Ok(Json(merged.collect()))
 }

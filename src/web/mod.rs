@@ -2,14 +2,22 @@
 
 mod accuracy;
 mod api;
+mod asked;
 mod assets;
 mod chart;
+mod excerpt;
 mod failure;
 mod forms;
+mod home;
 mod media;
 mod pages;
+mod reading;
+mod recording;
+mod results;
 mod session;
 mod site;
+mod sitemap;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -30,9 +38,12 @@ pub fn router(site: Arc<Site>) -> Router {
         SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
     };
     Router::new()
-        .route("/", get(pages::home))
-        .route("/search", get(pages::home))
-        .route("/recordings/{id}", get(pages::recording))
+        .route("/", get(home::page))
+        .route("/browse/{name}", get(home::names))
+        .route("/search", get(results::page))
+        .route("/recordings/{id}", get(recording::page))
+        .route("/recordings/{id}/passage", get(excerpt::page))
+        .route("/recordings/{id}/clip.mp3", get(excerpt::clip))
         .route("/recordings/{id}/audio.mp3", get(media::audio))
         .route("/recordings/{id}/peaks", get(media::peaks))
         .route("/accuracy", get(accuracy::overview).post(accuracy::upload))
@@ -40,7 +51,17 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/accuracy/{id}", get(accuracy::recording))
         .route("/accuracy/{id}/remove", post(accuracy::remove))
         .route("/api/search", get(api::search))
-        .route("/sign-in", get(session::sign_in))
+        .route("/api/recordings/{id}", get(api::recording))
+        .route("/api/recordings/{id}/transcript", get(api::transcript))
+        .route("/api/recordings/{id}/hits", get(api::hits))
+        .route("/api/recordings/{id}/similar", get(api::similar))
+        .route("/api/openapi.json", get(api::description))
+        .route("/api/{*rest}", get(api::unknown))
+        .route("/help", get(pages::help))
+        .route("/sitemap.xml", get(sitemap::sitemap))
+        .route("/robots.txt", get(sitemap::robots))
+        // Link checkers and previews ask for the head alone, and must not spend the link.
+        .route("/sign-in", get(session::sign_in).head(async || ()))
         .route("/sign-out", post(session::sign_out))
         .route("/static/{name}", get(assets::asset))
         .fallback(async || failure::Failure::NotFound)

@@ -1,18 +1,10 @@
-//! The pages that people read.
+//! What all pages share, and the one that has no other job.
 
 use askama::Template;
-use axum::extract::{Path, Query};
 use axum::response::Html;
-use serde::Deserialize;
 
 use super::failure::Failure;
 use super::site::{Caller, Visit};
-use crate::archive::{Access, Recording, Totals};
-use crate::search::{self, DEFAULT_LIMIT, Hit, MAX_DEPTH, Results, play_from_ms};
-use crate::text::counted;
-use crate::transcript::{Word, clock, seconds};
-
-const RECORDINGS_PER_PAGE: usize = 50;
 
 pub type Page = Result<Html<String>, Failure>;
 
@@ -33,32 +25,8 @@ impl Frame {
     }
 }
 
-/// A mistyped number in an address is no reason to refuse the page, so all are taken as text.
-#[derive(Deserialize, Default)]
-#[serde(default)]
-pub struct Asked {
-    q: String,
-    page: String,
-    t: String,
-}
-
-impl Asked {
-    fn frame(&self, visit: &Visit) -> Frame {
-        Frame { query: self.q.clone(), ..Frame::of(visit) }
-    }
-
-    fn page(&self) -> usize {
-        page_number(&self.page)
-    }
-
-    fn pager(&self, per_page: usize, total: usize) -> Pager {
-        let mut link = form_urlencoded::Serializer::for_suffix(String::from("?"), 1);
-        link.extend_pairs((!self.q.is_empty()).then_some(("q", &self.q)));
-        Pager::new(&self.page, per_page, total, &link.finish())
-    }
-}
-
-fn page_number(asked: &str) -> usize {
+/// A mistyped number in an address is no reason to refuse the page.
+pub fn page_number(asked: &str) -> usize {
     asked.parse::<u32>().map_or(1, |page| page.max(1) as usize)
 }
 
@@ -86,88 +54,20 @@ impl Pager {
     }
 }
 
-#[derive(Template)]
-#[template(path = "home.html")]
-struct Home {
-    frame: Frame,
-    totals: Totals,
-    recordings: Vec<Recording>,
-    pager: Pager,
-}
-
-pub async fn home(caller: Caller, Query(asked): Query<Asked>) -> Page {
-    caller
-        .visit(move |visit| {
-            if asked.q.trim().is_empty() { list(&visit, &asked) } else { results(&visit, &asked) }
-        })
-        .await
-}
-
-fn list(visit: &Visit, asked: &Asked) -> Page {
-    let totals = visit.archive.totals(visit.viewer)?;
-    let [from, to] = [asked.page() - 1, asked.page()]
-        .map(|page| u32::try_from(page * RECORDINGS_PER_PAGE).unwrap_or(u32::MAX));
-    let recordings = visit.archive.recordings(visit.viewer, from..to)?;
-    let pager = asked.pager(RECORDINGS_PER_PAGE, totals.recordings);
-    Ok(Html(Home { frame: asked.frame(visit), totals, recordings, pager }.render()?))
+/// A moment in a recording, given as seconds or as a player shows it.
+pub fn moment_ms(asked: &str) -> Option<u32> {
+    let part = |part: &str| part.parse::<f64>().ok().filter(|part| (0.0..1e7).contains(part));
+    let seconds =
+        asked.trim().split(':').try_fold(0.0, |total, next| Some(total * 60.0 + part(next)?))?;
+    Some((seconds * 1000.0_f64).round() as u32)
 }
 
 #[derive(Template)]
-#[template(path = "results.html")]
-struct Found {
+#[template(path = "help.html")]
+struct Help {
     frame: Frame,
-    results: Results,
-    pager: Pager,
 }
 
-impl Found {
-    /// Carries the search along, so that the recording's page marks the same words.
-    fn link_to(&self, hit: &Hit) -> String {
-        let mut link = form_urlencoded::Serializer::for_suffix(hit.link(), 0);
-        link.append_pair("q", &self.frame.query).finish()
-    }
-}
-
-fn results(visit: &Visit, asked: &Asked) -> Page {
-    let request = search::Request::new(&asked.q).page(asked.page());
-    let results = visit.site.index.search(visit.archive, visit.viewer, &request)?;
-    let pager = asked.pager(DEFAULT_LIMIT, results.total.min(MAX_DEPTH));
-    Ok(Html(Found { frame: asked.frame(visit), results, pager }.render()?))
-}
-
-#[derive(Template)]
-#[template(path = "recording.html")]
-struct Listening {
-    frame: Frame,
-    recording: Recording,
-    /// Each passage's words, and whether they match the search that led here.
-    passages: Vec<Vec<(Word, bool)>>,
-    start: Option<f64>,
-}
-
-impl Listening {
-    fn record(&self) -> [(&str, &str); 4] {
-        let about = &self.recording.description;
-        [
-            ("Collection", &about.collection),
-            ("Identifier", &about.identifier),
-            ("Language", &about.language),
-            ("Rights", &about.rights),
-        ]
-    }
-}
-
-pub async fn recording(caller: Caller, Path(id): Path<String>, Query(asked): Query<Asked>) -> Page {
-    let page = caller.visit(move |visit| {
-        let (recording, request) = (visit.recording(&id)?, search::Request::new(&asked.q));
-        let hits = visit.site.index.hits_in(visit.archive, visit.viewer, &recording, &request)?;
-        let passages = search::marked(visit.archive.passages(&recording)?, &hits)
-            .into_iter()
-            .map(|words| words.into_iter().map(|(word, mark)| (word, mark.is_some())).collect())
-            .collect();
-        let start =
-            asked.t.parse().ok().filter(|t| (0.0..seconds(recording.duration_ms)).contains(t));
-        Ok(Html(Listening { frame: asked.frame(&visit), recording, passages, start }.render()?))
-    });
-    page.await
+pub async fn help(caller: Caller) -> Page {
+    caller.visit(|visit| Ok(Html(Help { frame: Frame::of(&visit) }.render()?))).await
 }

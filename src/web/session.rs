@@ -1,7 +1,6 @@
 //! Signing in by a one-time link, and out again.
 
 use axum::extract::Query;
-use axum::http::HeaderMap;
 use axum::http::header::SET_COOKIE;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
@@ -16,12 +15,8 @@ pub struct Link {
     token: String,
 }
 
-pub async fn sign_in(
-    caller: Caller,
-    headers: HeaderMap,
-    Query(link): Query<Link>,
-) -> Result<Response, Failure> {
-    let over_https = headers.get("x-forwarded-proto").is_some_and(|protocol| protocol == "https");
+pub async fn sign_in(caller: Caller, Query(link): Query<Link>) -> Result<Response, Failure> {
+    let over_https = caller.origin.starts_with("https:");
     let signed_in = caller.visit(move |visit| match visit.archive.sign_in(&link.token)? {
         Some(session) => {
             Ok(go_home_with(&visit.site.cookie_name, &session, SESSION_DAYS, over_https))

@@ -5,19 +5,20 @@ use std::sync::{Arc, Mutex};
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
+use axum::http::uri::Authority;
 use axum_extra::extract::CookieJar;
 
 use super::failure::Failure;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::files::sha256;
-use crate::search::Index;
+use crate::search::{Hit, Index, Request, Results};
 
 const IDLE_CONNECTIONS: usize = 16;
 
 pub struct Site {
     folder: PathBuf,
     idle: Mutex<Vec<Archive>>,
-    pub(super) index: Index,
+    index: Index,
     /// Browsers share cookies between ports, so each archive has its own name for one.
     pub(super) cookie_name: String,
     activity: Mutex<Option<String>>,
@@ -49,6 +50,8 @@ impl Site {
 pub struct Caller {
     pub site: Arc<Site>,
     pub session: Option<String>,
+    /// The scheme and host by which the caller reached the site, for links that are used elsewhere.
+    pub origin: String,
 }
 
 impl FromRequestParts<Arc<Site>> for Caller {
@@ -61,7 +64,11 @@ impl FromRequestParts<Arc<Site>> for Caller {
         let session = CookieJar::from_headers(&parts.headers)
             .get(&site.cookie_name)
             .map(|cookie| cookie.value().into());
-        Ok(Self { site: site.clone(), session })
+        let header = |name| parts.headers.get(name).and_then(|value| value.to_str().ok());
+        let scheme = if header("x-forwarded-proto") == Some("https") { "https" } else { "http" };
+        let host = header("host").and_then(|host| host.parse::<Authority>().ok());
+        let origin = format!("{scheme}://{}", host.as_ref().map_or("localhost", Authority::as_str));
+        Ok(Self { site: site.clone(), session, origin })
     }
 }
 
@@ -77,7 +84,8 @@ impl Caller {
             let archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
             let viewer = archive.viewer(self.session.as_deref())?;
             let session = self.session.as_deref();
-            let result = answer(Visit { site: &self.site, archive: &archive, viewer, session });
+            let (site, origin) = (&*self.site, self.origin.as_str());
+            let result = answer(Visit { site, archive: &archive, viewer, origin, session });
             let mut idle = idle();
             if idle.len() < IDLE_CONNECTIONS {
                 idle.push(archive);
@@ -101,6 +109,7 @@ pub struct Visit<'a> {
     pub site: &'a Site,
     pub archive: &'a Archive,
     pub viewer: Viewer,
+    pub origin: &'a str,
     session: Option<&'a str>,
 }
 
@@ -108,6 +117,18 @@ impl Visit<'_> {
     /// A recording that the viewer may not see is as absent as one that does not exist.
     pub fn recording(&self, id: &str) -> Result<Recording, Failure> {
         self.archive.recording(self.viewer, id)?.ok_or(Failure::NotFound)
+    }
+
+    pub fn search(&self, request: &Request) -> anyhow::Result<Results> {
+        self.site.index.search(self.archive, self.viewer, request)
+    }
+
+    pub fn hits_in(&self, recording: &Recording, request: &Request) -> anyhow::Result<Vec<Hit>> {
+        self.site.index.hits_in(self.archive, self.viewer, recording, request)
+    }
+
+    pub fn similar(&self, recording: &Recording, limit: usize) -> anyhow::Result<Vec<Recording>> {
+        self.site.index.similar(self.archive, self.viewer, recording, limit)
     }
 
     pub fn is_staff(&self) -> bool {

@@ -16,6 +16,11 @@ pub struct Browser {
 
 impl Browser {
     pub fn start() -> Self {
+        Self::with(&[], json!({}))
+    }
+
+    /// `options` are Chromium's, as ChromeDriver takes them.
+    pub fn with(more_arguments: &[&str], mut options: Value) -> Self {
         let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
         let mut driver =
             Running(driver.expect("chromedriver is on the PATH; scripts/test installs it"));
@@ -38,11 +43,10 @@ impl Browser {
         if Ran::of(Command::new("id").arg("-u")).out.trim() == "0" {
             arguments.push("--no-sandbox");
         }
+        options["args"] = json!([&arguments, more_arguments].concat());
         let mut builder =
             ClientBuilder::new(hyper_util::client::legacy::connect::HttpConnector::new());
-        builder.capabilities(
-            [("goog:chromeOptions".into(), json!({"args": arguments}))].into_iter().collect(),
-        );
+        builder.capabilities([("goog:chromeOptions".into(), options)].into_iter().collect());
         let runtime = Runtime::new().unwrap();
         let client = runtime
             .block_on(builder.connect(&format!("http://127.0.0.1:{}", port.unwrap())))
@@ -60,13 +64,13 @@ impl Browser {
         self.runtime.block_on(click).unwrap();
     }
 
-    fn press(&self, keys: &str) {
+    pub fn press(&self, keys: &str) {
         self.runtime
             .block_on(async { self.client.active_element().await?.send_keys(keys).await })
             .unwrap();
     }
 
-    fn choose_file(&self, file: &std::path::Path) {
+    pub fn choose_file(&self, file: &std::path::Path) {
         let choose = async {
             let chooser = self.client.wait().for_element(Locator::Css("[type=file]")).await?;
             chooser.clear().await?;
@@ -81,18 +85,18 @@ impl Browser {
         self.wait_for("location.pathname == '/search' && document.readyState == 'complete'");
     }
 
-    fn value(&self, expression: &str) -> Value {
+    pub fn value(&self, expression: &str) -> Value {
         let script = format!("const audio = document.querySelector('audio'); return {expression}");
         self.runtime.block_on(self.client.execute(&script, Vec::new())).unwrap()
     }
 
-    fn wait_for(&self, condition: &str) {
+    pub fn wait_for(&self, condition: &str) {
         wait_until(condition, || self.value(condition) == true);
     }
 
     /// Where playing last began, once sound has really been played from there.
     pub fn played_from(&self, action: impl FnOnce()) -> f64 {
-        self.value("window.from = undefined, audio.addEventListener('seeked', () => window.from = audio.currentTime)");
+        self.value("window.from = undefined, audio.addEventListener('seeking', () => window.from = audio.currentTime)");
         action();
         self.wait_for("!audio.paused && audio.currentTime > window.from + 0.2");
         self.value("audio.pause(), window.from").as_f64().unwrap()
@@ -134,9 +138,12 @@ fn a_search_plays_the_word_and_the_transcript_follows() {
     ));
     assert_eq!(browser.value("document.querySelector('.transcript mark').textContent"), "rocket");
     let wheat = desk.json(&["search", "wheat"])["hits"][0]["start"].as_f64().unwrap();
+    browser.value(
+        "document.querySelector('.words').dispatchEvent(new Event('pointerover', {bubbles: true}))",
+    );
     let from = browser.played_from(|| browser.click(&format!("[data-t='{wheat}']")));
     assert!((wheat - 0.3..wheat + 0.2).contains(&from), "{from} for {wheat}");
-    browser.value("window.followed = new Set(), setInterval(() => followed.add(document.querySelector('.now').textContent), 20), void audio.play()");
+    browser.value("window.followed = new Set(), setInterval(() => followed.add(document.querySelector('.now')?.textContent), 20), void audio.play()");
     browser.wait_for("followed.has('harvest.')");
 
     browser.value("audio.pause(), document.querySelector('.transcript a').focus()");
@@ -148,7 +155,7 @@ fn a_search_plays_the_word_and_the_transcript_follows() {
     );
     let from = browser.played_from(|| browser.press(&format!("{}{}", Key::Down, Key::Enter)));
     let second = browser
-        .value("Number(document.querySelector('.transcript p + p [data-t]').dataset.t)")
+        .value("Number(document.querySelector('.transcript p + p').dataset.times.split(' ')[0])")
         .as_f64()
         .unwrap();
     assert!((second - 0.3..second + 0.2).contains(&from), "{from} for {second}");

@@ -11,5 +11,6 @@ mod lm;
 mod model;
 mod search;
 mod shared;
+mod site;
 mod support;
 mod texts;

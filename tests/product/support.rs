@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use hearken::archive::{Archive, Entry, Original};
 use hearken::asr::parakeet::{ModelSource, Parakeet};
 use hearken::audio::{Decoder, SAMPLE_RATE};
+use hearken::date::DateRange;
 use hearken::files::{Stamp, sha256};
 use hearken::formats::catalogue::Description;
 use hearken::transcript::{Transcript, Word};
@@ -105,6 +106,10 @@ impl Desk {
     pub fn new() -> Self {
         // Downloads the model on a new machine, so that no command under test has to.
         model();
+        Self::without_model()
+    }
+
+    pub fn without_model() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         std::fs::create_dir(desk.path("tapes")).unwrap();
         desk
@@ -181,23 +186,24 @@ impl Desk {
 
     /// Stores a recording with a given transcript, a word every half second, and returns its ID.
     pub fn plant(&self, title: &str, text: &str, publish: bool) -> String {
+        let about = Description { title: title.into(), ..Description::default() };
+        self.plant_words(&about, None, timed(text), publish)
+    }
+
+    pub fn plant_words(
+        &self,
+        about: &Description,
+        dates: Option<DateRange>,
+        words: Vec<Word>,
+        publish: bool,
+    ) -> String {
         let archive = Archive::open_or_create(&self.path("index")).unwrap();
-        let hash = sha256(title.as_bytes()).unwrap();
+        let hash = sha256(about.title.as_bytes()).unwrap();
         let stamp = Stamp { size: 1, modified_ns: 1 };
         let original =
             Original { path: self.path(&hash), stamp, sha256: hash.clone(), sound_hash: hash };
         let intake = archive.register(&original, &Entry { publish, ..Entry::default() }).unwrap();
-        intake
-            .describe(&Description { title: title.into(), ..Description::default() }, None)
-            .unwrap();
-        let word = |(text, start_ms): (&str, u32)| Word {
-            text: text.into(),
-            start_ms,
-            end_ms: start_ms + 400,
-            confidence: 1.0,
-            ..Word::default()
-        };
-        let words: Vec<Word> = text.split(' ').zip((0..).step_by(500)).map(word).collect();
+        intake.describe(about, dates).unwrap();
         intake
             .finish(
                 &Transcript {
@@ -220,6 +226,17 @@ impl Desk {
         let text = |name: &str| started[name].as_str().unwrap().to_owned();
         Server { address: text("address"), sign_in: text("sign_in"), _process: Running(child) }
     }
+}
+
+pub fn timed(text: &str) -> Vec<Word> {
+    let word = |(text, start_ms): (&str, u32)| Word {
+        text: text.into(),
+        start_ms,
+        end_ms: start_ms + 400,
+        confidence: 1.0,
+        ..Word::default()
+    };
+    text.split(' ').zip((0..).step_by(500)).map(word).collect()
 }
 
 pub fn text_of(words: &[(String, f64)]) -> String {

@@ -1,0 +1,91 @@
+//! A recording's page.
+
+use askama::Template;
+use axum::extract::Path;
+use axum::response::Html;
+
+use super::asked::Asked;
+use super::pages::{Frame, Page, moment_ms};
+use super::reading::{Run, is_doubtful, runs};
+use super::site::Caller;
+use crate::archive::{Access, Recording};
+use crate::search::Request;
+use crate::transcript::{clock, seconds};
+
+pub const SIMILAR: usize = 5;
+
+#[derive(Template)]
+#[template(path = "recording.html")]
+struct Listening<'a> {
+    frame: Frame,
+    recording: &'a Recording,
+    link: String,
+    /// In seconds, or empty.
+    start: String,
+    query: &'a str,
+    lines: &'a [Vec<Run<'a>>],
+    /// Each with the number of its line.
+    marks: Vec<(usize, &'a Run<'a>)>,
+    similar: Vec<Recording>,
+}
+
+struct Field<'a> {
+    name: &'a str,
+    value: &'a str,
+    link: Option<String>,
+}
+
+impl Listening<'_> {
+    fn record(&self) -> Vec<Field<'_>> {
+        let about = &self.recording.description;
+        let browse = |name, value: &str| Some(Asked::default().with(name, value).link());
+        let one_speaker = !about.speaker.contains([';', '|']);
+        let fields = [
+            ("Speaker", &about.speaker, browse("speaker", &about.speaker).filter(|_| one_speaker)),
+            ("Date", &about.date, None),
+            ("Collection", &about.collection, browse("collection", &about.collection)),
+            ("Language", &about.language, None),
+            ("Identifier", &about.identifier, None),
+            ("Rights", &about.rights, address_in(&about.rights)),
+            ("Credit", &about.credit, None),
+            ("Questions, corrections and concerns", &about.contact, address_in(&about.contact)),
+        ];
+        let filled = fields.into_iter().filter(|(_, value, _)| !value.is_empty());
+        filled.map(|(name, value, link)| Field { name, value, link }).collect()
+    }
+}
+
+/// Where a cell leads if it is a web or email address and nothing else.
+fn address_in(cell: &str) -> Option<String> {
+    let is_email = cell.contains('@') && !cell.contains([':', '?', '/']);
+    match cell.split_once("://") {
+        _ if cell.contains(char::is_whitespace) => None,
+        Some(("http" | "https", _)) => Some(cell.into()),
+        _ => is_email.then(|| format!("mailto:{cell}")),
+    }
+}
+
+pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page {
+    let page = caller.visit(move |visit| {
+        let recording = visit.recording(&id)?;
+        let passages = visit.archive.passages(&recording)?;
+        let request = Request { related: false, ..asked.request()? };
+        let hits = visit.hits_in(&recording, &request)?;
+        let words: Vec<_> = passages.iter().map(|passage| &passage.words[..]).collect();
+        let lines = runs(&words, hits.iter().map(|hit| (hit.passage, hit)));
+        let runs = (1..).zip(&lines).flat_map(|(line, runs)| runs.iter().map(move |r| (line, r)));
+        let start = moment_ms(asked.get("t")).filter(|&start| start < recording.duration_ms);
+        let page = Listening {
+            frame: Frame::of(&visit),
+            recording: &recording,
+            link: format!("{}/recordings/{id}", visit.origin),
+            start: start.map(|start| seconds(start).to_string()).unwrap_or_default(),
+            query: &request.query,
+            lines: &lines,
+            marks: runs.filter(|(_, run)| run.is_match()).collect(),
+            similar: visit.similar(&recording, SIMILAR)?,
+        };
+        Ok(Html(page.render()?))
+    });
+    page.await
+}

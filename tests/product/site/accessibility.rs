@@ -1,0 +1,63 @@
+//! Every kind of page against WCAG 2.2 AA, as far as axe-core can tell.
+
+use serde_json::json;
+
+use super::*;
+use crate::browser::Browser;
+
+const RULES: &str = "['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']";
+
+fn check_every_page(browser: &Browser) {
+    let axe = std::env::var("HEARKEN_AXE").expect("scripts/test installs axe-core and names it");
+    let axe = std::fs::read_to_string(axe).unwrap();
+    let library = Library::open();
+    library.desk.write("reference/a.txt", "A new day came to the arbour, and so on.");
+    let (harbour, mill) = (&library.harbour, &library.mill);
+    let recording = format!("/recordings/{harbour}?q=television");
+    browser.go(&library.server.sign_in);
+    browser.go(&library.at(&format!("/accuracy/{harbour}")));
+    browser.choose_file(&library.desk.path("reference/a.txt"));
+    browser.click(".upload button");
+    browser.wait_for("document.querySelector('.error') != null");
+    for (path, click, ready) in [
+        ("/", "h1", "main"),
+        ("/help", "h1", "main"),
+        ("/search", "h1", "main"),
+        ("/search?q=harbour&speaker=Ann+Reed", ".hit", ".player:not([hidden])"),
+        ("/search?q=harbuor", "h1", "main"),
+        (&recording, ".matches summary", "main"),
+        (&recording, ".cite-now", "dialog[open]"),
+        (&format!("/recordings/{mill}"), "h1", "main"),
+        (&format!("/recordings/{mill}/passage?from=0"), "blockquote", "main"),
+        ("/accuracy", "h1", "main"),
+        (&format!("/accuracy/{harbour}"), ".facts", "main"),
+        ("/nothing", "h1", "main"),
+    ] {
+        browser.go(&library.at(path));
+        browser.click(click);
+        browser.wait_for(&format!("document.querySelector('{ready}') != null"));
+        let faults = browser.value(&format!(
+            "(() => {{ audio?.pause(); {axe}\n}})() ?? axe.run({{runOnly: {RULES}}}).then(found =>
+                found.violations.flatMap(rule => rule.nodes.map(node => `${{rule.id}}: ${{node.html}}`)))"
+        ));
+        assert_eq!(faults, json!([]), "{path}");
+        let fits = "document.documentElement.scrollWidth <= screen.width";
+        assert_eq!(browser.value(fits), true, "{path} scrolls sideways");
+    }
+}
+
+fn screen(width: u32) -> serde_json::Value {
+    json!({"mobileEmulation": {"deviceMetrics": {"width": width, "height": 800, "touch": false}}})
+}
+
+#[test]
+fn a_wide_light_window_has_no_violations() {
+    check_every_page(&Browser::with(&[], screen(1280)));
+}
+
+#[test]
+fn a_narrow_dark_window_has_no_violations() {
+    let browser = Browser::with(&["--blink-settings=preferredColorScheme=0"], screen(320));
+    check_every_page(&browser);
+    assert_eq!(browser.value("matchMedia('(prefers-color-scheme: dark)').matches"), true);
+}
