@@ -138,6 +138,8 @@ fn a_search_plays_the_word_and_the_transcript_follows() {
     ));
     assert_eq!(browser.value("document.querySelector('.transcript mark').textContent"), "rocket");
     let wheat = desk.json(&["search", "wheat"])["hits"][0]["start"].as_f64().unwrap();
+    browser.value("audio.pause(), document.querySelector('#follow').click()");
+    browser.value("document.querySelector('.words').scrollIntoView({block: 'center'})");
     browser.value(
         "document.querySelector('.words').dispatchEvent(new Event('pointerover', {bubbles: true}))",
     );
