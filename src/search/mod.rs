@@ -30,7 +30,7 @@ use query::Query;
 pub use request::{
     DEFAULT_LIMIT, Filters, MAX_CHARACTERS, MAX_DEPTH, MAX_LIMIT, MAX_WORDS, Refused, Request, Sort,
 };
-pub use results::{Group, Highlight, Hit, Match, Results, marked, play_from_ms};
+pub use results::{Group, Highlight, Hit, Match, Results, play_from_ms};
 
 impl Index {
     /// Searches what `viewer` may see at this moment. The error is [`Refused`] for a request past a limit.

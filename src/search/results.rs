@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Serialize, Serializer};
 
 use super::Facets;
-use crate::archive::{Passage, Recording};
+use crate::archive::Recording;
 use crate::transcript::{Word, seconds, span_ms, text_of};
 
 /// Playing starts this long before a word, so that the listener catches it.
@@ -78,19 +78,6 @@ pub struct Highlight {
 
 pub fn play_from_ms(word: &Word) -> u32 {
     word.start_ms.saturating_sub(LEAD_IN_MS)
-}
-
-/// The words of each passage of a transcript, with how the `hits` in it match them.
-pub fn marked(passages: Vec<Passage>, hits: &[Hit]) -> Vec<Vec<(Word, Option<Match>)>> {
-    let unmarked = |passage: Passage| passage.words.into_iter().map(|word| (word, None)).collect();
-    let mut passages: Vec<Vec<_>> = passages.into_iter().map(unmarked).collect();
-    for hit in hits {
-        let words = passages.iter_mut().skip(hit.passage).flatten();
-        for ((_, mark), (_, kind)) in words.zip(hit.marked_words()) {
-            *mark = kind.into_iter().chain(*mark).min();
-        }
-    }
-    passages
 }
 
 impl Hit {
