@@ -159,7 +159,7 @@ fn references_get_an_oov_rate_and_a_perplexity_from_the_library() {
     assert!(desk.json(&["eval", "transcripts"])["perplexity"].is_null());
     desk.write(
         "1936-news.txt",
-        format!("{known} The rain came late. The farmers sold the cattle."),
+        "In the drought the wheat crop failed. The rain came late. The farmers sold the cattle.",
     );
     desk.json(&["texts", "add", "1936-news.txt"]);
     let report = desk.json(&["eval", "transcripts"]);

@@ -82,7 +82,7 @@ fn short_clear_clips_lose_nothing_and_gain_no_name_from_a_long_list() {
         (0..5_000).map(|_| format!("{} {}\n", word(), word())).collect::<String>(),
     );
     desk.json(&["names", "add", "names.txt"]);
-    for (name, cut) in [(DROUGHT, "1.1"), (SATELLITE, "5"), (MILL, "3.4"), (LIBRARY, "30")] {
+    for (name, cut) in [(DROUGHT, "1.1"), (SATELLITE, "6.3"), (MILL, "3.4"), (LIBRARY, "30")] {
         desk.ffmpeg(&[sample(name)], &format!("-t {cut} tapes/{name}.wav"));
     }
     let heard = |option: &[&str]| {

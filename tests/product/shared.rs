@@ -42,6 +42,21 @@ fn real_recordings_are_transcribed_well() {
 
 #[test]
 #[ignore = "reads ../shared"]
+fn language_models_get_back_terms_of_worn_recordings() {
+    let desk = Desk::new();
+    desk.json(&["texts", "add", data("text").to_str().unwrap()]);
+    let (worn, references) = (data("audio/worn"), data("audio/references"));
+    desk.json(&["transcribe", "--plain", "--out", "plain", worn.to_str().unwrap()]);
+    desk.json(&["transcribe", "--out", "focused", worn.to_str().unwrap()]);
+    let arguments = "eval transcripts --only-matched --hyp plain --hyp focused --ref".split(' ');
+    let report = desk.json(&arguments.chain(references.to_str()).collect::<Vec<_>>());
+    let ratio =
+        |rate: &str| report["second"][rate].as_f64().unwrap() / report[rate].as_f64().unwrap();
+    assert!(ratio("ter") < 0.92 && ratio("wer") <= 1.0, "{} {}", ratio("ter"), ratio("wer"));
+}
+
+#[test]
+#[ignore = "reads ../shared"]
 fn a_search_for_infamy_plays_roosevelt_at_that_word() {
     let desk = Desk::new();
     assert_eq!(
