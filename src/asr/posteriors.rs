@@ -56,7 +56,7 @@ fn vote(slots: &mut [Slot], sample: Vec<Word>) {
     let mut heard = vec![(Vec::new(), Vec::new()); slots.len()];
     for word in sample {
         let spelling = folded(&word.text);
-        let closeness = |&place: &usize| overlap_ms(&slots[place].word, &word);
+        let closeness = |&place: &usize| slots[place].word.overlap_ms(&word);
         let within = |ms: i64| (0..slots.len()).filter(move |place| closeness(place) > -ms);
         let same = |&place: &usize| {
             slots[place].spelling == spelling && !heard[place].0.contains(&spelling)
@@ -101,11 +101,6 @@ impl Slot {
         words[0].alternatives = likely.take(MOST_ALTERNATIVES).collect();
         words
     }
-}
-
-/// Negative where there is a gap between them.
-fn overlap_ms(a: &Word, b: &Word) -> i64 {
-    i64::from(a.end_ms.min(b.end_ms)) - i64::from(a.start_ms.max(b.start_ms))
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ const SKIPPED_SPEECH: f32 = 1.5;
 const NEW_WORD_CONFIDENCE: f32 = 0.6;
 
 fn overlap(a: &Word, b: &Word) -> bool {
-    a.start_ms < b.end_ms && b.start_ms < a.end_ms
+    a.overlap_ms(b) > 0
 }
 
 pub fn reconcile(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {

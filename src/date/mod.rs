@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use mention::Mention;
 use scan::Expression;
+pub use scan::MONTHS;
 
 const MAX_LENGTH: usize = 200;
 

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use super::DateError;
 use super::mention::{Bounds, Mention};
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

@@ -2,7 +2,7 @@
 
 use super::{Models, Settings};
 use crate::date::DateRange;
-use crate::lm::{Perplexity, SENTENCE_END, Surprise, UNKNOWN};
+use crate::lm::{Perplexity, SENTENCE_END, Surprise, UNKNOWN, percentage};
 use crate::text::sentences::sentences;
 use crate::text::tokens;
 
@@ -31,7 +31,7 @@ impl Models {
             perplexity: surprise.perplexity(),
             perplexity_without_oov: surprise.perplexity(),
             oov,
-            oov_rate: 100.0 * oov as f64 / words.max(1) as f64,
+            oov_rate: percentage(oov, words),
             words,
             tokens: words + ends,
             impossible: oov,

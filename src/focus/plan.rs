@@ -100,12 +100,7 @@ impl Plan {
     /// Its recipe and system are those of the transcript to come.
     pub fn origin(&self, recognizer: &str) -> Origin {
         let settings = format!("{} {:?}", DECODER, self.settings);
-        let model = |Part { source, weight }: &Part| WeightedModel {
-            name: source.name.clone(),
-            version: source.version.clone(),
-            weight: *weight,
-        };
-        let models: Vec<_> = self.library.iter().chain(&self.names).map(model).collect();
+        let models = self.models();
         let label = &fingerprint(&[&settings, &self.library_version])[..6];
         Origin {
             recognizer: recognizer.into(),
@@ -113,6 +108,15 @@ impl Plan {
             recipe: fingerprint(&[recognizer, &settings, &format!("{models:.3?}")]),
             models,
         }
+    }
+
+    fn models(&self) -> Vec<WeightedModel> {
+        let model = |Part { source, weight }: &Part| WeightedModel {
+            name: source.name.clone(),
+            version: source.version.clone(),
+            weight: *weight,
+        };
+        self.library.iter().chain(&self.names).map(model).collect()
     }
 
     /// Whether a first pass could change anything.
@@ -167,7 +171,7 @@ impl Focus {
     }
 
     pub fn models(&self) -> Vec<WeightedModel> {
-        self.0.origin("").models
+        self.0.models()
     }
 
     /// The share of a first pass that the library explains better than the recogniser's own model.

@@ -49,7 +49,7 @@ struct Run<'a> {
 struct BadFile(anyhow::Error);
 
 pub fn run_all(
-    archive: Archive,
+    archive: &Archive,
     index: &Index,
     mut files: Vec<(PathBuf, Entry)>,
     guidance: Guidance,
@@ -77,12 +77,12 @@ pub fn run_all(
         // A closed file must be known before a copy of it can be published under another name.
         let is_closed = entry.catalogue_access.is_some_and(|access| access != Access::Public);
         let examined = || (publishes && is_closed).then(|| examine(path).ok()).flatten();
-        let original = known(&archive, path)?.or_else(examined);
+        let original = known(archive, path)?.or_else(examined);
         let intake =
-            original.map(|original| run.register(&archive, number, &original)).transpose()?;
+            original.map(|original| run.register(archive, number, &original)).transpose()?;
         match intake
             .filter(|intake| intake.media().exist())
-            .map(|intake| run.done_already(&archive, &intake))
+            .map(|intake| run.done_already(archive, &intake))
             .transpose()?
             .flatten()
         {

@@ -64,9 +64,8 @@ pub fn ingest(
         (archive, found.files.into_iter().zip(catalogued.entries).collect())
     };
     let index = Index::open(&archive)?;
-    let folder = archive.folder().to_owned();
-    let summary = job::run_all(archive, &index, files, guidance, request.refresh, engine, report)?;
+    let summary = job::run_all(&archive, &index, files, guidance, request.refresh, engine, report)?;
     // Catalogue entries may have changed for recordings that were not heard again.
-    index.catch_up(&Archive::open(&folder)?)?;
+    index.catch_up(&archive)?;
     Ok(summary)
 }

@@ -57,7 +57,7 @@ pub fn recognise(
     loop {
         let work = match ahead.pop_front() {
             None => windows.next_window()?.map(Work::Unheard),
-            drafted => drafted,
+            Some(draft) => Some(Work::Drafted(draft)),
         };
         let last = work.is_none();
         if let Some(work) = work {
@@ -94,15 +94,14 @@ pub fn origin(recognizer: &str, plan: Option<&Plan>) -> Origin {
 }
 
 /// Drafts the first windows, which then need no second encoding.
-fn first_pass(windows: &mut Windows, workers: &Workers) -> Result<VecDeque<Work>> {
+fn first_pass(windows: &mut Windows, workers: &Workers) -> Result<VecDeque<Draft>> {
     let (mut drafts, mut pending) = (VecDeque::new(), VecDeque::new());
-    let receive = |reply: Receiver<Work>| reply.recv().context(FAILED);
+    let receive = |reply: Receiver<Draft>| reply.recv().context(FAILED);
     while drafts.len() + pending.len() < SAMPLE_WINDOWS
         && sample(&drafts).map(|pass| pass.words.len()).sum::<usize>() < SAMPLE_WORDS
         && let Some(window) = windows.next_window()?
     {
-        pending
-            .push_back(workers.submit(move |model| Work::Drafted(Draft::listen(model, &window))));
+        pending.push_back(workers.submit(move |model| Draft::listen(model, &window)));
         while let Some(reply) = pending.pop_front_if(|reply| !reply.is_empty()) {
             drafts.push_back(receive(reply)?);
         }
@@ -110,12 +109,8 @@ fn first_pass(windows: &mut Windows, workers: &Workers) -> Result<VecDeque<Work>
     drafts.into_iter().map(Ok).chain(pending.into_iter().map(receive)).collect()
 }
 
-fn sample(drafts: &VecDeque<Work>) -> impl Iterator<Item = &FirstPass> {
-    let drafts = drafts.iter().filter_map(|work| match work {
-        Work::Drafted(draft) => Some(draft),
-        Work::Unheard(_) => None,
-    });
-    drafts.flat_map(Draft::first_passes)
+fn sample(drafts: &VecDeque<Draft>) -> impl Iterator<Item = &FirstPass> {
+    drafts.iter().flat_map(Draft::first_passes)
 }
 
 impl Work {

@@ -21,7 +21,7 @@ mod weights;
 pub use corpus::Corpus;
 pub use mix::Joint;
 pub use model::{MAX_ORDER, Model, State};
-pub use perplexity::{Perplexity, Surprise};
+pub use perplexity::{Perplexity, Surprise, percentage};
 pub use train::{Training, train};
 pub use vocabulary::{SENTENCE_END, UNKNOWN, Vocabulary, WordId};
 pub use weights::{given_weights, tune_weights};

@@ -60,7 +60,7 @@ impl Model {
     }
 }
 
-pub(super) fn percentage(part: usize, whole: usize) -> f64 {
+pub fn percentage(part: usize, whole: usize) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 

@@ -34,6 +34,11 @@ impl Word {
         seconds(self.end_ms)
     }
 
+    /// Negative where there is a gap between them.
+    pub fn overlap_ms(&self, other: &Self) -> i64 {
+        i64::from(self.end_ms.min(other.end_ms)) - i64::from(self.start_ms.max(other.start_ms))
+    }
+
     /// Its start as a player shows it.
     pub fn clock(&self) -> String {
         clock(self.start_ms)

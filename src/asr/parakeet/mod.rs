@@ -65,16 +65,6 @@ impl Parakeet {
     pub fn encode(&self, samples: &[f32]) -> Vec<f32> {
         self.encoder.encode(&self.features.extract(samples))
     }
-
-    pub fn first_pass(&self, encoded: Vec<f32>) -> FirstPass {
-        let (tokens, expected) = greedy::decode(&self.transducer, &encoded);
-        let pieces = tokens.iter().map(|token| self.vocabulary.pieces[token.id].clone());
-        FirstPass {
-            words: self.vocabulary.words(&tokens),
-            pieces: pieces.zip(expected).collect(),
-            encoded,
-        }
-    }
 }
 
 impl Recognizer for Parakeet {
@@ -83,7 +73,14 @@ impl Recognizer for Parakeet {
     }
 
     fn recognize(&self, samples: &[f32]) -> FirstPass {
-        self.first_pass(self.encode(samples))
+        let encoded = self.encode(samples);
+        let (tokens, expected) = greedy::decode(&self.transducer, &encoded);
+        let pieces = tokens.iter().map(|token| self.vocabulary.pieces[token.id].clone());
+        FirstPass {
+            words: self.vocabulary.words(&tokens),
+            pieces: pieces.zip(expected).collect(),
+            encoded,
+        }
     }
 
     fn search(&self, first_pass: &FirstPass, scorer: &mut dyn Scorer, beam: Beam) -> Vec<Word> {

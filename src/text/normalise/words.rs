@@ -2,21 +2,7 @@
 
 use super::pieces::Piece;
 use super::{Rewrite, numbers, spelling};
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+use crate::date::MONTHS;
 
 /// The month that a word names or abbreviates.
 pub fn month(word: &str) -> Option<&'static str> {
