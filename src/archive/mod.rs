@@ -29,14 +29,12 @@ pub use sign_in::SESSION_DAYS;
 pub use transcripts::Passage;
 
 const DATABASE: &str = "archive.sqlite";
-const MIGRATIONS: &[M] = &[
-    M::up(concat!(
-        include_str!("schema.sql"),
-        include_str!("library.sql"),
-        include_str!("references.sql")
-    )),
-    M::up(include_str!("search.sql")),
-];
+const MIGRATIONS: &[M] = &[M::up(concat!(
+    include_str!("schema.sql"),
+    include_str!("search.sql"),
+    include_str!("library.sql"),
+    include_str!("references.sql"),
+))];
 
 /// One connection to an archive. Each thread opens its own, and any number of processes may.
 pub struct Archive {
