@@ -70,13 +70,18 @@ impl Recording {
     }
 }
 
+/// Without the fields that are for staff.
 pub(super) fn described(row: &Row) -> Result<(Description, Option<DateRange>)> {
     let day = |column| {
         anyhow::Ok(row.get::<_, Option<String>>(column)?.map(|day| day.parse()).transpose()?)
     };
     let (earliest, approximate) = (day("date_earliest")?, row.get("date_approximate")?);
     let dates = day("date_latest")?.map(|latest| DateRange { earliest, latest, approximate });
-    Ok((serde_json::from_str(&row.get::<_, String>("description")?)?, dates))
+    Ok((whole_description(row)?.without_staff_fields(), dates))
+}
+
+pub(super) fn whole_description(row: &Row) -> Result<Description> {
+    Ok(serde_json::from_str(row.get_ref("description")?.as_str()?)?)
 }
 
 #[derive(Debug, Default, Clone, Copy)]
@@ -126,7 +131,14 @@ impl Archive {
         params: impl Params,
     ) -> Result<Vec<Recording>> {
         let sql = format!("SELECT * FROM recordings WHERE {} {rest}", viewer.may_see());
-        self.db.prepare_cached(&sql)?.query_and_then(params, Recording::from_row)?.collect()
+        let read = |row: &Row| {
+            let mut recording = Recording::from_row(row)?;
+            if viewer == Viewer::Staff {
+                recording.description = whole_description(row)?;
+            }
+            Ok(recording)
+        };
+        self.db.prepare_cached(&sql)?.query_and_then(params, read)?.collect()
     }
 
     pub fn totals(&self, viewer: Viewer) -> Result<Totals> {

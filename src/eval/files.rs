@@ -8,9 +8,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use walkdir::WalkDir;
 
 use super::directory::{key, stem};
+use crate::files::walk;
 use crate::formats::segments::{self, EXTENSIONS, Script};
 
 #[derive(Debug, Clone, Serialize)]
@@ -42,13 +42,11 @@ impl Files {
     pub fn add_path(&mut self, path: &Path) -> Result<()> {
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         let before = self.read.len() + self.problems.len();
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        let hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !hidden(entry.file_name())) {
+        for entry in walk(path, |_| true) {
             let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
-            let name = entry.path().display().to_string();
-            if !entry.file_type().is_dir() && (entry.depth() == 0 || exactness(&name).is_some()) {
-                match std::fs::File::open(entry.path()) {
+            let name = entry.path.display().to_string();
+            if entry.depth == 0 || exactness(&name).is_some() {
+                match std::fs::File::open(entry.path) {
                     Ok(file) => self.add(&name, file),
                     Err(error) => self.problems.push(Remark::new(name, error)),
                 }

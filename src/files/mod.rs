@@ -1,7 +1,8 @@
-//! Telling files apart, fetching and mapping them, writing them whole, and taking turns at them.
+//! Finding files, telling them apart, fetching and mapping them, writing them whole, and taking turns at them.
 
 pub mod download;
 mod mapped;
+mod walk;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -11,6 +12,7 @@ use std::time::UNIX_EPOCH;
 use sha2::{Digest, Sha256};
 
 pub use mapped::Mapped;
+pub use walk::{Unwalkable, Walked, walk};
 
 /// Enough to see, without reading it, that a file is as it was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,3 +5,4 @@ pub mod document;
 pub mod plot;
 pub mod segments;
 pub mod transcript;
+pub mod xml;

@@ -156,7 +156,8 @@ fn doubt_about_access(row: &Row) -> Option<String> {
         let heading = heading.to_lowercase().replace("accession", "");
         ACCESS_HEADINGS.iter().any(|word| heading.contains(word))
     };
-    let mut others = row.others.iter().map(|(heading, cell)| (heading.as_str(), cell.as_str()));
+    let mut others =
+        row.description.other.iter().map(|(heading, cell)| (heading.as_str(), cell.as_str()));
     let other =
         others.find(|(heading, cell)| closes(cell) || about_access(heading) && !opens(cell));
     let about = &row.description;

@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::Report;
 use crate::archive::Archive;
+use crate::files::walk;
 
 const CATALOGUES: [&str; 2] = ["catalogue.csv", "catalog.csv"];
 /// What lies beside recordings in a folder. Any other file is tried, whatever its name.
@@ -35,11 +34,7 @@ pub fn find(
     let is = |path: &Path, other: &Option<PathBuf>| {
         other.is_some() && path.canonicalize().ok() == *other
     };
-    let wanted = |entry: &DirEntry| {
-        let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_archive = || is(entry.path(), &archive) || Archive::exists(entry.path());
-        !(hidden || entry.file_type().is_dir() && is_archive())
-    };
+    let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder);
     let mut found = Found::default();
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
@@ -54,33 +49,20 @@ pub fn find(
                 found.catalogues_above.extend(catalogues_in(folder));
             }
         }
-        for entry in WalkDir::new(root)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(wanted)
-        {
+        for entry in enter(root).then(|| walk(root, enter)).into_iter().flatten() {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    let cause = error.io_error().map_or(
-                        "it links to a folder that contains it".into(),
-                        ToString::to_string,
-                    );
-                    report
-                        .problem(error.path().unwrap_or(root), format!("cannot read it: {cause}"));
+                    report.problem(&error.path, format!("cannot read it: {error}"));
                     continue;
                 }
             };
-            let path = entry.path();
-            if entry.file_type().is_dir()
-                || !seen.insert(path.to_owned())
-                || is_companion(path) && is(path, &catalogue)
-            {
+            let path = entry.path.as_path();
+            if !seen.insert(path.to_owned()) || is_companion(path) && is(path, &catalogue) {
                 continue;
             } else if is_catalogue(path) {
                 found.catalogues.push(path.into());
-            } else if entry.depth() > 0 && is_companion(path) {
+            } else if entry.depth > 0 && is_companion(path) {
                 report.note(path, "skipped: not an audio or video file");
             } else {
                 found.files.push(path.into());

@@ -8,11 +8,11 @@ pub mod starter;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::Serialize;
-use walkdir::{DirEntry, WalkDir};
 
 use crate::archive::Archive;
+use crate::files::{Walked, walk};
 use crate::formats::document;
 pub use choosing::{remove, texts};
 pub use dating::{Dating, Decade};
@@ -48,35 +48,25 @@ pub fn add(
 ) -> Result<Summary> {
     let mut shelver = Shelver::new(archive, listener);
     for root in paths {
-        let is_archive =
-            |entry: &DirEntry| entry.file_type().is_dir() && Archive::exists(entry.path());
-        let visible =
-            |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry) && !is_archive(entry);
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
-        for entry in walk.into_iter().filter_entry(visible) {
+        for entry in walk(root, |folder| !Archive::exists(folder)) {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if entry.depth() > 0 && !is_document(&entry) => {
-                    shelver.note(&shown(entry.path()), "skipped: not a kind of text that is read");
+                Ok(entry) if entry.depth > 0 && !is_document(&entry.path) => {
+                    shelver.note(&shown(&entry.path), "skipped: not a kind of text that is read");
                 }
                 Ok(entry) => add_file(&mut shelver, &entry, date)?,
-                Err(error) => {
-                    let file = shown(error.path().unwrap_or(root));
-                    let cause = error.into_io_error().map(anyhow::Error::from);
-                    shelver.problem(&file, cause.unwrap_or(anyhow!("it links to its own folder")));
-                }
+                Err(error) => shelver.problem(&shown(&error.path), error.into()),
             }
         }
     }
     shelver.finish()
 }
 
-fn add_file(shelver: &mut Shelver, entry: &DirEntry, date: Option<&Dating>) -> Result<()> {
-    let (path, name) = (entry.path(), shown(entry.path()));
+fn add_file(shelver: &mut Shelver, entry: &Walked, date: Option<&Dating>) -> Result<()> {
+    let (path, name) = (&entry.path, shown(&entry.path));
     let opened = document::read(path).and_then(|read| Ok((read, source_of(path)?)));
     match opened {
         Ok((documents, source)) => {
-            let named = Dating::from_path(path, entry.depth());
+            let named = Dating::from_path(path, entry.depth);
             shelver.take(&name, &source, documents, date, named.as_ref())
         }
         Err(error) => {
@@ -86,14 +76,8 @@ fn add_file(shelver: &mut Shelver, entry: &DirEntry, date: Option<&Dating>) -> R
     }
 }
 
-fn is_document(entry: &DirEntry) -> bool {
-    entry.file_type().is_file() && document::is_document(entry.path())
-}
-
-/// Dot files, and the lock files that Word leaves beside open documents.
-fn is_hidden(entry: &DirEntry) -> bool {
-    let name = entry.file_name().as_encoded_bytes();
-    name.starts_with(b".") || name.starts_with(b"~$")
+fn is_document(path: &Path) -> bool {
+    path.is_file() && document::is_document(path)
 }
 
 fn source_of(path: &Path) -> Result<String> {

@@ -6,11 +6,11 @@ use anyhow::{Error, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use walkdir::{DirEntry, WalkDir};
 
 use super::name;
 use crate::cli::console::Console;
 use crate::cli::{Common, Outcome};
+use crate::files::walk;
 use crate::formats::document;
 use crate::ingest::{Event, Remark};
 use crate::lm::Corpus;
@@ -36,21 +36,11 @@ impl Reader {
     /// All the text in some files and folders, of which there must be a word.
     pub fn read(&mut self, paths: &[PathBuf]) -> Result<Corpus> {
         let mut files = Vec::new();
-        for path in paths {
-            let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-            let is_hidden =
-                |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
-            for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
-                match entry {
-                    Ok(entry) if entry.file_type().is_dir() => {}
-                    Ok(entry) if entry.depth() > 0 && !document::is_document(entry.path()) => {}
-                    Ok(entry) => files.push(entry.into_path()),
-                    Err(error) => {
-                        let file = error.path().unwrap_or(path).to_owned();
-                        let cause = error.io_error().map_or(error.to_string(), |io| io.to_string());
-                        self.report(&file, cause);
-                    }
-                }
+        for entry in paths.iter().flat_map(|path| walk(path, |_| true)) {
+            match entry {
+                Ok(entry) if entry.depth > 0 && !document::is_document(&entry.path) => {}
+                Ok(entry) => files.push(entry.path),
+                Err(error) => self.report(&error.path, error.to_string()),
             }
         }
         let mut all = Corpus::default();

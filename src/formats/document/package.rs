@@ -1,37 +1,20 @@
 //! A zip file of XML parts, as Office documents and EPUB books are.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::BufReader;
 
 use anyhow::{Context, Result};
 use encoding_rs::UTF_8;
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion, escape};
 use zip::ZipArchive;
 
 use super::stream::{self, MAX_BYTES};
+use crate::formats::xml;
+pub use crate::formats::xml::Node;
 
 pub struct Package {
     zip: ZipArchive<BufReader<File>>,
     /// The limit is on all the parts that are read, together.
     unpacked: u64,
-}
-
-/// A step through an XML part. Names are without their prefix.
-pub enum Node<'a> {
-    Open(&'a str, Attributes<'a>),
-    Text(&'a str),
-    Close(&'a str),
-}
-
-pub struct Attributes<'a>(&'a BytesStart<'a>);
-
-impl Attributes<'_> {
-    pub fn get(&self, name: &str) -> Option<String> {
-        let attribute = self.0.try_get_attribute(name).ok()??;
-        attribute.normalized_value(XmlVersion::Implicit1_0).ok().map(Cow::into_owned)
-    }
 }
 
 impl Package {
@@ -56,25 +39,11 @@ impl Package {
         Ok(bytes)
     }
 
-    /// Entities that a part defines for itself are not expanded.
     pub fn walk(&mut self, part: &str, mut visit: impl FnMut(Node)) -> Result<()> {
-        let xml = stream::decode(&self.bytes(part)?, UTF_8)?;
-        let mut reader = Reader::from_str(&xml);
-        reader.config_mut().expand_empty_elements = true;
-        loop {
-            match reader.read_event().with_context(|| format!("its part {part} is damaged"))? {
-                Event::Start(tag) => visit(Node::Open(tag.local_name().as_ref(), Attributes(&tag))),
-                Event::End(tag) => visit(Node::Close(tag.local_name().as_ref())),
-                Event::Text(text) => visit(Node::Text(&text)),
-                Event::CData(text) => visit(Node::Text(&text)),
-                Event::GeneralRef(name) => {
-                    visit(Node::Text(
-                        &escape::unescape(&format!("&{};", &*name)).unwrap_or_default(),
-                    ));
-                }
-                Event::Eof => return Ok(()),
-                _ => {}
-            }
-        }
+        let walked = xml::walk(&stream::decode(&self.bytes(part)?, UTF_8)?, |node| {
+            visit(node);
+            Ok(())
+        });
+        walked.with_context(|| format!("its part {part} is damaged"))
     }
 }

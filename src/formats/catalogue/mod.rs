@@ -1,10 +1,13 @@
 //! A catalogue in CSV, as spreadsheets and people save it.
 
+mod description;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
-use serde::{Deserialize, Serialize};
+
+pub use description::{Description, Field};
 
 const MAX_BYTES: u64 = 256 << 20;
 /// Rows of titles and notes that may stand above the headings.
@@ -29,31 +32,6 @@ const COLUMNS: [&[&str]; 14] = [
     &["access", "accesslevel", "accessrights", "visibility"],
 ];
 
-/// What a catalogue says about a recording, as it was typed.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Description {
-    pub identifier: String,
-    pub title: String,
-    pub speaker: String,
-    pub date: String,
-    pub collection: String,
-    pub language: String,
-    pub description: String,
-    pub rights: String,
-    pub credit: String,
-    pub content_note: String,
-    pub contact: String,
-    pub clips: String,
-}
-
-impl Description {
-    /// Anything but a plain yes is a no.
-    pub fn allows_clips(&self) -> bool {
-        ["yes", "y", "true", "1", "allowed"].contains(&self.clips.to_lowercase().as_str())
-    }
-}
-
 #[derive(Debug, Clone, PartialEq)]
 pub struct Row {
     pub line: u64,
@@ -64,8 +42,6 @@ pub struct Row {
     pub overfull: bool,
     /// It ends before the access column, whose cell may therefore be in another.
     pub short: bool,
-    /// The heading and the cell, where it fills a column that is not used.
-    pub others: Vec<(String, String)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -184,11 +160,12 @@ impl Catalogue {
                     content_note,
                     contact,
                     clips,
+                    other: unused(&record),
+                    ..Description::default()
                 },
                 access,
                 overfull: record.iter().skip(headings.len()).any(|cell| !cell.is_empty()),
                 short: access_place.is_some_and(|place| record.len() <= place),
-                others: unused(&record),
             });
         }
         Ok(Self {

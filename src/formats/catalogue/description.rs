@@ -1,0 +1,89 @@
+//! A recording's catalogue record, and its fields by name.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! fields {
+    ($($(#[$attribute:meta])* $field:ident, $variant:ident, $label:literal;)*) => {
+        /// What a catalogue says about a recording, as it was typed.
+        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Description {
+            $($(#[$attribute])* pub $field: String,)*
+            /// The heading and the cell of each other column that is filled, in order.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub other: Vec<(String, String)>,
+        }
+
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Field {
+            $($variant,)*
+        }
+
+        impl Field {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name in JSON, which is also a heading that a catalogue may give it.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($field),)* }
+            }
+
+            pub fn label(self) -> &'static str {
+                match self { $(Self::$variant => $label,)* }
+            }
+        }
+
+        impl Description {
+            pub fn field(&self, field: Field) -> &str {
+                match field { $(Field::$variant => &self.$field,)* }
+            }
+
+            pub fn field_mut(&mut self, field: Field) -> &mut String {
+                match field { $(Field::$variant => &mut self.$field,)* }
+            }
+        }
+    };
+}
+
+fields! {
+    identifier, Identifier, "Identifier";
+    title, Title, "Title";
+    speaker, Speaker, "Speaker";
+    interviewer, Interviewer, "Interviewer";
+    /// When it was recorded.
+    date, Date, "Date recorded";
+    place, Place, "Place";
+    /// Separated by semicolons.
+    subjects, Subjects, "Subjects";
+    collection, Collection, "Collection";
+    language, Language, "Language";
+    description, Description, "Description";
+    rights, Rights, "Rights";
+    credit, Credit, "Credit";
+    content_note, ContentNote, "Content note";
+    contact, Contact, "Contact";
+    clips, Clips, "Clips";
+    /// When it was transferred to a file, which says nothing of when it was recorded.
+    digitised, Digitised, "Date digitised";
+    /// The identifier of the interview that it is a part of.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    part_of, PartOf, "Part of";
+    /// Its place among the parts, such as "2" or "Side B".
+    #[serde(skip_serializing_if = "String::is_empty")]
+    part, Part, "Part";
+}
+
+impl Description {
+    /// Anything but a plain yes is a no.
+    pub fn allows_clips(&self) -> bool {
+        is_yes(&self.clips)
+    }
+
+    /// Other columns may hold private notes, and a part's number tells of parts that are closed.
+    pub fn without_staff_fields(self) -> Self {
+        Self { other: Vec::new(), part_of: String::new(), part: String::new(), ..self }
+    }
+}
+
+pub(super) fn is_yes(cell: &str) -> bool {
+    ["yes", "y", "true", "1", "allowed"].contains(&cell.to_lowercase().as_str())
+}
