@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::media::MediaFiles;
-use super::{Access, Archive, Recording, Viewer, access, random_hex, recordings, words};
+use super::{Access, Archive, Recording, Viewer, access, random_hex, recordings, versions, words};
 use crate::asr::Heard;
 use crate::date::DateRange;
 use crate::files::{self, Stamp};
 use crate::formats::catalogue::Description;
-use crate::transcript::{Origin, Transcript, passages};
+use crate::transcript::Transcript;
 
 /// What an ingest knows about a file besides its sound.
 #[derive(Debug, Clone, Default)]
@@ -261,21 +261,11 @@ impl Intake<'_> {
         Ok(())
     }
 
-    /// Makes `transcript` the current one and queues it for the index, all or nothing.
+    /// Stores `transcript` and queues it for the index, all or nothing. It becomes the current one
+    /// unless that was imported or corrected.
     pub fn finish(&self, transcript: &Transcript, damage: Option<&str>) -> Result<()> {
         self.archive.write(|db| {
-            let Origin { recognizer, system, recipe, models } = &transcript.origin;
-            db.execute(
-                "INSERT INTO transcripts (recording, recognizer, system, recipe, models) VALUES (?, ?, ?, ?, ?)",
-                params![self.key, recognizer, system, recipe, serde_json::to_string(models)?],
-            )?;
-            let version = db.last_insert_rowid();
-            let mut insert = db.prepare_cached(
-                "INSERT INTO passages (transcript, text, timings) VALUES (?, ?, ?)",
-            )?;
-            for (text, timings) in passages(&transcript.words).map(words::to_columns) {
-                insert.execute(params![version, text, timings])?;
-            }
+            let version = versions::add_machine_pass(db, self.key, transcript)?;
             db.execute(
                 "UPDATE recordings SET (transcript, duration_ms, damage) = (?, ?, ?) WHERE key = ?",
                 params![version, transcript.duration_ms, damage, self.key],

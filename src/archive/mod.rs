@@ -10,6 +10,7 @@ pub mod references;
 mod scratch;
 mod sign_in;
 mod transcripts;
+mod versions;
 mod words;
 
 use std::fs;
@@ -31,6 +32,7 @@ pub use transcripts::Passage;
 const DATABASE: &str = "archive.sqlite";
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("schema.sql"),
+    include_str!("transcripts.sql"),
     include_str!("search.sql"),
     include_str!("library.sql"),
     include_str!("references.sql"),

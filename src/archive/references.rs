@@ -15,11 +15,12 @@ pub struct Reference {
     pub snr_db: Option<f64>,
 }
 
-/// One of the transcripts that a recording has had.
+/// One of the transcripts that the machine has made of a recording.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Version {
+    /// The latest, whatever has been imported or corrected since.
     Current,
-    /// The one that the current one replaced.
+    /// The one before that.
     Previous,
     /// The latest that this system made.
     By(String),
@@ -86,7 +87,7 @@ impl Archive {
     /// Every version that there is to choose, with the latest system first.
     pub fn versions(&self) -> Result<Vec<Version>> {
         let mut select = self.db.prepare_cached(
-            "SELECT system FROM transcripts GROUP BY system ORDER BY max(key) DESC",
+            "SELECT system FROM machine_passes GROUP BY system ORDER BY max(key) DESC",
         )?;
         let systems = select.query_map([], |row| row.get(0).map(Version::By))?;
         Ok([Ok(Version::Current), Ok(Version::Previous)]
@@ -97,27 +98,30 @@ impl Archive {
 
     /// None if the recording never had such a version.
     pub fn words_of(&self, recording: &Recording, version: &Version) -> Result<Option<Vec<Word>>> {
-        let transcript = self.transcript_of(recording, version)?;
-        let passages = transcript.map(|transcript| self.passages_of(transcript)).transpose()?;
-        Ok(passages
-            .map(|passages| passages.into_iter().flat_map(|passage| passage.words).collect()))
+        let words = |transcript| self.words(&recording.at_version(transcript));
+        self.transcript_of(recording, version)?.map(words).transpose()
+    }
+
+    /// What the recogniser last heard, whatever has been imported or corrected since.
+    pub fn machine_words(&self, recording: &Recording) -> Result<Vec<Word>> {
+        Ok(self.words_of(recording, &Version::Current)?.unwrap_or_default())
     }
 
     pub fn origin_of(&self, recording: &Recording, version: &Version) -> Result<Option<Origin>> {
-        let origin = |transcript| self.origin(&Recording { transcript, ..recording.clone() });
+        let origin = |transcript| self.origin(&recording.at_version(transcript));
         self.transcript_of(recording, version)?.map(origin).transpose()
     }
 
     fn transcript_of(&self, recording: &Recording, version: &Version) -> Result<Option<i64>> {
-        let latest = |condition: &str, value: &dyn rusqlite::ToSql| {
-            let sql =
-                format!("SELECT max(key) FROM transcripts WHERE recording = ? AND {condition}");
-            self.db.prepare_cached(&sql)?.query_row(params![recording.key, value], |row| row.get(0))
+        let (system, later) = match version {
+            Version::Current => (None, 0),
+            Version::Previous => (None, 1),
+            Version::By(system) => (Some(system), 0),
         };
-        Ok(match version {
-            Version::Current => Some(recording.transcript),
-            Version::Previous => latest("key < ?", &recording.transcript)?,
-            Version::By(system) => latest("system = ?", system)?,
-        })
+        let mut select = self.db.prepare_cached(
+            "SELECT key FROM machine_passes WHERE recording = ? AND system = coalesce(?, system)
+             ORDER BY key DESC LIMIT 1 OFFSET ? + 0",
+        )?;
+        Ok(select.query_row(params![recording.key, system, later], |row| row.get(0)).optional()?)
     }
 }

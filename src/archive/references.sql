@@ -7,4 +7,3 @@ CREATE TABLE reference_transcripts (
     snr_db    REAL,           -- estimated once, since that means decoding the sound
     added_at  TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
-CREATE INDEX transcripts_of_recording ON transcripts (recording, key);

@@ -31,24 +31,6 @@ CREATE TABLE files (
 ) STRICT;
 CREATE INDEX files_by_recording ON files (recording);
 
-CREATE TABLE transcripts (
-    key        INTEGER PRIMARY KEY AUTOINCREMENT,
-    recording  INTEGER NOT NULL REFERENCES recordings,
-    recognizer TEXT NOT NULL,
-    system     TEXT NOT NULL,  -- these three are described in transcript/origin.rs
-    recipe     TEXT NOT NULL,
-    models     TEXT NOT NULL,  -- JSON
-    made_at    TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
-) STRICT;
-
-CREATE TABLE passages (
-    key        INTEGER PRIMARY KEY AUTOINCREMENT,
-    transcript INTEGER NOT NULL REFERENCES transcripts,
-    text       TEXT NOT NULL,
-    timings    BLOB NOT NULL  -- see words.rs
-) STRICT;
-CREATE INDEX passages_by_transcript ON passages (transcript);
-
 -- What has been heard of unfinished recordings, so that a killed ingest carries on from there.
 CREATE TABLE windows (
     recording  INTEGER NOT NULL REFERENCES recordings,

@@ -1,15 +1,59 @@
 //! Reading what was said.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::Result;
+use rusqlite::Row;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 
 use super::{Archive, Recording, words};
-use crate::transcript::{Origin, Word};
+use crate::transcript::{Kind, Origin, Word};
 
+/// The passages of the version `?1`, in order.
+pub(super) const OF_VERSION: &str = "FROM passages
+    WHERE transcript = (SELECT coalesce(base, key) FROM transcripts WHERE key = ?1)
+    AND since <= ?1 AND (until IS NULL OR until > ?1)";
+
+#[derive(Debug, Clone, PartialEq)]
 pub struct Passage {
+    /// Any change to a passage gives it another.
     pub key: i64,
+    /// They have one speaker.
     pub words: Vec<Word>,
+    /// The sound that it stands for, which stays when words are deleted.
+    pub span_ms: Range<u32>,
+    /// Someone has listened, and found every word right.
+    pub checked: bool,
+}
+
+impl Passage {
+    pub fn speaker(&self) -> Option<&str> {
+        self.words.first()?.speaker.as_deref()
+    }
+
+    pub(super) fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        let speaker = row.get::<_, Option<Arc<str>>>("speaker")?;
+        let mut words = words::from_columns(row)?;
+        words.iter_mut().for_each(|word| word.speaker.clone_from(&speaker));
+        let span_ms = row.get("start_ms")?..row.get("end_ms")?;
+        Ok(Self { key: row.get("key")?, words, span_ms, checked: row.get("checked")? })
+    }
+
+    /// A checked passage keeps the machine's doubts in store, in case the check is taken back.
+    pub(super) fn without_settled_doubts(mut self) -> Self {
+        for word in self.words.iter_mut().filter(|_| self.checked) {
+            (word.confidence, word.alternatives) = (1.0, Vec::new());
+        }
+        self
+    }
+}
+
+impl FromSql for Kind {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        let name = value.as_str()?;
+        Self::ALL.into_iter().find(|kind| kind.name() == name).ok_or(FromSqlError::InvalidType)
+    }
 }
 
 impl Recording {
@@ -17,31 +61,21 @@ impl Recording {
     pub fn transcript_key(&self) -> i64 {
         self.transcript
     }
+
+    /// The recording as if another of its transcripts were the current one.
+    pub(super) fn at_version(&self, transcript: i64) -> Self {
+        Self { transcript, ..self.clone() }
+    }
 }
 
 impl Archive {
     /// The recording's current transcript.
     pub fn passages(&self, recording: &Recording) -> Result<Vec<Passage>> {
-        self.passages_of(recording.transcript)
+        self.read_passages(recording, 0..u32::MAX)
     }
 
-    /// What made the recording's current transcript.
-    pub fn origin(&self, recording: &Recording) -> Result<Origin> {
-        let mut select = self.db.prepare_cached(
-            "SELECT recognizer, system, recipe, models FROM transcripts WHERE key = ?",
-        )?;
-        let (recognizer, system, recipe, models): (_, _, _, String) =
-            select.query_row([recording.transcript], |row| row.try_into())?;
-        Ok(Origin { recognizer, system, recipe, models: serde_json::from_str(&models)? })
-    }
-
-    pub(super) fn passages_of(&self, transcript: i64) -> Result<Vec<Passage>> {
-        let mut select =
-            self.db.prepare_cached("SELECT * FROM passages WHERE transcript = ? ORDER BY key")?;
-        let passages = select.query_map([transcript], |row| {
-            Ok(Passage { key: row.get("key")?, words: words::from_columns(row)? })
-        })?;
-        Ok(passages.collect::<Result<_, _>>()?)
+    pub fn words(&self, recording: &Recording) -> Result<Vec<Word>> {
+        Ok(self.passages(recording)?.into_iter().flat_map(|passage| passage.words).collect())
     }
 
     /// The words of some passages of the current transcript, which are numbered from 0.
@@ -50,12 +84,29 @@ impl Archive {
         recording: &Recording,
         numbers: Range<u32>,
     ) -> Result<Vec<Vec<Word>>> {
+        let passages = self.read_passages(recording, numbers)?;
+        Ok(passages.into_iter().map(|passage| passage.words).collect())
+    }
+
+    /// Every word that is read for a [`Recording`] comes through here.
+    fn read_passages(&self, recording: &Recording, numbers: Range<u32>) -> Result<Vec<Passage>> {
         // SQLite compiles a statement anew for each value of a bare parameter in LIMIT.
-        let mut select = self.db.prepare_cached(
-            "SELECT text, timings FROM passages WHERE transcript = ? ORDER BY key LIMIT ? + 0 OFFSET ? + 0",
-        )?;
+        let mut select = self.db.prepare_cached(&format!(
+            "SELECT * {OF_VERSION} AND words > 0 ORDER BY place LIMIT ?2 + 0 OFFSET ?3 + 0"
+        ))?;
         let slice = (recording.transcript, numbers.end - numbers.start, numbers.start);
-        Ok(select.query_map(slice, words::from_columns)?.collect::<Result<_, _>>()?)
+        let passages = select.query_map(slice, Passage::from_row)?;
+        passages.map(|passage| Ok(passage?.without_settled_doubts())).collect()
+    }
+
+    /// What made the recording's current transcript.
+    pub fn origin(&self, recording: &Recording) -> Result<Origin> {
+        let mut select = self.db.prepare_cached(
+            "SELECT kind, recognizer, system, recipe, models FROM transcripts WHERE key = ?",
+        )?;
+        let (kind, recognizer, system, recipe, models): (_, _, _, _, String) =
+            select.query_row([recording.transcript], |row| row.try_into())?;
+        Ok(Origin { kind, recognizer, system, recipe, models: serde_json::from_str(&models)? })
     }
 
     /// Changes whenever any recording's record, access or transcript does.

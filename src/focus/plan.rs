@@ -107,6 +107,7 @@ impl Plan {
             system: format!("{recognizer}, focus {label}"),
             recipe: fingerprint(&[recognizer, &settings, &format!("{models:.3?}")]),
             models,
+            ..Origin::default()
         }
     }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::guidance::Guidance;
 use super::recognise::origin;
 use super::{Engine, Report};
+use crate::archive::references::Version;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::sound_hash;
 use crate::files::Stamp;
@@ -22,7 +23,8 @@ pub fn is_stale(
     let subject = Subject { dates: recording.dates, description: recording.description.clone() };
     let plan = guidance.plan(&subject, report)?;
     let now = origin(engine.workers(report)?.recognizer_name(), plan.as_ref());
-    Ok(archive.origin(recording)?.recipe != now.recipe)
+    let before = archive.origin_of(recording, &Version::Current)?;
+    Ok(before.is_none_or(|before| before.recipe != now.recipe))
 }
 
 /// An original for each stale recording. One that has none left is reported.

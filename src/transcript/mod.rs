@@ -3,7 +3,9 @@
 mod origin;
 mod passages;
 
-pub use origin::{Origin, WeightedModel};
+use std::sync::Arc;
+
+pub use origin::{Kind, Origin, WeightedModel};
 pub use passages::{passages, sentences};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -16,6 +18,9 @@ pub struct Word {
     pub confidence: f32,
     /// What else may have been said at this time, likeliest first.
     pub alternatives: Vec<Alternative>,
+    pub speaker: Option<Arc<str>>,
+    /// It was not found in the sound, so its time is a guess.
+    pub unplaced: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

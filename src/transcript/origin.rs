@@ -2,8 +2,33 @@
 
 use serde::{Deserialize, Serialize};
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Machine,
+    Imported,
+    /// Staff have changed or checked some of it. The rest of its origin is that of what they began with.
+    Corrected,
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Machine, Self::Imported, Self::Corrected];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Machine => "machine",
+            Self::Imported => "imported",
+            Self::Corrected => "corrected",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
+    #[serde(default)]
+    pub kind: Kind,
+    /// Empty if the words were imported.
     pub recognizer: String,
     /// A label that transcripts share when the same settings, library and name list made them.
     pub system: String,
@@ -28,7 +53,12 @@ impl Origin {
             recognizer: recognizer.into(),
             system: format!("{recognizer}, plain"),
             recipe: format!("{recognizer}, plain"),
-            models: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// `source` says in a few words what the transcript came from. The public may see it.
+    pub fn imported(source: &str) -> Self {
+        Self { kind: Kind::Imported, system: source.into(), ..Self::default() }
     }
 }

@@ -28,6 +28,7 @@ fn ends_sentence(word: &Word, next: &Word) -> bool {
         || word.text.strip_suffix('.').is_some_and(|stem| !abbreviated(stem))
         || pause_ms(word, next) >= LONG_PAUSE_MS
         || next.start_ms < word.start_ms
+        || next.speaker != word.speaker
 }
 
 pub fn sentences(words: &[Word]) -> impl Iterator<Item = &[Word]> {
@@ -44,6 +45,7 @@ fn passage_length(words: &[Word]) -> usize {
     let pause_after = |length: usize| pause_ms(&words[length - 1], &words[length]);
     let natural_end = (1..words.len().min(MOST_WORDS + 1)).find(|&length| {
         pause_after(length) >= BREAK_MS
+            || words[length].speaker != words[0].speaker
             || length >= ENOUGH_WORDS && ends_sentence(&words[length - 1], &words[length])
     });
     let forced_end = || {
@@ -77,6 +79,16 @@ mod tests {
         assert_eq!(
             passages(&words).map(text_of).collect::<Vec<_>>(),
             ["Good morning.", "Good night."]
+        );
+    }
+
+    #[test]
+    fn a_change_of_speaker_ends_a_passage() {
+        let mut words = spoken("And you were in Leeds then", 0);
+        words[3..].iter_mut().for_each(|word| word.speaker = Some("Narrator".into()));
+        assert_eq!(
+            passages(&words).map(text_of).collect::<Vec<_>>(),
+            ["And you were", "in Leeds then"]
         );
     }
 

@@ -52,7 +52,7 @@ impl Vocabulary {
                     start_ms: first.frames.start as u32 * FRAME_MS,
                     end_ms: last.frames.end as u32 * FRAME_MS,
                     confidence: spoken.iter().map(|token| token.probability).product(),
-                    alternatives: Vec::new(),
+                    ..Word::default()
                 }),
                 (None, Some(previous)) if !text.starts_with(['¿', '¡']) => previous.text += &text,
                 (None, _) => {

@@ -114,7 +114,7 @@ fn timed(text: &str) -> Vec<Word> {
         start_ms,
         end_ms: start_ms + WORD_MS,
         confidence: 1.0,
-        alternatives: Vec::new(),
+        ..Word::default()
     };
     text.split_whitespace().zip((0..).step_by(WORD_MS as usize)).map(word).collect()
 }
