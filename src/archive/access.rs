@@ -13,6 +13,7 @@ use super::{Archive, Recording};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Viewer {
     Public,
+    Reader,
     Staff,
 }
 
@@ -20,7 +21,9 @@ impl Viewer {
     /// The SQL condition on `recordings` that every read includes.
     pub(super) fn may_see(self) -> &'static str {
         match self {
-            Self::Public => "recordings.transcript IS NOT NULL AND recordings.access = 'public'",
+            Self::Public | Self::Reader => {
+                "recordings.transcript IS NOT NULL AND recordings.access = 'public'"
+            }
             Self::Staff => "recordings.transcript IS NOT NULL",
         }
     }
@@ -161,6 +164,7 @@ impl Archive {
                     change.kept_private.push(recording.clone());
                 } else {
                     set(db, recording.key, access)?;
+                    self.log(db, "changed access", Some(recording.key), access.name())?;
                     change.changed.push(Recording { access, ..recording.clone() });
                 }
             }

@@ -1,10 +1,13 @@
 //! What does the archive hold, and who may see it? The SQLite store, which is the only truth.
 
 mod access;
+mod accounts;
 mod index_queue;
 mod intake;
 pub mod library;
+mod log;
 mod media;
+mod passwords;
 mod recordings;
 pub mod references;
 mod scratch;
@@ -23,25 +26,41 @@ use rusqlite_migration::{M, Migrations};
 
 use crate::files::lock;
 pub use access::{Access, AccessChange, Selection, Viewer};
+pub use accounts::{Account, Role};
 pub use index_queue::Unindexed;
 pub use intake::{Entry, Intake, Original};
+pub use log::Logged;
+pub use passwords::{SHORTEST_PASSWORD, Throttled};
 pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
-pub use sign_in::SESSION_DAYS;
+pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
 
 const DATABASE: &str = "archive.sqlite";
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("schema.sql"),
     include_str!("transcripts.sql"),
+    include_str!("accounts.sql"),
     include_str!("search.sql"),
     include_str!("library.sql"),
     include_str!("references.sql"),
 ))];
 
+/// Why something that was asked for cannot be done, in words for whoever asked.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
+impl Refusal {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}
+
 /// One connection to an archive. Each thread opens its own, and any number of processes may.
 pub struct Archive {
     folder: PathBuf,
     db: Connection,
+    actor: String,
 }
 
 impl Archive {
@@ -79,7 +98,7 @@ impl Archive {
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }
         db.pragma_update(None, "foreign_keys", true)?;
-        Ok(Self { folder, db })
+        Ok(Self { folder, db, actor: log::COMMAND_LINE.into() })
     }
 
     pub fn folder(&self) -> &Path {
@@ -102,7 +121,7 @@ impl Archive {
     }
 }
 
-fn random_hex<const BYTES: usize>() -> Result<String> {
+pub(crate) fn random_hex<const BYTES: usize>() -> Result<String> {
     let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).context("the system gives no random numbers")?;
     Ok(hex::encode(bytes))

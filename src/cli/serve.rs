@@ -47,10 +47,17 @@ impl Serve {
             local.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
         }
         let address = format!("http://{local}");
-        let sign_in = format!("{address}/sign-in?token={}", archive.new_sign_in_token()?);
+        let (query, advice) = match archive.new_link()? {
+            Some(link) => (
+                format!("?token={link}"),
+                "To see unpublished recordings too, and to make the first account, sign in with this one-time link",
+            ),
+            None => (String::new(), "Staff and readers sign in at"),
+        };
+        let sign_in = format!("{address}/sign-in{query}");
         let site = Arc::new(Site::new(archive)?);
         common.print(&json!({"address": address, "sign_in": sign_in}), || {
-            format!("Serving at {address}\nTo see unpublished recordings too, sign in with this one-time link:\n  {sign_in}\n")
+            format!("Serving at {address}\n{advice}:\n  {sign_in}\n")
         })?;
 
         if let Some(engine) = engine {

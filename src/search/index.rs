@@ -38,7 +38,7 @@ pub struct Index {
     index: tantivy::Index,
     reader: IndexReader,
     /// For the public and for staff.
-    views: [Mutex<Kept>; 2],
+    views: [Mutex<Kept>; 3],
     lock_file: PathBuf,
     fields: Fields,
 }
@@ -126,8 +126,7 @@ impl Index {
     /// What `viewer` may search at this moment, whichever process last changed that.
     pub(super) fn view(&self, archive: &Archive, viewer: Viewer) -> Result<Arc<View>> {
         let version = (self.index.load_metas()?.opstamp, archive.revision()?);
-        let mut kept =
-            self.views[usize::from(viewer == Viewer::Staff)].lock().expect("no search panicked");
+        let mut kept = self.views[viewer as usize].lock().expect("no search panicked");
         if let Some((_, view)) = kept.as_ref().filter(|(kept, _)| *kept == version) {
             return Ok(view.clone());
         }

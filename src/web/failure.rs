@@ -6,6 +6,7 @@ use axum::response::{Html, IntoResponse, Response};
 
 use super::forms::UPLOAD_LIMIT_MB;
 use super::pages::Frame;
+use crate::archive::{Refusal, Throttled};
 use crate::search::Refused;
 
 pub enum Failure {
@@ -13,6 +14,8 @@ pub enum Failure {
     Refused(String),
     NoClips,
     SpentLink,
+    BadToken,
+    Throttled(Throttled),
     /// A form that this site did not give to this session.
     ForeignForm,
     TooLarge,
@@ -21,10 +24,11 @@ pub enum Failure {
 
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        error
-            .into()
-            .downcast::<Refused>()
-            .map_or_else(Self::Internal, |refused| Self::Refused(refused.to_string()))
+        let error = error.into();
+        if error.is::<Refused>() || error.is::<Refusal>() {
+            return Self::Refused(error.root_cause().to_string());
+        }
+        error.downcast().map_or_else(Self::Internal, Self::Throttled)
     }
 }
 
@@ -46,9 +50,17 @@ impl Failure {
             Self::SpentLink => (
                 StatusCode::FORBIDDEN,
                 "This link no longer works",
-                "A sign-in link works once, within a day. Start hearken serve again for a new one."
+                "A sign-in link works once, within a day, and only until the archive has an administrator. Sign in with a password, or start hearken serve again for a new link."
                     .into(),
             ),
+            Self::BadToken => (
+                StatusCode::UNAUTHORIZED,
+                "This token does not work",
+                "The API token is wrong, has expired or has been revoked.".into(),
+            ),
+            Self::Throttled(wait) => {
+                (StatusCode::TOO_MANY_REQUESTS, "Please wait", format!("Sorry: {wait}."))
+            }
             Self::ForeignForm => (
                 StatusCode::FORBIDDEN,
                 "This form cannot be used",

@@ -5,6 +5,7 @@ mod api;
 mod asked;
 mod assets;
 mod chart;
+mod desk;
 mod excerpt;
 mod failure;
 mod forms;
@@ -25,7 +26,7 @@ use anyhow::Result;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderName, HeaderValue, header};
-use axum::routing::{get, post};
+use axum::routing::{MethodRouter, get, post};
 use axum::serve::ListenerExt;
 use tower_http::set_header::SetResponseHeaderLayer;
 
@@ -33,37 +34,53 @@ pub use site::Site;
 
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
+/// Paths, each with its handlers. A path is listed once.
+type Routes = Vec<(&'static str, MethodRouter<Arc<Site>>)>;
+
+fn routes() -> Routes {
+    let mut routes = vec![
+        ("/", get(home::page)),
+        ("/browse/{name}", get(home::names)),
+        ("/search", get(results::page)),
+        ("/recordings/{id}", get(recording::page)),
+        ("/recordings/{id}/passage", get(excerpt::page)),
+        ("/recordings/{id}/clip.mp3", get(excerpt::clip)),
+        ("/recordings/{id}/audio.mp3", get(media::audio)),
+        ("/recordings/{id}/peaks", get(media::peaks)),
+        ("/accuracy", get(accuracy::overview).post(accuracy::upload)),
+        ("/accuracy.csv", get(accuracy::csv)),
+        ("/accuracy/{id}", get(accuracy::recording)),
+        ("/accuracy/{id}/remove", post(accuracy::remove)),
+        ("/api/search", get(api::search)),
+        ("/api/recordings/{id}", get(api::recording)),
+        ("/api/recordings/{id}/transcript", get(api::transcript)),
+        ("/api/recordings/{id}/hits", get(api::hits)),
+        ("/api/recordings/{id}/similar", get(api::similar)),
+        ("/api/openapi.json", get(api::description)),
+        ("/api/{*rest}", get(api::unknown)),
+        ("/help", get(pages::help)),
+        ("/sitemap.xml", get(sitemap::sitemap)),
+        ("/robots.txt", get(sitemap::robots)),
+        ("/static/{name}", get(assets::asset)),
+    ];
+    routes.extend(session::routes());
+    routes.extend(desk::routes());
+    routes
+}
+
+/// Every path that the site answers, with its parameters in braces.
+pub fn paths() -> Vec<&'static str> {
+    routes().into_iter().map(|(path, _)| path).collect()
+}
+
 pub fn router(site: Arc<Site>) -> Router {
     let with = |name: HeaderName, value| {
         SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
     };
-    Router::new()
-        .route("/", get(home::page))
-        .route("/browse/{name}", get(home::names))
-        .route("/search", get(results::page))
-        .route("/recordings/{id}", get(recording::page))
-        .route("/recordings/{id}/passage", get(excerpt::page))
-        .route("/recordings/{id}/clip.mp3", get(excerpt::clip))
-        .route("/recordings/{id}/audio.mp3", get(media::audio))
-        .route("/recordings/{id}/peaks", get(media::peaks))
-        .route("/accuracy", get(accuracy::overview).post(accuracy::upload))
-        .route("/accuracy.csv", get(accuracy::csv))
-        .route("/accuracy/{id}", get(accuracy::recording))
-        .route("/accuracy/{id}/remove", post(accuracy::remove))
-        .route("/api/search", get(api::search))
-        .route("/api/recordings/{id}", get(api::recording))
-        .route("/api/recordings/{id}/transcript", get(api::transcript))
-        .route("/api/recordings/{id}/hits", get(api::hits))
-        .route("/api/recordings/{id}/similar", get(api::similar))
-        .route("/api/openapi.json", get(api::description))
-        .route("/api/{*rest}", get(api::unknown))
-        .route("/help", get(pages::help))
-        .route("/sitemap.xml", get(sitemap::sitemap))
-        .route("/robots.txt", get(sitemap::robots))
-        // Link checkers and previews ask for the head alone, and must not spend the link.
-        .route("/sign-in", get(session::sign_in).head(async || ()))
-        .route("/sign-out", post(session::sign_out))
-        .route("/static/{name}", get(assets::asset))
+    let routed = |router: Router<_>, (path, methods)| router.route(path, methods);
+    routes()
+        .into_iter()
+        .fold(Router::new(), routed)
         .fallback(async || failure::Failure::NotFound)
         .layer(DefaultBodyLimit::max(forms::BODY_LIMIT))
         .layer(axum::middleware::from_fn(forms::refuse_other_sites))

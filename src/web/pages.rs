@@ -5,6 +5,7 @@ use axum::response::Html;
 
 use super::failure::Failure;
 use super::site::{Caller, Visit};
+use crate::archive::{Member, Recording, Role};
 
 pub type Page = Result<Html<String>, Failure>;
 
@@ -13,6 +14,8 @@ pub type Page = Result<Html<String>, Failure>;
 pub struct Frame {
     pub query: String,
     pub staff: bool,
+    pub member: Option<Member>,
+    pub path: String,
     pub activity: Option<String>,
     pub form_token: String,
 }
@@ -21,7 +24,29 @@ impl Frame {
     pub fn of(visit: &Visit) -> Self {
         let (staff, activity, form_token) =
             (visit.is_staff(), visit.activity(), visit.form_token());
-        Self { query: String::new(), staff, activity, form_token }
+        let (member, path) = (visit.member.clone(), visit.path.into());
+        Self { query: String::new(), staff, member, path, activity, form_token }
+    }
+
+    pub fn is_at(&self, path: &str) -> bool {
+        self.path == path
+    }
+
+    pub fn is_administrator(&self) -> bool {
+        self.member.as_ref().is_some_and(|member| member.role() == Role::Administrator)
+    }
+
+    /// The address and name of each of a recording's staff pages.
+    #[allow(dead_code)]
+    pub fn tabs(&self, recording: &Recording) -> [(String, &'static str); 5] {
+        let tabs = [
+            ("", "Record"),
+            ("/access", "Access"),
+            ("/transcript", "Transcript"),
+            ("/correct", "Correct"),
+            ("/history", "History"),
+        ];
+        tabs.map(|(rest, name)| (format!("/desk/recordings/{}{rest}", recording.id), name))
     }
 }
 

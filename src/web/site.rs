@@ -9,7 +9,7 @@ use axum::http::uri::Authority;
 use axum_extra::extract::CookieJar;
 
 use super::failure::Failure;
-use crate::archive::{Archive, Recording, Viewer};
+use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer};
 use crate::files::sha256;
 use crate::search::{Hit, Index, Request, Results};
 
@@ -49,7 +49,8 @@ impl Site {
 #[derive(Clone)]
 pub struct Caller {
     pub site: Arc<Site>,
-    pub session: Option<String>,
+    pub credential: Option<Credential>,
+    path: String,
     /// The scheme and host by which the caller reached the site, for links that are used elsewhere.
     pub origin: String,
 }
@@ -63,12 +64,17 @@ impl FromRequestParts<Arc<Site>> for Caller {
     ) -> Result<Self, Self::Rejection> {
         let session = CookieJar::from_headers(&parts.headers)
             .get(&site.cookie_name)
-            .map(|cookie| cookie.value().into());
+            .map(|cookie| Credential::Session(cookie.value().into()));
         let header = |name| parts.headers.get(name).and_then(|value| value.to_str().ok());
         let scheme = if header("x-forwarded-proto") == Some("https") { "https" } else { "http" };
         let host = header("host").and_then(|host| host.parse::<Authority>().ok());
         let origin = format!("{scheme}://{}", host.as_ref().map_or("localhost", Authority::as_str));
-        Ok(Self { site: site.clone(), session, origin })
+        let token = header("authorization")
+            .and_then(|value| value.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|(_, token)| Credential::Token(token.trim().into()));
+        let (credential, path) = (token.or(session), parts.uri.path().into());
+        Ok(Self { site: site.clone(), credential, path, origin })
     }
 }
 
@@ -81,11 +87,17 @@ impl Caller {
         let visit = move || {
             let idle = || self.site.idle.lock().expect("never held across a panic");
             let spare = idle().pop();
-            let archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
-            let viewer = archive.viewer(self.session.as_deref())?;
-            let session = self.session.as_deref();
-            let (site, origin) = (&*self.site, self.origin.as_str());
-            let result = answer(Visit { site, archive: &archive, viewer, origin, session });
+            let mut archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
+            let credential = self.credential.as_ref();
+            let member = credential.map_or(Ok(None), |credential| archive.member(credential))?;
+            if let (Some(Credential::Token(_)), None) = (credential, &member) {
+                return Err(Failure::BadToken);
+            }
+            archive.act_as(member.as_ref().map_or("the public", Member::name));
+            let viewer = member.as_ref().map_or(Viewer::Public, |member| member.role().viewer());
+            let (site, origin, path) = (&*self.site, &*self.origin, &*self.path);
+            let result =
+                answer(Visit { site, archive: &archive, viewer, origin, member, path, credential });
             let mut idle = idle();
             if idle.len() < IDLE_CONNECTIONS {
                 idle.push(archive);
@@ -95,13 +107,24 @@ impl Caller {
         tokio::task::spawn_blocking(visit).await.map_err(anyhow::Error::from)?
     }
 
-    /// For anyone else, a staff page is as absent as one that does not exist.
+    /// For anyone with a lesser role or none, the page is as absent as one that does not exist.
+    pub async fn visit_as<T: Send + 'static>(
+        self,
+        role: Role,
+        answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let allowed = move |visit: &Visit| visit.role() >= Some(role);
+        self.visit(
+            move |visit| if allowed(&visit) { answer(visit) } else { Err(Failure::NotFound) },
+        )
+        .await
+    }
+
     pub async fn visit_as_staff<T: Send + 'static>(
         self,
         answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        self.visit(|visit| if visit.is_staff() { answer(visit) } else { Err(Failure::NotFound) })
-            .await
+        self.visit_as(Role::Editor, answer).await
     }
 }
 
@@ -110,7 +133,9 @@ pub struct Visit<'a> {
     pub archive: &'a Archive,
     pub viewer: Viewer,
     pub origin: &'a str,
-    session: Option<&'a str>,
+    pub member: Option<Member>,
+    pub path: &'a str,
+    credential: Option<&'a Credential>,
 }
 
 impl Visit<'_> {
@@ -131,12 +156,19 @@ impl Visit<'_> {
         self.site.index.similar(self.archive, self.viewer, recording, limit)
     }
 
+    pub fn role(&self) -> Option<Role> {
+        self.member.as_ref().map(Member::role)
+    }
+
     pub fn is_staff(&self) -> bool {
         self.viewer == Viewer::Staff
     }
 
     pub fn form_token(&self) -> String {
-        self.session.filter(|_| self.is_staff()).map(super::forms::token_for).unwrap_or_default()
+        match (self.credential, &self.member) {
+            (Some(Credential::Session(session)), Some(_)) => super::forms::token_for(session),
+            _ => String::new(),
+        }
     }
 
     pub fn activity(&self) -> Option<String> {

@@ -110,7 +110,7 @@ fn the_public_cannot_tell_a_private_recording_from_none() {
     let cookie = [("cookie", cookie.split(';').next().unwrap())];
     assert!(!is_hidden(&cookie));
     assert_eq!(server.get(link).status, 403, "the link works once");
-    server.request("POST", "/sign-out", &cookie);
+    server.with_session(&signed_in).post("/sign-out", &[]);
     assert!(is_hidden(&cookie));
 
     desk.json(&["publish", &id]);

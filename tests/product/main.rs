@@ -2,12 +2,14 @@
 //! The tests in `shared` read data that is not part of the project, so they run only with `--ignored`.
 
 mod access;
+mod accounts;
 mod audio;
 mod browser;
 mod eval;
 mod focus;
 mod ingest;
 mod lm;
+mod members;
 mod model;
 mod search;
 mod shared;

@@ -224,7 +224,12 @@ impl Desk {
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let started: Value = serde_json::from_str(&line).unwrap();
         let text = |name: &str| started[name].as_str().unwrap().to_owned();
-        Server { address: text("address"), sign_in: text("sign_in"), _process: Running(child) }
+        Server {
+            address: text("address"),
+            sign_in: text("sign_in"),
+            archive: self.path("index"),
+            _process: Running(child),
+        }
     }
 }
 
@@ -256,6 +261,7 @@ impl Drop for Running {
 pub struct Server {
     pub address: String,
     pub sign_in: String,
+    pub archive: PathBuf,
     _process: Running,
 }
 
