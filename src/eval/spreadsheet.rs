@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{Group, Interval, Measure, Report, Score};
+use crate::formats::cells::{BYTE_ORDER_MARK, as_text};
 
 const HEADINGS: &str = "level,name,title,recording,decade,system,normaliser,files,minutes,snr,oov,perplexity,\
     words,substitutions,deletions,insertions,terms,lost_terms,invented_terms,\
@@ -11,9 +12,8 @@ const HEADINGS: &str = "level,name,title,recording,decade,system,normaliser,file
     wer_difference,wer_difference_low,wer_difference_high,wer_more_than_noise";
 
 impl Report {
-    /// It begins with a byte order mark, without which Excel does not read UTF-8.
     pub fn csv(&self) -> Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
+        let mut writer = csv::Writer::from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
         writer.write_record(HEADINGS.split(','))?;
         let levels = [
             ("all", std::slice::from_ref(&self.overall)),
@@ -73,10 +73,4 @@ fn number(value: Option<f64>) -> String {
 fn with_interval(value: Option<f64>, interval: Option<Interval>) -> [String; 3] {
     [value, interval.map(|interval| interval.low), interval.map(|interval| interval.high)]
         .map(number)
-}
-
-/// Keeps a spreadsheet from running a cell as a formula.
-fn as_text(cell: &str) -> String {
-    let cell = cell.replace(char::is_control, " ");
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }

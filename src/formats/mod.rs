@@ -1,8 +1,10 @@
 //! How do other people's files look? Reading and writing them.
 
 pub mod catalogue;
+pub mod cells;
 pub mod document;
 pub mod plot;
 pub mod segments;
 pub mod transcript;
 pub mod xml;
+pub mod xml_writer;

@@ -14,7 +14,7 @@ use crate::asr::{Draft, Heard, Workers, stitch};
 use crate::audio::{Windows, require_ffmpeg};
 use crate::eval::{Counts, Rate, Rules, Study};
 use crate::focus::Focus;
-use crate::formats::transcript::Format;
+use crate::formats::transcript::json;
 use crate::lm::compare::{Blend, Candidates, Curve};
 use crate::transcript::{Origin, Transcript};
 
@@ -55,7 +55,7 @@ impl Sweep {
             let transcripts = transcribe_with_each(file, &mixtures, workers);
             let transcripts = transcripts.inspect_err(|cause| report.problem(file, cause));
             for (transcript, folder) in transcripts.iter().flatten().zip(&folders) {
-                let json = Format::Json.write(&name.to_string_lossy(), transcript);
+                let json = json(&name.to_string_lossy(), transcript);
                 fs::write(folder.join(name).with_added_extension("json"), json)?;
             }
             Ok(())

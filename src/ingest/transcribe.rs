@@ -16,7 +16,7 @@ use crate::archive::Entry;
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
 use crate::focus::Subject;
-use crate::formats::transcript::Format;
+use crate::formats::transcript::{Format, Provenance};
 use crate::transcript::seconds;
 
 pub struct Transcription<'a> {
@@ -53,6 +53,10 @@ pub fn transcribe(
 ) -> Result<Vec<Transcribed>> {
     require_ffmpeg()?;
     let &Transcription { paths, catalogue, dates, archive, plain, out, format } = request;
+    ensure!(
+        out.is_some() || format != Format::Docx,
+        "a Word document needs a folder; name one with --out"
+    );
     let found = walk::find(paths, Some(archive), catalogue, report);
     let entries = if plain {
         vec![Entry::default(); found.files.len()]
@@ -81,7 +85,12 @@ pub fn transcribe(
                 &mut tracker.begin(file),
                 |_| Ok(()),
             )?;
-            let text = format.write(&name.to_string_lossy(), &recognised.transcript);
+            let provenance = Provenance {
+                name: name.to_string_lossy().into(),
+                originating_file: file.file_name().unwrap_or_default().to_string_lossy().into(),
+                ..Provenance::default()
+            };
+            let text = format.write(&provenance, &recognised.transcript);
             let target = out.map(|out| out.join(name).with_added_extension(format.extension()));
             if let Some(target) = &target {
                 ensure!(
@@ -109,7 +118,7 @@ pub fn transcribe(
                         format!("written to {}, as another file has its name", target.display()),
                     );
                 }
-                let transcript = target.is_none().then_some(text);
+                let transcript = target.is_none().then(|| String::from_utf8_lossy(&text).into());
                 let (file, output) =
                     (file.display().to_string(), target.map(|target| target.display().to_string()));
                 let result =

@@ -11,7 +11,7 @@ use super::asked::Asked;
 use super::failure::Failure;
 use super::recording::SIMILAR;
 use super::site::{Caller, Visit};
-use crate::formats::transcript::Format;
+use crate::formats;
 use crate::search::Request;
 use crate::transcript::Transcript;
 
@@ -61,7 +61,7 @@ pub async fn transcript(caller: Caller, Path(id): Path<String>) -> Response {
         words.iter_mut().for_each(|word| word.alternatives.clear());
         let (origin, duration_ms) = (visit.archive.origin(&recording)?, recording.duration_ms);
         let transcript = Transcript { origin, duration_ms, words };
-        Ok(written(Format::Json.write(recording.title(), &transcript)))
+        Ok(written(formats::transcript::json(recording.title(), &transcript)))
     });
     transcript.await
 }

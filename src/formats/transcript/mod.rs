@@ -1,0 +1,102 @@
+//! Writing a transcript as text, captions, JSON, CTM or a Word document.
+
+mod captions;
+mod cues;
+mod docx;
+mod provenance;
+mod timed;
+
+use clap::ValueEnum;
+
+use crate::transcript::{Transcript, Word, passages, text_of};
+pub use captions::timecode;
+pub use provenance::Provenance;
+pub use timed::{json, word_json};
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Txt,
+    Vtt,
+    Srt,
+    Json,
+    Ctm,
+    Docx,
+}
+
+impl Format {
+    /// Its extension, its name for people and its media type.
+    fn facts(self) -> [&'static str; 3] {
+        match self {
+            Self::Txt => ["txt", "Text", "text/plain"],
+            Self::Vtt => ["vtt", "WebVTT", "text/vtt"],
+            Self::Srt => ["srt", "SRT", "application/x-subrip"],
+            Self::Json => ["json", "JSON", "application/json"],
+            Self::Ctm => ["ctm", "CTM", "text/plain"],
+            Self::Docx => [
+                "docx",
+                "Word",
+                "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+            ],
+        }
+    }
+
+    pub fn all() -> &'static [Self] {
+        Self::value_variants()
+    }
+
+    pub fn with_extension(extension: &str) -> Option<Self> {
+        Self::from_str(extension, true).ok()
+    }
+
+    pub fn extension(self) -> &'static str {
+        self.facts()[0]
+    }
+
+    pub fn label(self) -> &'static str {
+        self.facts()[1]
+    }
+
+    pub fn media_type(self) -> &'static str {
+        self.facts()[2]
+    }
+
+    /// All but a Word document are UTF-8 text.
+    pub fn write(self, provenance: &Provenance, transcript: &Transcript) -> Vec<u8> {
+        match self {
+            Self::Txt => text(&transcript.words).into(),
+            Self::Vtt => captions::webvtt(provenance, transcript).into(),
+            Self::Srt => captions::srt(transcript).into(),
+            Self::Json => json(&provenance.name, transcript).into(),
+            Self::Ctm => timed::ctm(&provenance.name, &transcript.words).into(),
+            Self::Docx => docx::write(provenance, transcript).expect("memory can be written"),
+        }
+    }
+}
+
+fn text(words: &[Word]) -> String {
+    let line = |(speaker, passage): (Option<&str>, _)| {
+        one_line(&(speaker.map(label).unwrap_or_default() + &text_of(passage))) + "\n"
+    };
+    turns(words).map(line).collect()
+}
+
+/// The passages, each with its speaker if another spoke the one before.
+fn turns(words: &[Word]) -> impl Iterator<Item = (Option<&str>, &[Word])> {
+    let mut last = None;
+    passages(words).map(move |passage| {
+        let speaker = passage[0].speaker.as_deref();
+        let before = std::mem::replace(&mut last, speaker);
+        (speaker.filter(|_| before != speaker), passage)
+    })
+}
+
+fn label(speaker: &str) -> String {
+    format!("{speaker}: ")
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ")
+}
+
+#[cfg(test)]
+mod tests;
