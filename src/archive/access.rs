@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use super::{Archive, Recording};
+use super::seals::check_to_come;
+use super::{Access, Archive, Recording, Refusal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Viewer {
@@ -18,59 +18,22 @@ pub enum Viewer {
 }
 
 impl Viewer {
+    /// The SQL condition for the recordings whose catalogue entries this viewer gets.
+    pub(super) fn may_know_of(self) -> String {
+        let is_closed =
+            "recordings.transcript IS NOT NULL AND recordings.access GLOB 'closed until *'";
+        format!("({} OR {is_closed})", self.may_see())
+    }
+
     /// The SQL condition on `recordings` that every read includes.
     pub(super) fn may_see(self) -> &'static str {
         match self {
-            Self::Public | Self::Reader => {
-                "recordings.transcript IS NOT NULL AND recordings.access = 'public'"
+            Self::Public => "recordings.transcript IS NOT NULL AND recordings.access = 'public'",
+            Self::Reader => {
+                "recordings.transcript IS NOT NULL AND recordings.access IN ('public', 'readers only')"
             }
             Self::Staff => "recordings.transcript IS NOT NULL",
         }
-    }
-}
-
-/// In order from the narrowest to the widest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Access {
-    /// Staff only, because someone said so. Publishing in bulk passes it over.
-    Private,
-    /// Staff only, because nobody has said otherwise.
-    Unpublished,
-    Public,
-}
-
-impl Access {
-    /// The meaning of a catalogue's `access` cell, or `None` if it is not understood.
-    pub fn from_catalogue(cell: &str) -> Option<Self> {
-        match cell.to_lowercase().as_str() {
-            "public" | "published" | "open" | "open access" | "unrestricted" => Some(Self::Public),
-            "private" | "restricted" | "closed" | "staff" | "staff only" | "confidential" => {
-                Some(Self::Private)
-            }
-            "unpublished" => Some(Self::Unpublished),
-            _ => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Private => "private",
-            Self::Unpublished => "unpublished",
-            Self::Public => "public",
-        }
-    }
-}
-
-impl ToSql for Access {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(self.name().into())
-    }
-}
-
-impl FromSql for Access {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        Ok(Self::from_catalogue(value.as_str()?).unwrap_or(Self::Private))
     }
 }
 
@@ -88,26 +51,28 @@ pub(super) fn settle(
         [recording],
         |row| row.try_into(),
     )?;
-    let closed_copy: bool = db.query_row(
-        "SELECT EXISTS (SELECT 1 FROM files WHERE recording = ? AND catalogue_access != 'public')",
-        [recording],
-        |row| row.get(0),
+    let mut select = db.prepare_cached(
+        "SELECT catalogue_access FROM files WHERE recording = ? AND catalogue_access != 'public'",
     )?;
-    let settled = match (access, catalogue_changed_to) {
-        (Access::Private, _) | (_, Some(Access::Private)) => Access::Private,
-        (_, Some(Access::Unpublished)) => Access::Unpublished,
+    let limits: Vec<Access> = match (is_waiting, was_heard) {
+        (false, _) => vec![access],
         // What replaces a damaged file may be any sound, so it is public only if that is asked again.
-        _ if is_waiting && was_heard => access.min(asked),
-        _ if is_waiting && !closed_copy => asked,
-        _ => access,
+        (true, true) => vec![access, asked],
+        (true, false) => {
+            let copies = select.query_map([recording], |row| row.get(0))?;
+            let chosen = [access, asked].into_iter().filter(|access| access.is_restriction());
+            copies.chain(chosen.map(Ok)).collect::<Result<_, _>>()?
+        }
     };
+    let changed_to = catalogue_changed_to.filter(|access| *access != Access::Public);
+    let settled = limits.into_iter().chain(changed_to).reduce(Access::narrowest).unwrap_or(asked);
     if settled != access {
         set(db, recording, settled)?;
     }
     Ok(())
 }
 
-fn set(db: &Connection, recording: i64, access: Access) -> Result<()> {
+pub(super) fn set(db: &Connection, recording: i64, access: Access) -> Result<()> {
     db.prepare_cached("UPDATE recordings SET access = ? WHERE key = ?")?
         .execute(params![access, recording])?;
     Ok(())
@@ -126,46 +91,36 @@ pub enum Selection {
 pub struct AccessChange {
     pub changed: Vec<Recording>,
     pub unchanged: usize,
-    /// Private recordings that were only selected in bulk, and so were not published.
+    /// Restricted recordings that were only selected in bulk, and so were not widened.
     pub kept_private: Vec<Recording>,
 }
 
 impl Archive {
     /// Changes all that is selected or, if a selection matches nothing, nothing.
     pub fn set_access(&self, selections: &[Selection], access: Access) -> Result<AccessChange> {
+        check_to_come(access.opens())?;
         let closing = access != Access::Public;
         // Also when a name fits nothing: it may be a file that an ingest has yet to reach.
         let mut may_reach_ahead = closing;
         let change = self.write(|db| {
-            let mut all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
-            if closing {
-                let mut unfinished =
-                    db.prepare("SELECT * FROM recordings WHERE transcript IS NULL")?;
-                for recording in unfinished.query_and_then([], Recording::from_row)? {
-                    all.push(recording?);
-                }
-            }
-            let mut chosen = std::collections::BTreeMap::new();
-            for selection in selections {
-                let (recordings, in_bulk) = self.select(selection, &all, closing)?;
-                for recording in recordings {
-                    chosen.entry(recording.key).or_insert((recording, true)).1 &= in_bulk;
-                }
-            }
-            let in_bulk = chosen.is_empty() || chosen.values().any(|(_, in_bulk)| *in_bulk);
+            let chosen = self.chosen(selections, closing)?;
+            let in_bulk = chosen.is_empty() || chosen.iter().any(|(_, in_bulk)| *in_bulk);
             if std::mem::take(&mut may_reach_ahead) && in_bulk {
                 db.execute(NEW_CLOSING, [])?;
             }
             let mut change = AccessChange::default();
-            for (recording, in_bulk) in chosen.into_values() {
+            for (recording, in_bulk) in chosen {
                 if recording.access == access {
                     change.unchanged += 1;
-                } else if recording.access == Access::Private && in_bulk {
-                    change.kept_private.push(recording.clone());
+                } else if in_bulk
+                    && recording.access.is_restriction()
+                    && recording.access.narrowest(access) != access
+                {
+                    change.kept_private.push(recording);
                 } else {
                     set(db, recording.key, access)?;
-                    self.log(db, "changed access", Some(recording.key), access.name())?;
-                    change.changed.push(Recording { access, ..recording.clone() });
+                    self.log(db, "changed access", Some(recording.key), &access.name())?;
+                    change.changed.push(Recording { access, ..recording });
                 }
             }
             Ok(change)
@@ -174,6 +129,39 @@ impl Archive {
             self.db.execute(NEW_CLOSING, [])?;
         }
         change
+    }
+
+    /// What the selections mean, each with whether it is meant only in bulk. For `closing`, that
+    /// includes recordings that an ingest has not finished.
+    pub fn chosen(
+        &self,
+        selections: &[Selection],
+        closing: bool,
+    ) -> Result<Vec<(Recording, bool)>> {
+        let mut all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
+        if closing {
+            let mut unfinished =
+                self.db.prepare("SELECT * FROM recordings WHERE transcript IS NULL")?;
+            for recording in unfinished.query_and_then([], Recording::from_row)? {
+                all.push(recording?);
+            }
+        }
+        let mut chosen = std::collections::BTreeMap::new();
+        for selection in selections {
+            let (recordings, in_bulk) = self.select(selection, &all, closing)?;
+            for recording in recordings {
+                chosen.entry(recording.key).or_insert((recording.clone(), true)).1 &= in_bulk;
+            }
+        }
+        Ok(chosen.into_values().collect())
+    }
+
+    /// The one recording that has this ID, identifier or file.
+    pub fn named(&self, name: &str) -> Result<Recording> {
+        match self.chosen(&[Selection::Named(name.into())], false)?.as_slice() {
+            [(recording, false)] => Ok(recording.clone()),
+            _ => bail!(Refusal::new(format!("\"{name}\" is a folder; name one recording"))),
+        }
     }
 
     /// Counts the times that recordings were made private which an ingest might not have reached.

@@ -4,9 +4,11 @@ use anyhow::Result;
 
 use super::{Archive, Passage, Recording, random_hex};
 
-/// A recording's current words, which replace whatever the index has for it.
+/// A recording's current words, as some of its viewers get them.
 pub struct Unindexed {
     pub key: i64,
+    /// It replaces whatever the index has for the recording. Otherwise it joins the one before.
+    pub is_first: bool,
     pub recording: Recording,
     pub passages: Vec<Passage>,
 }
@@ -20,6 +22,7 @@ impl Archive {
             .query_row([], |row| row.get(0))?)
     }
 
+    /// A recording with something hidden comes twice: for staff, and for everyone else.
     pub fn each_unindexed(
         &self,
         up_to: i64,
@@ -29,13 +32,13 @@ impl Archive {
             "SELECT * FROM recordings
              WHERE transcript IS NOT NULL AND key IN (SELECT recording FROM to_index WHERE sequence <= ?)",
         )?;
-        for recording in select.query_and_then([up_to], Recording::from_row)? {
-            let recording = recording?;
-            take(Unindexed {
-                key: recording.key,
-                passages: self.passages(&recording)?,
-                recording,
-            })?;
+        for whole in select.query_and_then([up_to], Recording::with_nothing_hidden)? {
+            let whole = whole?;
+            let cut = Some(whole.clone().restricted()).filter(|cut| !cut.hidden_ms().is_empty());
+            for (recording, is_first) in [whole].into_iter().chain(cut).zip([true, false]) {
+                let passages = self.passages(&recording)?;
+                take(Unindexed { key: recording.key, is_first, passages, recording })?;
+            }
         }
         Ok(())
     }

@@ -100,7 +100,7 @@ impl Archive {
             )?;
             let asked = said.unwrap_or(if entry.publish { Access::Public } else { Access::Unpublished });
             let may_publish = self.closings()? == entry.closings;
-            let asked = if may_publish { asked } else { asked.min(Access::Unpublished) };
+            let asked = if may_publish { asked } else { asked.narrowest(Access::Unpublished) };
             access::settle(db, key, said.filter(|_| said != said_before), asked)?;
             Ok((key, before.is_some_and(|(recording, _)| recording != key)))
         })?;
@@ -169,8 +169,9 @@ fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) ->
         params![hash, previous],
     )?;
     if replaced == 0 {
-        // So that putting a new transfer in a private one's place does not open it.
-        let access = "coalesce((SELECT access FROM recordings WHERE key = ?4 AND access = 'private'), 'unpublished')";
+        // So that putting a new transfer in a restricted or sealed one's place does not open it.
+        let access = "coalesce((SELECT 'private' FROM recordings WHERE key = ?4
+            AND (access NOT IN ('public', 'unpublished') OR seals != '[]')), 'unpublished')";
         let name = original.path.file_name().unwrap_or_default().to_string_lossy();
         db.execute(
             &format!("INSERT INTO recordings (id, sound_hash, file_name, access) VALUES (?1, ?2, ?3, {access})"),

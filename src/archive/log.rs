@@ -22,6 +22,21 @@ pub struct Logged {
     pub detail: String,
 }
 
+pub(super) fn record(
+    db: &Connection,
+    actor: &str,
+    action: &str,
+    recording: Option<i64>,
+    detail: &str,
+) -> Result<()> {
+    let mut insert = db.prepare_cached(
+        "INSERT INTO log (actor, action, recording, detail)
+         VALUES (?, ?, (SELECT id FROM recordings WHERE key = ?), ?)",
+    )?;
+    insert.execute(params![actor, action, recording, detail])?;
+    Ok(())
+}
+
 impl Archive {
     /// Names whoever makes this connection's changes from now on.
     pub fn act_as(&mut self, actor: &str) {
@@ -40,12 +55,7 @@ impl Archive {
         recording: Option<i64>,
         detail: &str,
     ) -> Result<()> {
-        let mut insert = db.prepare_cached(
-            "INSERT INTO log (actor, action, recording, detail)
-             VALUES (?, ?, (SELECT id FROM recordings WHERE key = ?), ?)",
-        )?;
-        insert.execute(params![self.actor, action, recording, detail])?;
-        Ok(())
+        record(db, &self.actor, action, recording, detail)
     }
 
     /// How many entries there are, about one recording or in all, and a slice of them, newest first.

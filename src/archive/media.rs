@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Archive, Recording};
 use crate::{audio, files};
@@ -16,13 +16,27 @@ impl Archive {
             .join(format!("{}.{extension}", &sound_hash[..32]))
     }
 
-    pub fn access_copy(&self, recording: &Recording) -> PathBuf {
-        self.media(&recording.sound_hash, "mp3")
+    /// The file itself, which is only for a viewer from whom nothing is hidden.
+    pub fn access_copy(&self, recording: &Recording) -> Result<PathBuf> {
+        ensure!(recording.hidden_ms().is_empty(), "some of the recording is sealed");
+        Ok(self.media(&recording.sound_hash, "mp3"))
+    }
+
+    /// The access copy, silent wherever something is hidden from the viewer.
+    pub fn sound(&self, recording: &Recording) -> audio::Sound {
+        audio::Sound::new(self.media(&recording.sound_hash, "mp3"), recording.hidden_ms())
     }
 
     /// [`audio::PEAKS_PER_SECOND`] peaks for each second.
     pub fn peaks(&self, recording: &Recording) -> Result<Vec<u8>> {
-        fs::read(self.media(&recording.sound_hash, "peaks")).context("cannot read the waveform")
+        let file = self.media(&recording.sound_hash, "peaks");
+        let mut peaks = fs::read(file).context("cannot read the waveform")?;
+        let each_ms = 1000 / audio::PEAKS_PER_SECOND;
+        for hidden in recording.hidden_ms() {
+            let up_to_its_end = peaks.iter_mut().take((hidden.end as usize).div_ceil(each_ms));
+            up_to_its_end.skip(hidden.start as usize / each_ms).for_each(|peak| *peak = 0);
+        }
+        Ok(peaks)
     }
 
     pub(super) fn media_files(&self, sound_hash: &str) -> MediaFiles {

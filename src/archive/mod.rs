@@ -2,8 +2,10 @@
 
 mod access;
 mod accounts;
+mod hiding;
 mod index_queue;
 mod intake;
+mod level;
 pub mod library;
 mod log;
 mod media;
@@ -11,11 +13,13 @@ mod passwords;
 mod recordings;
 pub mod references;
 mod scratch;
+mod seals;
 mod sign_in;
 mod transcripts;
 mod versions;
 mod words;
 
+use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -25,13 +29,16 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 
 use crate::files::lock;
-pub use access::{Access, AccessChange, Selection, Viewer};
+pub use access::{AccessChange, Selection, Viewer};
 pub use accounts::{Account, Role};
+pub use hiding::words_within;
 pub use index_queue::Unindexed;
 pub use intake::{Entry, Intake, Original};
+pub use level::{Access, opening_day, today};
 pub use log::Logged;
 pub use passwords::{SHORTEST_PASSWORD, Throttled};
 pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
+pub use seals::Seal;
 pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
 
@@ -61,6 +68,8 @@ pub struct Archive {
     folder: PathBuf,
     db: Connection,
     actor: String,
+    /// The last transcript that had to be cut, by its key: a search reads one many times over.
+    last_cut: RefCell<(i64, Vec<Passage>)>,
 }
 
 impl Archive {
@@ -98,7 +107,10 @@ impl Archive {
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }
         db.pragma_update(None, "foreign_keys", true)?;
-        Ok(Self { folder, db, actor: log::COMMAND_LINE.into() })
+        let archive =
+            Self { folder, db, actor: log::COMMAND_LINE.into(), last_cut: RefCell::default() };
+        archive.open_what_is_due(today())?;
+        Ok(archive)
     }
 
     pub fn folder(&self) -> &Path {

@@ -7,13 +7,15 @@ use anyhow::Result;
 use rusqlite::{Params, Row};
 use serde::Serialize;
 
-use super::{Access, Archive, Viewer};
+use super::{Access, Archive, Seal, Viewer, seals};
 use crate::date::DateRange;
 use crate::formats::catalogue::Description;
 use crate::transcript::seconds;
 
+const BY_DATE: &str = "ORDER BY date_latest IS NULL, date_earliest, file_name";
+
 /// A finished recording. Only a read on behalf of a [`Viewer`] makes one, so having it is the
-/// permission to read its words and its sound.
+/// permission to read its words and its sound, except for what is hidden from that viewer.
 #[derive(Debug, Clone, Serialize)]
 pub struct Recording {
     #[serde(skip)]
@@ -30,6 +32,10 @@ pub struct Recording {
     pub description: Description,
     pub dates: Option<DateRange>,
     pub access: Access,
+    /// In order of their starts.
+    pub seals: Vec<Seal>,
+    #[serde(skip)]
+    pub(super) hidden_ms: Vec<Range<u32>>,
     #[serde(rename = "duration", serialize_with = "in_seconds")]
     pub duration_ms: u32,
     /// Set when some of the original could not be read.
@@ -53,7 +59,12 @@ impl Recording {
         self.sound_hash == hash
     }
 
+    /// As anyone but staff may have it.
     pub(super) fn from_row(row: &Row) -> Result<Self> {
+        Self::with_nothing_hidden(row).map(Self::restricted)
+    }
+
+    pub(super) fn with_nothing_hidden(row: &Row) -> Result<Self> {
         let (description, dates) = described(row)?;
         Ok(Self {
             key: row.get("key")?,
@@ -64,6 +75,8 @@ impl Recording {
             description,
             dates,
             access: row.get("access")?,
+            seals: seals::from_column(row.get_ref("seals")?.as_str()?)?,
+            hidden_ms: Vec::new(),
             duration_ms: row.get("duration_ms")?,
             damage: row.get("damage")?,
         })
@@ -120,8 +133,20 @@ impl Archive {
 
     /// A slice of the recordings in order of date, undated ones last.
     pub fn recordings(&self, viewer: Viewer, slice: Range<u32>) -> Result<Vec<Recording>> {
-        let order = "ORDER BY date_latest IS NULL, date_earliest, file_name LIMIT ? OFFSET ?";
-        self.find_recordings(viewer, order, [slice.end - slice.start, slice.start])
+        let order = format!("{BY_DATE} LIMIT ? OFFSET ?");
+        self.find_recordings(viewer, &order, [slice.end - slice.start, slice.start])
+    }
+
+    /// The recordings, and among them those that are closed to the viewer, which have neither words nor sound.
+    pub fn listed(&self, viewer: Viewer) -> Result<Vec<Recording>> {
+        self.read_recordings(viewer, &format!("{} {BY_DATE}", viewer.may_know_of()), [])
+    }
+
+    /// One of [`Self::listed`].
+    pub fn listing(&self, viewer: Viewer, id: &str) -> Result<Option<Recording>> {
+        Ok(self
+            .read_recordings(viewer, &format!("{} AND id = ?", viewer.may_know_of()), [id])?
+            .pop())
     }
 
     pub(super) fn find_recordings(
@@ -130,13 +155,22 @@ impl Archive {
         rest: &str,
         params: impl Params,
     ) -> Result<Vec<Recording>> {
-        let sql = format!("SELECT * FROM recordings WHERE {} {rest}", viewer.may_see());
-        let read = |row: &Row| {
-            let mut recording = Recording::from_row(row)?;
-            if viewer == Viewer::Staff {
-                recording.description = whole_description(row)?;
-            }
-            Ok(recording)
+        self.read_recordings(viewer, &format!("{} {rest}", viewer.may_see()), params)
+    }
+
+    fn read_recordings(
+        &self,
+        viewer: Viewer,
+        chosen: &str,
+        params: impl Params,
+    ) -> Result<Vec<Recording>> {
+        let sql = format!("SELECT * FROM recordings WHERE {chosen}");
+        let read = |row: &Row| match viewer {
+            Viewer::Staff => Ok(Recording {
+                description: whole_description(row)?,
+                ..Recording::with_nothing_hidden(row)?
+            }),
+            _ => Recording::from_row(row),
         };
         self.db.prepare_cached(&sql)?.query_and_then(params, read)?.collect()
     }

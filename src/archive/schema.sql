@@ -8,12 +8,15 @@ CREATE TABLE recordings (
     date_latest      TEXT,
     date_approximate INTEGER NOT NULL DEFAULT 0,
     access           TEXT NOT NULL DEFAULT 'unpublished',
+    seals            TEXT NOT NULL DEFAULT '[]',  -- JSON, so that no row is read without them
+    seal_lapses      TEXT,                        -- the first day on which one of them ends
     duration_ms      INTEGER NOT NULL DEFAULT 0,
     damage           TEXT,
     transcript       INTEGER REFERENCES transcripts,  -- the current one; NULL until ingest finishes
     added_at         TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
 CREATE INDEX recordings_by_access ON recordings (access, transcript);
+CREATE INDEX recordings_by_lapse ON recordings (seal_lapses) WHERE seal_lapses IS NOT NULL;
 CREATE INDEX recordings_by_transcript ON recordings (transcript);
 CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earliest, file_name);
 
@@ -21,7 +24,7 @@ CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earlies
 CREATE TABLE files (
     key              INTEGER PRIMARY KEY AUTOINCREMENT,
     path             BLOB NOT NULL,
-    recording        INTEGER NOT NULL REFERENCES recordings,
+    recording        INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
     size             INTEGER NOT NULL,
     modified_ns      INTEGER NOT NULL,
     sha256           TEXT NOT NULL,
@@ -33,7 +36,7 @@ CREATE INDEX files_by_recording ON files (recording);
 
 -- What has been heard of unfinished recordings, so that a killed ingest carries on from there.
 CREATE TABLE windows (
-    recording  INTEGER NOT NULL REFERENCES recordings,
+    recording  INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
     recipe     TEXT NOT NULL,
     start_ms   INTEGER NOT NULL,
     end_ms     INTEGER NOT NULL,
@@ -45,7 +48,7 @@ CREATE TABLE windows (
 -- Recordings whose words the search index does not have yet.
 CREATE TABLE to_index (
     sequence  INTEGER PRIMARY KEY AUTOINCREMENT,
-    recording INTEGER NOT NULL REFERENCES recordings
+    recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE
 ) STRICT;
 
 -- A row for each time that recordings were made private in bulk. Running ingests look here.

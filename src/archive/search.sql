@@ -14,3 +14,9 @@ BEGIN UPDATE marks SET revision = hex(randomblob(8)); END;
 CREATE TRIGGER recording_described AFTER UPDATE OF description ON recordings
 WHEN new.transcript IS NOT NULL
 BEGIN INSERT INTO to_index (recording) VALUES (new.key); END;
+
+-- What all but staff get of it has changed.
+CREATE TRIGGER recording_hidden AFTER UPDATE OF seals, access ON recordings
+WHEN new.transcript IS NOT NULL
+    AND (old.seals != new.seals OR (old.access GLOB 'closed*') != (new.access GLOB 'closed*'))
+BEGIN INSERT INTO to_index (recording) VALUES (new.key); END;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rusqlite::Row;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 
-use super::{Archive, Recording, words};
+use super::{Archive, Recording, hiding, words};
 use crate::transcript::{Kind, Origin, Word};
 
 /// The passages of the version `?1`, in order.
@@ -57,11 +57,6 @@ impl FromSql for Kind {
 }
 
 impl Recording {
-    /// Tells its current transcript from every other in the archive.
-    pub fn transcript_key(&self) -> i64 {
-        self.transcript
-    }
-
     /// The recording as if another of its transcripts were the current one.
     pub(super) fn at_version(&self, transcript: i64) -> Self {
         Self { transcript, ..self.clone() }
@@ -90,6 +85,18 @@ impl Archive {
 
     /// Every word that is read for a [`Recording`] comes through here.
     fn read_passages(&self, recording: &Recording, numbers: Range<u32>) -> Result<Vec<Passage>> {
+        if recording.hidden_ms().is_empty() {
+            return self.stored_passages(recording, numbers);
+        }
+        let (key, mut last) = (recording.transcript_key(), self.last_cut.borrow_mut());
+        if last.0 != key {
+            let whole = self.stored_passages(recording, 0..u32::MAX)?;
+            *last = (key, hiding::without(whole, recording.hidden_ms()));
+        }
+        Ok(last.1.iter().take(numbers.end as usize).skip(numbers.start as usize).cloned().collect())
+    }
+
+    fn stored_passages(&self, recording: &Recording, numbers: Range<u32>) -> Result<Vec<Passage>> {
         // SQLite compiles a statement anew for each value of a bare parameter in LIMIT.
         let mut select = self.db.prepare_cached(&format!(
             "SELECT * {OF_VERSION} AND words > 0 ORDER BY place LIMIT ?2 + 0 OFFSET ?3 + 0"

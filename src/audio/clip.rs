@@ -1,18 +1,13 @@
 //! A piece of an access copy. Its frames are all alike, so they are copied with no decoding.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-const FRAME_BYTES: u64 = 288;
-const FRAME_MS: u32 = 36;
+use super::sound::{FRAME_BYTES, FRAME_MS, RESERVOIR_FRAMES, Sound};
+
 /// One frame describes the file, and the encoder delays the sound by nearly another.
 const FRAMES_BEFORE_SOUND: u32 = 2;
-/// A frame may keep some of its bits in the two before it.
-const RESERVOIR_FRAMES: u32 = 2;
 
 /// What goes with a clip wherever it is taken.
 pub struct ClipTags<'a> {
@@ -23,17 +18,11 @@ pub struct ClipTags<'a> {
 }
 
 /// An MP3 of `span_ms`, and up to a tenth of a second on each side.
-pub fn clip(access_copy: &Path, span_ms: Range<u32>, tags: &ClipTags) -> Result<Vec<u8>> {
+pub fn clip(sound: &Sound, span_ms: Range<u32>, tags: &ClipTags) -> Result<Vec<u8>> {
     let first = (span_ms.start / FRAME_MS + FRAMES_BEFORE_SOUND - RESERVOIR_FRAMES).max(1);
     let end = span_ms.end.div_ceil(FRAME_MS) + FRAMES_BEFORE_SOUND;
-    let mut clip = tags.id3();
-    let mut read = || {
-        let mut file = File::open(access_copy)?;
-        file.seek(SeekFrom::Start(u64::from(first) * FRAME_BYTES))?;
-        file.take(u64::from(end.saturating_sub(first)) * FRAME_BYTES).read_to_end(&mut clip)
-    };
-    read().with_context(|| format!("cannot read {}", access_copy.display()))?;
-    Ok(clip)
+    let frames = sound.read(u64::from(first) * FRAME_BYTES..u64::from(end) * FRAME_BYTES)?;
+    Ok([tags.id3(), frames].concat())
 }
 
 impl ClipTags<'_> {

@@ -8,6 +8,7 @@ mod decode;
 mod ffmpeg;
 mod levels;
 mod snr;
+mod sound;
 mod windows;
 
 pub use access::{PEAKS_PER_SECOND, write_access_copy};
@@ -17,6 +18,7 @@ pub use decode::{Decoded, Decoder, sound_hash};
 pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};
 pub use levels::{Levels, peak};
 pub use snr::{Noisiness, estimate_snr};
+pub use sound::Sound;
 pub use windows::{Window, Windows};
 
 /// Samples a second in everything that the recogniser hears.

@@ -61,7 +61,7 @@ pub fn add_references(
         match directory.find(&name) {
             Ok(recording) => {
                 let snr_db =
-                    estimate_snr(&archive.access_copy(recording)).unwrap_or_default().snr_db;
+                    estimate_snr(&archive.access_copy(recording)?).unwrap_or_default().snr_db;
                 let file_name = file.rsplit(['/', '\\']).next().unwrap_or_default().into();
                 let reference = Reference { file_name, script, snr_db };
                 result.replaced += usize::from(archive.set_reference(recording, &reference)?);

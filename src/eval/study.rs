@@ -146,7 +146,7 @@ impl Study<'_> {
             let mut facts = match archive.zip(directory.find(&name).ok()) {
                 Some((archive, recording)) => {
                     let snr_db =
-                        estimate_snr(&archive.access_copy(recording)).unwrap_or_default().snr_db;
+                        estimate_snr(&archive.access_copy(recording)?).unwrap_or_default().snr_db;
                     Facts { name, snr_db, ..Facts::of(recording) }
                 }
                 None => Facts { name, ..Facts::default() },

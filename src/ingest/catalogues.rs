@@ -176,19 +176,20 @@ fn narrow_access(row: &Row, entry: &mut Entry, complain: &dyn Fn(String)) {
     if !row.access.is_empty() {
         let access = Access::from_catalogue(&row.access).unwrap_or_else(|| {
             complain(format!(
-                "the access \"{}\" is not \"public\" or \"private\", so {} is private",
+                "the access \"{}\" is not understood, so {} is private",
                 row.access, row.file
             ));
             Access::Private
         });
         entry.catalogue_access =
-            Some(entry.catalogue_access.map_or(access, |other| other.min(access)));
+            Some(entry.catalogue_access.map_or(access, |other| other.narrowest(access)));
     }
 }
 
 fn hold_back(entry: &mut Entry) {
     entry.publish = false;
-    entry.catalogue_access = entry.catalogue_access.map(|access| access.min(Access::Unpublished));
+    entry.catalogue_access =
+        entry.catalogue_access.map(|access| access.narrowest(Access::Unpublished));
 }
 
 /// The file's absolute path, under its own name even if it is a link.

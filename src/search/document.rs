@@ -73,15 +73,23 @@ impl Fields {
         (fields, schema.build())
     }
 
-    pub fn document(&self, Unindexed { key, recording, passages }: &Unindexed) -> TantivyDocument {
+    pub fn document(
+        &self,
+        Unindexed { key, recording, passages, .. }: &Unindexed,
+    ) -> TantivyDocument {
         let (mut said, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
         let mut heard = Hearing::<Placed>::default();
-        for passage in passages {
+        for (at, passage) in passages.iter().enumerate() {
             let tokens = tokens_of(&passage.words);
             said.add(start, tokens.iter().map(|token| token.text.as_str()));
             heard.add(start, &passage.words, &tokens);
-            lengths.extend((tokens.len() as u32).to_le_bytes());
-            start += tokens.len() as u32;
+            // An empty position keeps a phrase from matching across what is hidden.
+            let next = passages.get(at + 1).and_then(|next| next.words.first());
+            let is_cut =
+                passage.words.last().zip(next).is_some_and(|(a, b)| recording.hides_between(a, b));
+            let length = tokens.len() as u32 + u32::from(is_cut);
+            lengths.extend(length.to_le_bytes());
+            start += length;
         }
         let mut catalogue = Text::new();
         for (part, cell) in (0..).zip(catalogue_cells(recording)) {

@@ -37,7 +37,7 @@ type Kept = Option<((u64, String), Arc<View>)>;
 pub struct Index {
     index: tantivy::Index,
     reader: IndexReader,
-    /// For the public and for staff.
+    /// One for each kind of viewer.
     views: [Mutex<Kept>; 3],
     lock_file: PathBuf,
     fields: Fields,
@@ -96,7 +96,9 @@ impl Index {
         };
         let mut queued = 0;
         archive.each_unindexed(payload.sequence, |unindexed| {
-            writer.delete_term(Term::from_field_i64(self.fields.recording, unindexed.key));
+            if unindexed.is_first {
+                writer.delete_term(Term::from_field_i64(self.fields.recording, unindexed.key));
+            }
             writer.add_document(self.fields.document(&unindexed))?;
             queued += unindexed.passages.iter().map(|passage| passage.words.len()).sum::<usize>();
             if queued >= BATCH_WORDS {
@@ -131,7 +133,7 @@ impl Index {
             return Ok(view.clone());
         }
         self.reader.reload()?;
-        let recordings = archive.recordings(viewer, 0..u32::MAX)?;
+        let recordings = archive.listed(viewer)?;
         let view = Arc::new(View::new(self.reader.searcher(), self.fields, recordings)?);
         *kept = Some((version, view.clone()));
         Ok(view)

@@ -81,6 +81,20 @@ pub fn clock(ms: impl Into<u64>) -> String {
     }
 }
 
+/// A time as it is typed, to the millisecond.
+pub fn exact_clock(ms: u32) -> String {
+    let time = format!("{}.{:03}", clock(ms), ms % 1000);
+    time.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+/// A moment in a recording, given as seconds or as a player shows it.
+pub fn moment_ms(asked: &str) -> Option<u32> {
+    let part = |part: &str| part.parse::<f64>().ok().filter(|part| (0.0..1e7).contains(part));
+    let seconds =
+        asked.trim().split(':').try_fold(0.0, |total, next| Some(total * 60.0 + part(next)?))?;
+    Some((seconds * 1000.0_f64).round() as u32)
+}
+
 /// The words of `text`, one every 400 ms from `start_ms` on.
 #[cfg(test)]
 pub(crate) fn spoken(text: &str, start_ms: u32) -> Vec<Word> {

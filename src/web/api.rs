@@ -49,7 +49,7 @@ pub async fn search(caller: Caller, asked: Asked) -> Response {
 }
 
 pub async fn recording(caller: Caller, Path(id): Path<String>) -> Response {
-    answer(caller, move |visit| Ok(Json(visit.recording(&id)?))).await
+    answer(caller, move |visit| Ok(Json(visit.listing(&id)?))).await
 }
 
 pub async fn transcript(caller: Caller, Path(id): Path<String>) -> Response {

@@ -9,11 +9,11 @@ use axum::response::{Html, IntoResponse, Response};
 use serde::Deserialize;
 
 use super::failure::Failure;
-use super::pages::{Frame, Page, moment_ms};
+use super::pages::{Frame, Page};
 use super::site::{Caller, Visit};
 use crate::archive::Recording;
 use crate::audio::{self, ClipTags};
-use crate::transcript::{Word, clock, seconds, span_ms, text_of};
+use crate::transcript::{Word, clock, exact_clock, moment_ms, seconds, span_ms, text_of};
 
 const LONGEST_MINUTES: u32 = 10;
 /// A word's times may be a little out, so a clip has this much more on each side.
@@ -51,10 +51,7 @@ impl Excerpt {
             own.or_else(|| ends.find(|span| span.end > from)).map(|span| span.end)
         };
         let to = to.or_else(own_end).unwrap_or(u32::MAX).min(recording.duration_ms);
-        if from >= to {
-            let length = clock(recording.duration_ms);
-            return refused(format!("a passage must start before it ends, and before {length}"));
-        }
+        recording.check_span(&(from..to))?;
         if to - from > LONGEST_MINUTES * 60_000 {
             return refused(format!("a passage may last at most {LONGEST_MINUTES} minutes"));
         }
@@ -64,6 +61,12 @@ impl Excerpt {
         let span_ms = from..to.max(span_ms(&words).end);
         let link = format!("{}/recordings/{id}?t={}", visit.origin, seconds(from));
         Ok(Self { recording, span_ms, words, link })
+    }
+
+    /// The words, with a sign wherever some are sealed.
+    fn quotation(&self) -> String {
+        let pieces = self.words.chunk_by(|word, next| !self.recording.hides_between(word, next));
+        pieces.map(text_of).collect::<Vec<_>>().join(" [sealed] ")
     }
 
     fn times(&self) -> String {
@@ -87,12 +90,6 @@ impl Excerpt {
         });
         sentences.collect::<String>() + &self.link
     }
-}
-
-/// A time as it is typed, to the millisecond.
-fn exact_clock(ms: u32) -> String {
-    let time = format!("{}.{:03}", clock(ms), ms % 1000);
-    time.trim_end_matches('0').trim_end_matches('.').into()
 }
 
 #[derive(Template)]
@@ -129,7 +126,7 @@ pub async fn clip(
             citation: &excerpt.citation(),
         };
         let wider = span_ms.start.saturating_sub(MARGIN_MS)..span_ms.end + MARGIN_MS;
-        let clip = audio::clip(&visit.archive.access_copy(recording), wider, &tags)?;
+        let clip = audio::clip(&visit.archive.sound(recording), wider, &tags)?;
         let name = format!("{}-{}-{}.mp3", recording.id, span_ms.start / 1000, span_ms.end / 1000);
         let disposition = format!("attachment; filename=\"{name}\"");
         Ok(([(CONTENT_TYPE, "audio/mpeg"), (CONTENT_DISPOSITION, &disposition)], clip)

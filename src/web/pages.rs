@@ -6,6 +6,7 @@ use axum::response::Html;
 use super::failure::Failure;
 use super::site::{Caller, Visit};
 use crate::archive::{Member, Recording, Role};
+pub use crate::transcript::moment_ms;
 
 pub type Page = Result<Html<String>, Failure>;
 
@@ -77,14 +78,6 @@ impl Pager {
             next: (page < pages).then(|| link(page + 1)),
         }
     }
-}
-
-/// A moment in a recording, given as seconds or as a player shows it.
-pub fn moment_ms(asked: &str) -> Option<u32> {
-    let part = |part: &str| part.parse::<f64>().ok().filter(|part| (0.0..1e7).contains(part));
-    let seconds =
-        asked.trim().split(':').try_fold(0.0, |total, next| Some(total * 60.0 + part(next)?))?;
-    Some((seconds * 1000.0_f64).round() as u32)
 }
 
 #[derive(Template)]

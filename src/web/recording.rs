@@ -8,7 +8,7 @@ use super::asked::Asked;
 use super::pages::{Frame, Page, moment_ms};
 use super::reading::{Run, is_doubtful, runs};
 use super::site::Caller;
-use crate::archive::{Access, Recording};
+use crate::archive::{Access, Recording, Seal};
 use crate::search::Request;
 use crate::transcript::{clock, seconds};
 
@@ -36,23 +36,38 @@ struct Field<'a> {
 }
 
 impl Listening<'_> {
-    fn record(&self) -> Vec<Field<'_>> {
-        let about = &self.recording.description;
-        let browse = |name, value: &str| Some(Asked::default().with(name, value).link());
-        let one_speaker = !about.speaker.contains([';', '|']);
-        let fields = [
-            ("Speaker", &about.speaker, browse("speaker", &about.speaker).filter(|_| one_speaker)),
-            ("Date", &about.date, None),
-            ("Collection", &about.collection, browse("collection", &about.collection)),
-            ("Language", &about.language, None),
-            ("Identifier", &about.identifier, None),
-            ("Rights", &about.rights, address_in(&about.rights)),
-            ("Credit", &about.credit, None),
-            ("Questions, corrections and concerns", &about.contact, address_in(&about.contact)),
-        ];
-        let filled = fields.into_iter().filter(|(_, value, _)| !value.is_empty());
-        filled.map(|(name, value, link)| Field { name, value, link }).collect()
+    /// The seals that begin between the start of the line before this one and its own.
+    fn seals_before(&self, line: usize) -> impl Iterator<Item = &Seal> {
+        let start = |line: usize| self.lines.get(line).map(|runs| runs[0].words[0].start_ms);
+        let (from, to) = (line.checked_sub(1).and_then(start), start(line));
+        let between = from.unwrap_or(0)..to.unwrap_or(u32::MAX);
+        self.recording.seals.iter().filter(move |seal| between.contains(&seal.span_ms.start))
     }
+}
+
+#[derive(Template)]
+#[template(path = "closed.html")]
+struct Closed<'a> {
+    frame: Frame,
+    recording: &'a Recording,
+}
+
+fn record(recording: &Recording) -> Vec<Field<'_>> {
+    let about = &recording.description;
+    let browse = |name, value: &str| Some(Asked::default().with(name, value).link());
+    let one_speaker = !about.speaker.contains([';', '|']);
+    let fields = [
+        ("Speaker", &about.speaker, browse("speaker", &about.speaker).filter(|_| one_speaker)),
+        ("Date", &about.date, None),
+        ("Collection", &about.collection, browse("collection", &about.collection)),
+        ("Language", &about.language, None),
+        ("Identifier", &about.identifier, None),
+        ("Rights", &about.rights, address_in(&about.rights)),
+        ("Credit", &about.credit, None),
+        ("Questions, corrections and concerns", &about.contact, address_in(&about.contact)),
+    ];
+    let filled = fields.into_iter().filter(|(_, value, _)| !value.is_empty());
+    filled.map(|(name, value, link)| Field { name, value, link }).collect()
 }
 
 /// Where a cell leads if it is a web or email address and nothing else.
@@ -67,7 +82,10 @@ fn address_in(cell: &str) -> Option<String> {
 
 pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page {
     let page = caller.visit(move |visit| {
-        let recording = visit.recording(&id)?;
+        let recording = visit.listing(&id)?;
+        if recording.is_closed() {
+            return Ok(Html(Closed { frame: Frame::of(&visit), recording: &recording }.render()?));
+        }
         let passages = visit.archive.passages(&recording)?;
         let request = Request { related: false, ..asked.request()? };
         let hits = visit.hits_in(&recording, &request)?;

@@ -9,7 +9,7 @@ use axum::http::uri::Authority;
 use axum_extra::extract::CookieJar;
 
 use super::failure::Failure;
-use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer};
+use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer, today};
 use crate::files::sha256;
 use crate::search::{Hit, Index, Request, Results};
 
@@ -88,6 +88,9 @@ impl Caller {
             let idle = || self.site.idle.lock().expect("never held across a panic");
             let spare = idle().pop();
             let mut archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
+            if archive.open_what_is_due(today())? {
+                self.site.index.catch_up(&archive)?;
+            }
             let credential = self.credential.as_ref();
             let member = credential.map_or(Ok(None), |credential| archive.member(credential))?;
             if let (Some(Credential::Token(_)), None) = (credential, &member) {
@@ -142,6 +145,11 @@ impl Visit<'_> {
     /// A recording that the viewer may not see is as absent as one that does not exist.
     pub fn recording(&self, id: &str) -> Result<Recording, Failure> {
         self.archive.recording(self.viewer, id)?.ok_or(Failure::NotFound)
+    }
+
+    /// The recording or, if it is closed to the viewer, just its catalogue entry.
+    pub fn listing(&self, id: &str) -> Result<Recording, Failure> {
+        self.archive.listing(self.viewer, id)?.ok_or(Failure::NotFound)
     }
 
     pub fn search(&self, request: &Request) -> anyhow::Result<Results> {

@@ -61,7 +61,7 @@ impl Library {
 
 fn access_copy(desk: &Desk, id: &str) -> std::path::PathBuf {
     let archive = Archive::open(&desk.path("index")).unwrap();
-    archive.access_copy(&archive.recording(Viewer::Staff, id).unwrap().unwrap())
+    archive.access_copy(&archive.recording(Viewer::Staff, id).unwrap().unwrap()).unwrap()
 }
 
 fn give_sound(desk: &Desk, id: &str) {

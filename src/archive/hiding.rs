@@ -1,0 +1,160 @@
+//! Taking out of a transcript what its viewer may not hear.
+
+use std::ops::Range;
+
+use super::{Passage, Recording};
+use crate::files::fingerprint;
+use crate::transcript::{Word, span_ms};
+
+/// What is hidden of a recording that is closed.
+const EVERYTHING: Range<u32> = 0..u32::MAX;
+
+impl Recording {
+    /// As anyone but staff may have it.
+    pub(super) fn restricted(mut self) -> Self {
+        if self.access.opens().is_some() {
+            self.seals.clear();
+            self.hidden_ms = vec![EVERYTHING];
+        } else {
+            self.seals.iter_mut().for_each(|seal| seal.note.clear());
+            self.hidden_ms = self.seals.iter().map(|seal| seal.span_ms.clone()).collect();
+        }
+        self
+    }
+
+    /// The spans whose words and sound its viewer does not get, in order of their starts.
+    pub fn hidden_ms(&self) -> &[Range<u32>] {
+        &self.hidden_ms
+    }
+
+    /// Its viewer may see only its catalogue entry.
+    pub fn is_closed(&self) -> bool {
+        self.access.opens().is_some() && !self.hidden_ms.is_empty()
+    }
+
+    /// Tells the words that its viewer gets from all others in the archive.
+    pub fn transcript_key(&self) -> i64 {
+        if self.hidden_ms.is_empty() {
+            return self.transcript;
+        }
+        let hash = fingerprint(&[format!("{} {:?}", self.transcript, self.hidden_ms)]);
+        let digits = hash.chars().filter_map(|digit| digit.to_digit(16)).take(15);
+        // Stored transcripts have positive keys.
+        !digits.fold(0, |key, digit| key << 4 | i64::from(digit))
+    }
+
+    /// Whether something hidden lies between two words that its viewer gets one after the other.
+    pub fn hides_between(&self, word: &Word, next: &Word) -> bool {
+        is_cut(word, next, &self.hidden_ms)
+    }
+}
+
+fn is_cut(word: &Word, next: &Word, hidden: &[Range<u32>]) -> bool {
+    touches(word.start_ms.min(next.start_ms)..word.start_ms.max(next.start_ms), hidden)
+}
+
+fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
+    let end = span.end.max(span.start.saturating_add(1));
+    hidden.iter().any(|hidden| span.start < hidden.end && hidden.start < end)
+}
+
+/// For each word, whether it may have been said in a hidden span. One whose time is a guess may
+/// have been said anywhere between the placed words around it.
+fn hidden_words(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<bool> {
+    let words: Vec<&Word> = passages.iter().flat_map(|passage| &passage.words).collect();
+    let mut verdicts = Vec::with_capacity(words.len());
+    for run in words.chunk_by(|word, next| word.unplaced && next.unplaced) {
+        let before = verdicts.len().checked_sub(1).map_or(0, |at| words[at].end_ms);
+        let after = words.get(verdicts.len() + run.len()).map_or(u32::MAX, |word| word.start_ms);
+        let may_be = run[0].unplaced && touches(before.min(after)..before.max(after), hidden);
+        verdicts
+            .extend(run.iter().map(|word| may_be || touches(word.start_ms..word.end_ms, hidden)));
+    }
+    verdicts
+}
+
+/// The words that hiding these spans would take out.
+pub fn words_within(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<Word> {
+    let words = passages.iter().flat_map(|passage| &passage.words);
+    let judged = words.zip(hidden_words(passages, hidden));
+    judged.filter(|(_, is_hidden)| *is_hidden).map(|(word, _)| word.clone()).collect()
+}
+
+/// A passage that is cut gives pieces. They are not stored passages, so their key is 0.
+pub(super) fn without(passages: Vec<Passage>, hidden: &[Range<u32>]) -> Vec<Passage> {
+    let verdicts = hidden_words(&passages, hidden);
+    let (mut places, mut kept) = (0_usize.., Vec::new());
+    for Passage { key, words, span_ms: span, checked } in passages {
+        let (length, mut left) = (words.len(), Vec::new());
+        for (mut word, at) in words.into_iter().zip(places.by_ref()) {
+            // What else the recogniser considered here may be a hidden neighbour.
+            if verdicts[at.saturating_sub(1)..].iter().take(3).any(|is_hidden| *is_hidden) {
+                word.alternatives.clear();
+            }
+            left.extend((!verdicts[at]).then_some(word));
+        }
+        for piece in left.chunk_by(|word, next| !is_cut(word, next, hidden)) {
+            let (key, span_ms) =
+                if piece.len() == length { (key, span.clone()) } else { (0, span_ms(piece)) };
+            kept.push(Passage { key, words: piece.to_vec(), span_ms, checked });
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::transcript::{Alternative, spoken, text_of};
+
+    fn stored(words: &[Word], length: usize) -> Vec<Passage> {
+        let passage = |words: &[Word]| Passage {
+            key: 1,
+            words: words.to_vec(),
+            span_ms: span_ms(words),
+            checked: false,
+        };
+        words.chunks(length).map(passage).collect()
+    }
+
+    fn left(words: &[Word], hidden: Range<u32>) -> Vec<String> {
+        without(stored(words, 4), &[hidden]).iter().map(|one| text_of(&one.words)).collect()
+    }
+
+    #[test]
+    fn a_word_goes_if_any_of_it_is_hidden() {
+        let words = spoken("a b c d e f", 0);
+        assert_eq!(left(&words, 699..801), ["a", "d", "e f"]);
+        assert_eq!(left(&words, 700..800), ["a b", "c d", "e f"]);
+        assert!(left(&words, EVERYTHING).is_empty());
+    }
+
+    #[test]
+    fn guessed_times_and_alternatives_give_nothing_away() {
+        let mut words = spoken("a b c d e f", 0);
+        words[2..5].iter_mut().for_each(|word| word.unplaced = true);
+        words[1].alternatives.push(Alternative { text: "b c".into(), posterior: 0.2 });
+        assert_eq!(left(&words, 1600..1700), ["a b", "f"]);
+        let hidden = 1600..1700;
+        assert!(without(stored(&words, 4), &[hidden])[0].words[1].alternatives.is_empty());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(128))]
+
+        #[test]
+        fn each_word_is_either_kept_or_hidden(
+            length in 1..9_usize,
+            spans in prop::collection::vec((0..9_000_u32, 1..2_000_u32), 0..4),
+        ) {
+            let hidden: Vec<_> = spans.iter().map(|(start, length)| *start..start + length).collect();
+            let passages = stored(&spoken(&"word ".repeat(20), 0), length);
+            let kept = without(passages.clone(), &hidden);
+            prop_assert!(kept.iter().all(|piece| !touches(piece.span_ms.clone(), &hidden)));
+            let count: usize = kept.iter().map(|piece| piece.words.len()).sum();
+            prop_assert_eq!(count + words_within(&passages, &hidden).len(), 20);
+        }
+    }
+}
