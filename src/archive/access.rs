@@ -78,13 +78,15 @@ pub(super) fn set(db: &Connection, recording: i64, access: Access) -> Result<()>
     Ok(())
 }
 
-const NEW_CLOSING: &str = "INSERT INTO closings DEFAULT VALUES";
+pub(super) const NEW_CLOSING: &str = "INSERT INTO closings DEFAULT VALUES";
 
 pub enum Selection {
     All,
     Collection(String),
     /// One recording by its ID, identifier, file name or path; or all that came from a folder.
     Named(String),
+    /// Recordings by their IDs, chosen in bulk from a list.
+    Ticked(HashSet<String>),
 }
 
 #[derive(Default, Serialize)]
@@ -182,6 +184,9 @@ impl Archive {
             |test: &dyn Fn(&Recording) -> bool| all.iter().filter(|r| test(r)).collect::<Vec<_>>();
         match selection {
             Selection::All => Ok((matching(&|_| true), true)),
+            Selection::Ticked(ids) => {
+                Ok((matching(&|recording| ids.contains(&recording.id)), true))
+            }
             Selection::Collection(name) => {
                 let wanted = name.to_lowercase();
                 match matching(&|recording| {

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
@@ -11,7 +12,7 @@ use super::{Access, Archive, Recording, Viewer, access, random_hex, recordings, 
 use crate::asr::Heard;
 use crate::date::DateRange;
 use crate::files::{self, Stamp};
-use crate::formats::catalogue::Description;
+use crate::formats::catalogue::{Column, Description};
 use crate::transcript::Transcript;
 
 /// What an ingest knows about a file besides its sound.
@@ -19,6 +20,8 @@ use crate::transcript::Transcript;
 pub struct Entry {
     /// From the file's catalogue row, if it has one.
     pub description: Option<Description>,
+    /// The columns of which that row speaks.
+    pub columns: Arc<[Column]>,
     pub dates: Option<DateRange>,
     pub catalogue_access: Option<Access>,
     /// Publish it if it is new and the catalogue says nothing.
@@ -43,18 +46,18 @@ pub struct Original {
 
 /// A file's recording, finished or not.
 pub struct Intake<'a> {
-    archive: &'a Archive,
+    pub(super) archive: &'a Archive,
     key: i64,
     sound_hash: String,
     /// Its path held other sound before.
     pub replaces_another: bool,
 }
 
-fn stored(path: &Path) -> &[u8] {
+pub(super) fn stored(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
 }
 
-fn restored(stored: Vec<u8>) -> PathBuf {
+pub(super) fn restored(stored: Vec<u8>) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(stored).into();
     #[cfg(not(unix))]
@@ -145,7 +148,7 @@ pub(super) struct KnownFile {
 }
 
 /// If a row has changed to a closed `access`, closes every recording that its path has held.
-fn close_file(db: &Connection, path: &Path, access: Access) -> Result<()> {
+pub(super) fn close_file(db: &Connection, path: &Path, access: Access) -> Result<()> {
     let mut update = db.prepare_cached(
         "UPDATE files SET catalogue_access = ?1
          WHERE path = ?2 AND ?1 != 'public' AND catalogue_access IS NOT ?1 RETURNING recording",
@@ -185,21 +188,6 @@ impl Intake<'_> {
     /// The same for every copy of the recording.
     pub fn key(&self) -> i64 {
         self.key
-    }
-
-    pub fn describe(&self, description: &Description, dates: Option<DateRange>) -> Result<()> {
-        let mut update = self.archive.db.prepare_cached(
-            "UPDATE recordings SET (description, date_earliest, date_latest, date_approximate) = (?1, ?2, ?3, ?4)
-             WHERE key = ?5 AND description != ?1",
-        )?;
-        update.execute(params![
-            serde_json::to_string(description)?,
-            dates.and_then(|dates| dates.earliest).map(|day| day.to_string()),
-            dates.map(|dates| dates.latest.to_string()),
-            dates.is_some_and(|dates| dates.approximate),
-            self.key
-        ])?;
-        Ok(())
     }
 
     /// The recording, once it has a transcript.

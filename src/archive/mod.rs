@@ -2,15 +2,19 @@
 
 mod access;
 mod accounts;
+mod editing;
 mod hiding;
 mod index_queue;
 mod intake;
 mod level;
 pub mod library;
+mod listing;
 mod log;
 mod media;
+mod originals;
 mod passwords;
 mod recordings;
+mod records;
 pub mod references;
 mod scratch;
 mod seals;
@@ -31,13 +35,17 @@ use rusqlite_migration::{M, Migrations};
 use crate::files::lock;
 pub use access::{AccessChange, Selection, Viewer};
 pub use accounts::{Account, Role};
+pub use editing::Edit;
 pub use hiding::words_within;
 pub use index_queue::Unindexed;
 pub use intake::{Entry, Intake, Original};
 pub use level::{Access, opening_day, today};
+pub use listing::Filter;
 pub use log::Logged;
+pub use originals::{Ingested, Missing, Update};
 pub use passwords::{SHORTEST_PASSWORD, Throttled};
 pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
+pub use records::{Change, Sources};
 pub use seals::Seal;
 pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
@@ -47,6 +55,7 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("schema.sql"),
     include_str!("transcripts.sql"),
     include_str!("accounts.sql"),
+    include_str!("records.sql"),
     include_str!("search.sql"),
     include_str!("library.sql"),
     include_str!("references.sql"),

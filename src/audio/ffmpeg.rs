@@ -145,6 +145,15 @@ pub struct Ffmpeg {
 impl Ffmpeg {
     /// Sends the first sound track of `path` to [`Self::stdout`], as `output` describes.
     pub fn read(path: &Path, output: &[&str]) -> Result<Self> {
+        Self::open(path, &[&["-map_metadata", "-1"], output].concat())
+    }
+
+    /// Sends the tags of `path` and of its first sound track, and none of the sound.
+    pub fn read_tags(path: &Path) -> Result<Self> {
+        Self::open(path, &["-c", "copy", "-t", "0", "-f", "ffmetadata"])
+    }
+
+    fn open(path: &Path, output: &[&str]) -> Result<Self> {
         let metadata = path.metadata().context("cannot read it")?;
         ensure!(!metadata.is_dir(), "it is a folder");
         ensure!(metadata.is_file(), "it is not an ordinary file");
@@ -153,10 +162,7 @@ impl Ffmpeg {
         let mut command = Self::command();
         command.args(["-nostdin", "-protocol_whitelist", "file", "-format_whitelist", CONTAINERS]);
         command.args(["-threads", "1", "-i"]).arg(file_url(path));
-        command
-            .args(["-map", "0:a:0", "-map_metadata", "-1", "-map_chapters", "-1"])
-            .args(output)
-            .arg("pipe:1");
+        command.args(["-map", "0:a:0", "-map_chapters", "-1"]).args(output).arg("pipe:1");
         Self::spawn(command.stdin(Stdio::null()))
     }
 

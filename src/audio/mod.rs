@@ -9,6 +9,7 @@ mod ffmpeg;
 mod levels;
 mod snr;
 mod sound;
+mod tags;
 mod windows;
 
 pub use access::{PEAKS_PER_SECOND, write_access_copy};
@@ -19,6 +20,7 @@ pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};
 pub use levels::{Levels, peak};
 pub use snr::{Noisiness, estimate_snr};
 pub use sound::Sound;
+pub use tags::tags;
 pub use windows::{Window, Windows};
 
 /// Samples a second in everything that the recogniser hears.

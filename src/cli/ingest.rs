@@ -42,7 +42,7 @@ pub struct Options {
 impl Options {
     pub fn request(self, paths: Vec<PathBuf>) -> Request {
         let Self { catalogue, publish, refresh, plain } = self;
-        Request { paths, catalogue, publish, refresh, plain }
+        Request { paths, catalogue, publish, refresh, plain, ..Request::default() }
     }
 }
 

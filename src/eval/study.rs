@@ -218,13 +218,13 @@ impl<'a> Described<'a> {
 
     /// Adds what the row says, and what its sound file does if that is there.
     fn describe(&self, key: &str, facts: &mut Facts) -> Result<(), Remark> {
-        let Some(Row { line, file, description, .. }) = self.rows.get(key) else { return Ok(()) };
+        let Some(Row { place, file, description, .. }) = self.rows.get(key) else { return Ok(()) };
         if let Ok(sound) = estimate_snr(&self.path.with_file_name(file.replace('\\', "/"))) {
             (facts.snr_db, facts.duration_ms) = (sound.snr_db, sound.duration_ms);
         }
         facts.title = Some(description.title.clone()).filter(|title| !title.is_empty());
         let dates = DateRange::parse(&description.date)
-            .with_context(|| format!("line {line}: the date \"{}\"", description.date));
+            .with_context(|| format!("{place}: the date \"{}\"", description.date));
         facts.dates =
             dates.map_err(|cause| Remark::new(self.path.display(), cause))?.or(facts.dates);
         Ok(())

@@ -5,6 +5,7 @@ pub mod cells;
 pub mod document;
 pub mod plot;
 pub mod segments;
+pub mod table;
 pub mod transcript;
 pub mod xml;
 pub mod xml_writer;

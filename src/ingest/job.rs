@@ -12,8 +12,8 @@ use super::guidance::Guidance;
 use super::progress::{FileTracker, Tracker};
 use super::recognise::{describe_damage, each_recording, origin, recognise};
 use super::refresh::is_stale;
-use super::{Engine, Event, Report};
-use crate::archive::{Access, Archive, Entry, Intake, Original, Recording};
+use super::{Engine, Event, Report, Request, tags};
+use crate::archive::{Access, Archive, Change, Entry, Intake, Original, Recording};
 use crate::asr::Workers;
 use crate::audio;
 use crate::files::{Stamp, sha256};
@@ -38,7 +38,7 @@ struct Run<'a> {
     files: &'a [(PathBuf, Entry)],
     engine: &'a Engine,
     guidance: Guidance,
-    refresh: bool,
+    request: &'a Request,
     report: &'a Report<'a>,
     /// For each recording, the file whose row describes it: the first, where there are copies.
     described_by: Mutex<HashMap<i64, usize>>,
@@ -53,17 +53,17 @@ pub fn run_all(
     index: &Index,
     mut files: Vec<(PathBuf, Entry)>,
     guidance: Guidance,
-    refresh: bool,
+    request: &Request,
     engine: &Engine,
     report: &Report,
 ) -> Result<Summary> {
-    let closings = archive.closings()?;
+    let closings = request.closings.map_or_else(|| archive.closings(), Ok)?;
     files.iter_mut().for_each(|(_, entry)| entry.closings = closings);
     let publishes = files.iter().any(|(_, entry)| entry.asks_to_publish());
     let run = Run {
         folder: archive.folder().into(),
         guidance,
-        refresh,
+        request,
         index,
         files: &files,
         engine,
@@ -105,12 +105,12 @@ fn locate(path: &Path) -> Result<(PathBuf, Stamp)> {
     Ok((path.canonicalize()?, Stamp::of(path)?))
 }
 
-fn known(archive: &Archive, path: &Path) -> Result<Option<Original>> {
+pub fn known(archive: &Archive, path: &Path) -> Result<Option<Original>> {
     locate(path).map_or(Ok(None), |(path, stamp)| archive.known_original(&path, stamp))
 }
 
 /// Reads a file through to identify it.
-fn examine(path: &Path) -> Result<Original> {
+pub fn examine(path: &Path) -> Result<Original> {
     let (path, stamp) = locate(path).context("cannot read it")?;
     let sound_hash = audio::sound_hash(&path)?;
     let sha256 = File::open(&path).and_then(sha256).context("cannot read it")?;
@@ -136,7 +136,11 @@ impl Run<'_> {
             return Ok(intake.media().complete(&original.path).map_err(BadFile));
         }
 
-        let (is_new, plan) = (intake.finished()?.is_none(), self.plan(&intake)?);
+        let is_new = intake.finished()?.is_none();
+        if is_new {
+            intake.fill_gaps(&tags::described(&original.path))?;
+        }
+        let plan = self.plan(&intake)?;
         let workers = self.engine.workers(self.report)?;
         let words =
             match self.transcribe(&intake, path, &original, (workers, plan.as_ref()), &mut tracker)
@@ -171,7 +175,7 @@ impl Run<'_> {
     /// The recording, if it has a transcript that this run is to leave alone.
     fn done_already(&self, archive: &Archive, intake: &Intake) -> Result<Option<Recording>> {
         let Some(recording) = intake.finished()? else { return Ok(None) };
-        let redo = self.refresh
+        let redo = self.request.refresh
             && is_stale(archive, &recording, &self.guidance, self.engine, self.report)?;
         Ok(Some(recording).filter(|_| !redo))
     }
@@ -187,12 +191,21 @@ impl Run<'_> {
         if intake.replaces_another {
             self.report.note(path, "it holds other sound than before; the earlier recording stays");
         }
-        if let Some(description) = &entry.description {
+        let keeps_record = self.request.is_repeat && intake.finished()?.is_some();
+        if let Some(description) = entry.description.as_ref().filter(|_| !keeps_record) {
             let mut described_by = self.described_by.lock().expect("no job panicked");
             let first = described_by.entry(intake.key()).or_insert(number);
             if number <= *first {
                 *first = number;
-                intake.describe(description, entry.dates)?;
+                for change in intake.catalogue(description, &entry.columns)? {
+                    if !change.applied {
+                        let Change { field, from, to, .. } = change;
+                        let kept = format!(
+                            "{field} stays as edited, \"{from}\"; the catalogue says \"{to}\""
+                        );
+                        self.report.note(path, kept);
+                    }
+                }
             }
         }
         Ok(intake)

@@ -2,15 +2,22 @@
 //! repeated until it has finished once.
 
 mod catalogues;
+mod dry_run;
 mod engine;
 mod guidance;
 mod job;
+mod matching;
+mod pairing;
 mod progress;
 mod recognise;
 mod refresh;
+mod relink;
 mod report;
+mod row_access;
 mod sweep;
+mod tags;
 mod transcribe;
+mod update;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -20,12 +27,16 @@ use anyhow::Result;
 use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::search::Index;
+pub use dry_run::{DryRun, dry_run};
 pub use engine::Engine;
 pub use job::Summary;
+pub use pairing::Findings;
 pub use progress::Progress;
+pub use relink::{Relinked, relink};
 pub use report::{Event, Remark, Report};
 pub use sweep::Sweep;
 pub use transcribe::{Transcribed, Transcription, transcribe};
+pub use update::{Updated, Updating, update_records};
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -39,6 +50,10 @@ pub struct Request {
     pub plain: bool,
     /// Also transcribe again the recordings whose models have changed: all of them, if there are no paths.
     pub refresh: bool,
+    /// [`Archive::closings`] when the run was asked for, if it has waited since.
+    pub closings: Option<i64>,
+    /// It has run before, so its catalogue may be older than the records of what it finished.
+    pub is_repeat: bool,
 }
 
 /// Adds recordings. A bad file is reported and passed over; an error means that the run stopped.
@@ -64,7 +79,7 @@ pub fn ingest(
         (archive, found.files.into_iter().zip(catalogued.entries).collect())
     };
     let index = Index::open(&archive)?;
-    let summary = job::run_all(&archive, &index, files, guidance, request.refresh, engine, report)?;
+    let summary = job::run_all(&archive, &index, files, guidance, request, engine, report)?;
     // Catalogue entries may have changed for recordings that were not heard again.
     index.catch_up(&archive)?;
     Ok(summary)

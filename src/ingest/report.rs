@@ -59,6 +59,6 @@ impl<'a> Report<'a> {
     }
 }
 
-fn remark(file: &Path, message: impl Display) -> Remark {
+pub(super) fn remark(file: &Path, message: impl Display) -> Remark {
     Remark { file: file.display().to_string(), message: format!("{message:#}") }
 }

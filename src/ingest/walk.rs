@@ -1,13 +1,16 @@
 //! Finding the recordings and catalogues among the paths that were given.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Report;
 use crate::archive::Archive;
 use crate::files::walk;
 
-const CATALOGUES: [&str; 2] = ["catalogue.csv", "catalog.csv"];
+const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
+const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "xls", "ods"];
 /// What lies beside recordings in a folder. Any other file is tried, whatever its name.
 const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt ctm rttm \
     jpg jpeg png gif tif tiff webp md5 sha1 sha256 log cue ini db pkf pk sfk zip eaf trs aup aup3 textgrid";
@@ -17,6 +20,10 @@ pub struct Found {
     pub files: Vec<PathBuf>,
     /// Each covers the files in and below its folder.
     pub catalogues: Vec<PathBuf>,
+    /// PBCore and OHMS files, which a catalogue overrules.
+    pub records: Vec<PathBuf>,
+    /// The archive's folder of uploads, in which every table is a catalogue.
+    pub uploads: Option<PathBuf>,
     /// Those of the folders that hold the paths.
     pub catalogues_above: Vec<PathBuf>,
     /// The folders that were searched in full.
@@ -35,7 +42,8 @@ pub fn find(
         other.is_some() && path.canonicalize().ok() == *other
     };
     let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder);
-    let mut found = Found::default();
+    let uploads = archive.as_deref().map(Archive::uploads_in);
+    let mut found = Found { uploads, ..Found::default() };
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
         if root.is_dir() {
@@ -44,7 +52,13 @@ pub fn find(
             found.catalogues.extend(catalogues_in(folder_of(root)));
         }
         let start = if root.is_dir() { root } else { folder_of(root) };
-        for folder in start.canonicalize().iter().flat_map(|start| start.ancestors().skip(1)) {
+        let start = start.canonicalize().unwrap_or_default();
+        let is_upload = found.uploads.as_ref().is_some_and(|uploads| start.starts_with(uploads));
+        let beside = root.with_extension("xml");
+        if root.is_file() && is_record(&beside) && seen.insert(beside.clone()) {
+            found.records.push(beside);
+        }
+        for folder in start.ancestors().skip(1).filter(|_| !is_upload) {
             if looked_in.insert(folder.to_owned()) {
                 found.catalogues_above.extend(catalogues_in(folder));
             }
@@ -60,8 +74,12 @@ pub fn find(
             let path = entry.path.as_path();
             if !seen.insert(path.to_owned()) || is_companion(path) && is(path, &catalogue) {
                 continue;
-            } else if is_catalogue(path) {
+            } else if is_catalogue(path) || is_upload && has_kind(path, &TABLES) {
                 found.catalogues.push(path.into());
+            } else if is_record(path) {
+                found.records.push(path.into());
+            } else if entry.depth > 0 && has_kind(path, &TABLES) {
+                report.note(path, "skipped: if it is the catalogue, name it with --catalogue");
             } else if entry.depth > 0 && is_companion(path) {
                 report.note(path, "skipped: not an audio or video file");
             } else {
@@ -81,12 +99,26 @@ fn catalogues_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     entries.map(|entry| entry.path()).filter(|path| is_catalogue(path))
 }
 
-fn is_catalogue(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| CATALOGUES.iter().any(|catalogue| name.eq_ignore_ascii_case(catalogue)))
+fn has_kind(path: &Path, kinds: &[&str]) -> bool {
+    path.extension().is_some_and(|own| kinds.iter().any(|kind| own.eq_ignore_ascii_case(kind)))
 }
 
-fn is_companion(path: &Path) -> bool {
+fn is_catalogue(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    has_kind(path, &TABLES[..3]) && CATALOGUES.iter().any(|name| stem.eq_ignore_ascii_case(name))
+}
+
+/// XML that begins as PBCore or OHMS does. Other XML, however broken, stops no run.
+fn is_record(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let mut read = || File::open(path)?.take(1 << 14).read_to_end(&mut start);
+    has_kind(path, &["xml"]) && path.is_file() && read().is_ok() && {
+        let start = encoding_rs::UTF_8.decode(&start).0;
+        start.contains("pbcore") || start.contains("<ROOT") && start.contains("<record")
+    }
+}
+
+pub fn is_companion(path: &Path) -> bool {
     let kind = path.extension().or(path.file_name()).unwrap_or_default();
     COMPANIONS
         .split(' ')

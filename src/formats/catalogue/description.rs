@@ -87,3 +87,58 @@ impl Description {
 pub(super) fn is_yes(cell: &str) -> bool {
     ["yes", "y", "true", "1", "allowed"].contains(&cell.to_lowercase().as_str())
 }
+
+/// One of a record's fields, or another column by its heading.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Column {
+    Known(Field),
+    Other(String),
+}
+
+impl Column {
+    pub fn label(&self) -> &str {
+        match self {
+            Self::Known(field) => field.label(),
+            Self::Other(heading) => heading,
+        }
+    }
+}
+
+impl Description {
+    pub fn get(&self, column: &Column) -> &str {
+        match column {
+            Column::Known(field) => self.field(*field),
+            Column::Other(wanted) => {
+                self.other.iter().find(|(heading, _)| heading == wanted).map_or("", |(_, v)| v)
+            }
+        }
+    }
+
+    pub fn set(&mut self, column: &Column, value: &str) {
+        match column {
+            Column::Known(field) => value.clone_into(self.field_mut(*field)),
+            Column::Other(wanted) => {
+                match self.other.iter_mut().find(|(heading, _)| heading == wanted) {
+                    Some((_, cell)) => value.clone_into(cell),
+                    None => self.other.push((wanted.clone(), value.into())),
+                }
+                self.other.retain(|(_, cell)| !cell.is_empty());
+            }
+        }
+    }
+
+    /// Every field, and then the other columns that it has.
+    pub fn columns(&self) -> impl Iterator<Item = Column> {
+        let other = self.other.iter().map(|(heading, _)| Column::Other(heading.clone()));
+        Field::ALL.iter().copied().map(Column::Known).chain(other)
+    }
+
+    /// Takes from `other` whatever is empty here.
+    pub fn fill_from(&mut self, other: &Self) {
+        for column in other.columns() {
+            if self.get(&column).is_empty() {
+                self.set(&column, other.get(&column));
+            }
+        }
+    }
+}

@@ -1,258 +1,189 @@
-//! A catalogue in CSV, as spreadsheets and people save it.
+//! Catalogues: tables in CSV, TSV and xlsx, and records in PBCore and OHMS XML.
 
 mod description;
+mod headings;
+mod ohms;
+mod parts;
+mod pbcore;
+mod row;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use csv::{ReaderBuilder, StringRecord, Trim};
+use anyhow::{Context, Result, ensure};
 
-pub use description::{Description, Field};
+use super::document::stream::{self, MAX_BYTES};
+use super::table::{self, Line, Table};
+use super::xml::Element;
+pub use description::{Column, Description, Field};
+use headings::{Role, is_own_id, roles};
+pub use row::Row;
 
-const MAX_BYTES: u64 = 256 << 20;
-/// Rows of titles and notes that may stand above the headings.
-const MAX_PREAMBLE: usize = 50;
-const SEPARATORS: [u8; 4] = *b",;\t|";
+const MAX_COLUMNS: usize = 1000;
 
-/// Each column, and then other headings for it, without case, spaces or punctuation.
-const COLUMNS: [&[&str]; 14] = [
-    &["file", "filename", "filepath", "path", "audiofile"],
-    &["identifier", "id"],
-    &["title"],
-    &["speaker", "speakers"],
-    &["date", "daterecorded", "recordingdate"],
-    &["collection"],
-    &["language"],
-    &["description"],
-    &["rights"],
-    &["credit", "creditline"],
-    &["contentnote", "contentnotes", "contentwarning"],
-    &["contact"],
-    &["clips", "allowclips", "clipdownloads"],
-    &["access", "accesslevel", "accessrights", "visibility"],
-];
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Row {
-    pub line: u64,
-    pub file: String,
-    pub description: Description,
-    pub access: String,
-    /// It has cells beyond the last heading, so the others may be in the wrong columns.
-    pub overfull: bool,
-    /// It ends before the access column, whose cell may therefore be in another.
-    pub short: bool,
-}
-
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Catalogue {
     pub rows: Vec<Row>,
+    /// It is a table that decides access, so a file without a row may be a slip.
     pub has_access_column: bool,
-    pub unknown_columns: Vec<String>,
+    /// The headings of a table's columns that fill no field.
+    pub other_columns: Vec<String>,
 }
 
 /// Not a catalogue of recordings, or not one that can be used.
 #[derive(Debug, thiserror::Error)]
-#[error("it has no column headed \"file\" to name the recordings")]
-pub struct NoFileColumn;
+pub enum NotCatalogue {
+    #[error("it has no column headed \"file\" or \"identifier\" to name the recordings")]
+    Table,
+    #[error("it holds no PBCore description document and no OHMS record")]
+    Xml,
+}
 
 impl Catalogue {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
-            ensure!(
-                path.metadata()?.len() <= MAX_BYTES,
-                "it is larger than the limit of {} MB",
-                MAX_BYTES >> 20
-            );
+            stream::check_size(path.metadata()?.len(), MAX_BYTES)?;
             Self::parse(&std::fs::read(path)?)
         };
         read().with_context(|| format!("cannot read the catalogue {}", path.display()))
     }
 
+    /// Goes by content, not by the file's name.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            let line = text
-                .lines()
-                .position(|line| line.contains(char::REPLACEMENT_CHARACTER))
-                .unwrap_or(0);
-            bail!("line {} is not UTF-8 text; save the file as \"CSV UTF-8\"", line + 1);
-        }
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        // The right separator is the one that reveals the most known headings.
-        let readings = SEPARATORS.into_iter().rev().filter_map(|separator| {
-            let mut builder = ReaderBuilder::new();
-            builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-            let mut records = builder.from_reader(text.as_bytes()).into_records();
-            let mut above = records.by_ref().take(MAX_PREAMBLE).flatten();
-            let headings =
-                above.find(|record| record.iter().any(|cell| column_of(cell) == Some(0)))?;
-            Some((headings, records, char::from(separator)))
-        });
-        let (headings, records, separator) = readings
-            .max_by_key(|(headings, ..)| headings.iter().filter_map(column_of).count())
-            .ok_or(NoFileColumn)?;
-        let places = places_of_columns(&headings)?;
-
-        let (file_place, access_place) = (places[0].unwrap_or(0), places[COLUMNS.len() - 1]);
-        let unused = |record: &StringRecord| -> Vec<(String, String)> {
-            let cells = headings.iter().zip(record).enumerate();
-            let unused =
-                cells.filter(|(i, (_, cell))| !cell.is_empty() && !places.contains(&Some(*i)));
-            unused.map(|(_, (heading, cell))| (heading.into(), cell.into())).collect()
+        let start = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(1000)]).0;
+        let mut catalogue = match start.trim_start().starts_with('<') {
+            true => Self::of_records(&Element::parse(bytes)?)?,
+            false => Self::of_tables(table::read(bytes, &headings::likeness)?)?,
         };
+        catalogue.rows = catalogue.rows.into_iter().flat_map(Row::for_each_file).collect();
+        parts::relate(&mut catalogue.rows);
+        Ok(catalogue)
+    }
 
-        let mut rows = Vec::new();
-        for record in records {
-            let record = record?;
-            let cells = places
-                .map(|place| place.and_then(|place| record.get(place)).unwrap_or("").to_owned());
-            if cells.iter().all(String::is_empty) || record == headings {
-                continue;
+    fn of_tables(tables: Vec<Table>) -> Result<Self> {
+        let mut sheets = Vec::new();
+        for table in tables {
+            let width = table.headings.len();
+            ensure!(width <= MAX_COLUMNS, "it has more than the limit of {MAX_COLUMNS} columns");
+            let wrote = table.rows.iter().any(|row| has_own_id(&table.headings, &row.cells));
+            sheets.push((roles(&table.headings, wrote)?, table));
+        }
+        ensure!(!sheets.is_empty(), NotCatalogue::Table);
+        // Beside a sheet of files, one with only IDs lists something else, unless it decides access.
+        if sheets.iter().any(|(roles, _)| roles.contains(&Role::File)) {
+            sheets
+                .retain(|(roles, _)| roles.contains(&Role::File) || roles.contains(&Role::Access));
+        }
+        let mut catalogue = Self::default();
+        sheets.iter().try_for_each(|(roles, table)| catalogue.add_table(table, roles))?;
+        Ok(catalogue)
+    }
+
+    fn add_table(&mut self, table: &Table, roles: &[Role]) -> Result<()> {
+        let place_of = |wanted: Role| roles.iter().position(|role| *role == wanted);
+        let (columns, access) = (row::columns_of(roles), place_of(Role::Access));
+        self.has_access_column |= access.is_some();
+        for column in columns.iter() {
+            if let Column::Other(heading) = column
+                && !self.other_columns.contains(heading)
+            {
+                self.other_columns.push(heading.clone());
             }
-            let [
-                file,
-                identifier,
-                title,
-                speaker,
-                date,
-                collection,
-                language,
-                description,
-                rights,
-                credit,
-                content_note,
-                contact,
-                clips,
-                access,
-            ] = cells;
-            let line = record.position().map_or(0, |position| line_at(&text, position));
-            // A quote that is left open swallows the rows after it, with whatever they close.
-            let is_row = |line: &str| {
-                let cells: Vec<&str> = line.split(separator).map(str::trim).collect();
-                let kind = |file: &str| Path::new(file).extension().map(|e| e.to_ascii_lowercase());
-                let named = cells.get(file_place).filter(|cell| !cell.ends_with('.'));
-                named.and_then(|cell| kind(cell)).is_some_and(|its| Some(its) == kind(&file))
-                    && cells.len() > 1
+        }
+        for line in &table.rows {
+            let place = match table.separator {
+                Some(_) => format!("line {}", line.number),
+                None => format!("sheet {}, row {}", table.sheet, line.number),
             };
-            let mut later_lines = record.iter().flat_map(|cell| cell.lines().skip(1)).peekable();
-            let rest = &text[record.position().map_or(0, |position| position.byte() as usize)..];
-            let never_closed = later_lines.peek().is_some()
-                && rest.trim_end().ends_with(record.iter().next_back().unwrap_or(""))
-                && rest.matches('"').count() % 2 == 1;
+            let swallows = table.separator.zip(place_of(Role::File));
             ensure!(
-                !never_closed && !later_lines.any(is_row),
-                "line {line} opens a quote and does not close it"
+                !swallows.is_some_and(|(separator, file)| swallows_rows(line, separator, file)),
+                "{place} opens a quote and does not close it"
             );
-            rows.push(Row {
-                line,
-                file,
-                description: Description {
-                    identifier,
-                    title,
-                    speaker,
-                    date,
-                    collection,
-                    language,
-                    description,
-                    rights,
-                    credit,
-                    content_note,
-                    contact,
-                    clips,
-                    other: unused(&record),
-                    ..Description::default()
-                },
-                access,
-                overfull: record.iter().skip(headings.len()).any(|cell| !cell.is_empty()),
-                short: access_place.is_some_and(|place| record.len() <= place),
-            });
+            let mut row = Row::new(place, roles, columns.clone(), &line.cells);
+            row.overfull = table.is_overfull(line);
+            row.short = table.separator.is_some() && access >= Some(line.cells.len());
+            let is_remark = Field::ALL.iter().all(|&field| row.description.field(field).is_empty());
+            if !(is_remark && row.file.is_empty() && row.access.is_empty()) {
+                self.rows.push(row);
+            }
         }
-        Ok(Self {
-            rows,
-            has_access_column: access_place.is_some(),
-            unknown_columns: unused(&headings).into_iter().map(|(heading, _)| heading).collect(),
-        })
+        Ok(())
+    }
+
+    fn of_records(root: &Element) -> Result<Self> {
+        let records = pbcore::records(root).into_iter().chain(ohms::records(root));
+        let rows = (1..).zip(records).map(|(number, record)| record.into_row(number));
+        let rows: Vec<Row> = rows.collect::<Result<_>>()?;
+        ensure!(!rows.is_empty(), NotCatalogue::Xml);
+        Ok(Self { rows, ..Self::default() })
     }
 }
 
-/// A record's position is that of the empty lines before it.
-fn line_at(text: &str, position: &csv::Position) -> u64 {
-    position.line()
-        + text.bytes().skip(position.byte() as usize).take_while(|&byte| byte == b'\n').count()
-            as u64
+fn has_own_id(headings: &[String], cells: &[String]) -> bool {
+    headings.iter().zip(cells).any(|(heading, cell)| is_own_id(heading, cell))
 }
 
-fn simplified(heading: &str) -> String {
-    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// A quote that a later one closes swallows the rows between, with whatever they restrict.
+fn swallows_rows(line: &Line, separator: char, file: usize) -> bool {
+    let kind = |file: &str| Path::new(file).extension().map(|kind| kind.to_ascii_lowercase());
+    let own_kind = kind(line.cell(file));
+    line.cells.iter().flat_map(|cell| cell.lines().skip(1)).any(|later| {
+        let cells: Vec<&str> = later.split(separator).map(str::trim).collect();
+        let named = cells.get(file).filter(|cell| !cell.ends_with('.'));
+        let is_list = cells.iter().all(|cell| kind(cell) == own_kind);
+        own_kind.is_some() && named.is_some_and(|cell| kind(cell) == own_kind) && !is_list
+    })
 }
 
-fn column_of(heading: &str) -> Option<usize> {
-    let heading = simplified(heading);
-    COLUMNS.iter().position(|names| names.contains(&heading.as_str()))
+/// An XML record, as the headings and cells that it would have in a table. Only what it fills is said.
+#[derive(Default)]
+struct Record {
+    headings: Vec<String>,
+    cells: Vec<String>,
+    aliases: Vec<String>,
 }
 
-fn places_of_columns(headings: &StringRecord) -> Result<[Option<usize>; COLUMNS.len()]> {
-    let headings: Vec<String> = headings.iter().map(simplified).collect();
-    let mut places = [None; COLUMNS.len()];
-    for (place, names) in places.iter_mut().zip(COLUMNS) {
-        *place = names.iter().find_map(|name| headings.iter().position(|heading| heading == name));
-        if let Some(heading) = place.map(|place| &headings[place]) {
-            ensure!(
-                headings.iter().filter(|other| *other == heading).count() == 1,
-                "two columns are headed \"{heading}\""
-            );
+impl Record {
+    fn get(&self, heading: &str) -> &str {
+        self.headings.iter().position(|known| known == heading).map_or("", |at| &self.cells[at])
+    }
+
+    fn has(&self, heading: &str) -> bool {
+        !self.get(heading).is_empty()
+    }
+
+    fn add(&mut self, heading: &str, text: &str) {
+        let text = text.trim();
+        match self.headings.iter().position(|known| known == heading) {
+            _ if text.is_empty() || self.headings.len() > MAX_COLUMNS => {}
+            Some(at) if self.cells[at] == text => {}
+            Some(at) => self.cells[at].extend(["; ", text]),
+            None => {
+                self.headings.push(heading.into());
+                self.cells.push(text.into());
+            }
         }
     }
-    Ok(places)
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn cells(bytes: &[u8]) -> Vec<[String; 3]> {
-        let rows = Catalogue::parse(bytes).unwrap().rows;
-        rows.into_iter()
-            .map(|row| [row.file, row.description.title, row.description.date])
-            .collect()
+    /// For a field that holds one value. Any more go under `otherwise`.
+    fn add_first(&mut self, heading: &str, otherwise: &str, text: &str) {
+        self.add(if self.has(heading) { otherwise } else { heading }, text);
     }
 
-    #[test]
-    fn every_way_of_saving_reads_the_same() {
-        let expected = [["a.wav", "Café, tea; milk", "1950"]];
-        let tabs = "file\ttitle\tdate\na.wav\tCafé, tea; milk\t1950\n";
-        for text in [
-            "file,title,date\na.wav,\"Café, tea; milk\",1950",
-            "\u{feff}File Name;TITLE;Date \r\na.wav;\"Café, tea; milk\"; 1950\r\n;;\r\n",
-            "sep=;\rOur tapes, 1999\r\rdate;file;title\r\r1950;a.wav;\"Café, tea; milk\"\r",
-            ",,,\n,file,title,date\n,a.wav,\"Café, tea; milk\",1950,,\n,file,title,date\n",
-            tabs,
-        ] {
-            assert_eq!(cells(text.as_bytes()), expected, "{text}");
-        }
-        let utf16: Vec<u8> =
-            format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(cells(&utf16), expected);
-    }
-
-    #[test]
-    fn unusable_catalogues_name_the_cause() {
-        let cause = |bytes: &[u8]| Catalogue::parse(bytes).unwrap_err().to_string();
-        assert!(cause(b"file,title\na.wav,Caf\xe9\n").starts_with("line 2 is not UTF-8"));
-        assert!(cause(b"name,title\na.wav,A\n").contains("no column headed \"file\""));
-        assert!(cause(b"file,access,Access\n").contains("two columns are headed \"access\""));
-        for rest in ["b.wav,B\n", "b,B\n", "b.wav,\"B\"\nc.wav,C\n"] {
-            let text = format!("file,title\na.wav,\"A\n{rest}");
-            assert_eq!(cause(text.as_bytes()), "line 2 opens a quote and does not close it");
-        }
-        let two_lines = cells(b"file,title\na.wav,\"Tea,\nmilk, a 7\"\" reel\"\nb.wav,5\" reel\n");
-        assert_eq!(two_lines[0][1], "Tea,\nmilk, a 7\" reel");
-    }
-
-    #[test]
-    fn an_unquoted_comma_is_noticed_on_its_own_line() {
-        let rows = Catalogue::parse(b"file,title\r\n\r\n\r\na.wav,Tea, milk\r\n").unwrap().rows;
-        assert_eq!((rows[0].line, rows[0].overfull), (4, true));
+    fn into_row(self, number: usize) -> Result<Row> {
+        let place = format!("record {number}");
+        ensure!(
+            self.headings.len() <= MAX_COLUMNS,
+            "{place} has over {MAX_COLUMNS} kinds of field"
+        );
+        let roles = roles(&self.headings, has_own_id(&self.headings, &self.cells))?;
+        let mut row = Row::new(place, &roles, row::columns_of(&roles), &self.cells);
+        let aliases = self.aliases.iter().filter(|alias| !alias.is_empty());
+        row.aliases = aliases.map(|alias| row::without_query(alias)).collect();
+        // OHMS has a format too, but it is the tape's.
+        row.needs_no_file = false;
+        Ok(row)
     }
 }

@@ -1,0 +1,167 @@
+//! A record follows its catalogue, with gaps filled from its file's tags, except where staff edited it.
+
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+
+use super::recordings::whole_description;
+use super::{Archive, Intake, Recording};
+use crate::date::DateRange;
+use crate::formats::catalogue::{Column, Description};
+use crate::text::folded;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sources {
+    catalogued: Description,
+    tags: Description,
+    /// The labels of fields that the catalogue changed after staff had edited them.
+    pub(super) disputed: Vec<String>,
+}
+
+/// What new information does to one field.
+#[derive(Debug, Clone, Serialize)]
+pub struct Change {
+    pub field: String,
+    pub from: String,
+    pub to: String,
+    /// Staff have edited it too.
+    pub disputed: bool,
+    /// Otherwise the edit stands, and the new value is shown beside it.
+    pub applied: bool,
+}
+
+impl Sources {
+    /// The record as it would be had nobody edited it.
+    pub fn description(&self) -> Description {
+        let mut description = self.catalogued.clone();
+        description.fill_from(&self.tags);
+        // Whoever makes a file often tags it with that day's date.
+        let year = self.tags.date.get(..4).filter(|_| self.catalogued.date.is_empty());
+        if year.is_some_and(|year| description.digitised.contains(year)) {
+            description.date.clear();
+        }
+        description
+    }
+
+    pub fn is_disputed(&self, column: &Column) -> bool {
+        self.disputed.iter().any(|label| label == column.label())
+    }
+
+    pub(super) fn catalogue(&mut self, said: &Description, columns: &[Column]) {
+        columns.iter().for_each(|column| self.catalogued.set(column, said.get(column)));
+    }
+}
+
+pub(super) fn read(db: &Connection, key: i64) -> Result<(Description, Sources)> {
+    let mut select = db.prepare_cached(
+        "SELECT description, coalesce(sources, '{}') FROM recordings LEFT JOIN records ON recording = key WHERE key = ?",
+    )?;
+    let mut rows = select.query_and_then([key], |row| {
+        anyhow::Ok((whole_description(row)?, serde_json::from_str(row.get_ref(1)?.as_str()?)?))
+    })?;
+    rows.next().context("the recording has been removed")?
+}
+
+pub(super) fn store(
+    db: &Connection,
+    key: i64,
+    about: &Description,
+    sources: &Sources,
+) -> Result<()> {
+    store_dated(db, key, about, DateRange::parse(&about.date).ok().flatten(), sources)
+}
+
+fn store_dated(
+    db: &Connection,
+    key: i64,
+    about: &Description,
+    dates: Option<DateRange>,
+    sources: &Sources,
+) -> Result<()> {
+    let mut update = db.prepare_cached(
+        "UPDATE recordings SET (description, date_earliest, date_latest, date_approximate) = (?1, ?2, ?3, ?4)
+         WHERE key = ?5 AND description != ?1",
+    )?;
+    update.execute(params![
+        serde_json::to_string(about)?,
+        dates.and_then(|dates| dates.earliest).map(|day| day.to_string()),
+        dates.map(|dates| dates.latest.to_string()),
+        dates.is_some_and(|dates| dates.approximate),
+        key
+    ])?;
+    let cells: Vec<&str> = about.columns().map(|column| about.get(&column)).collect();
+    let mut replace = db.prepare_cached("REPLACE INTO records VALUES (?, ?, ?)")?;
+    replace.execute(params![key, serde_json::to_string(sources)?, folded(&cells.join(" "))])?;
+    Ok(())
+}
+
+pub(super) fn labels<'a>(changes: impl IntoIterator<Item = &'a Change>) -> String {
+    let applied = changes.into_iter().filter(|change| change.applied);
+    applied.map(|change| change.field.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+impl Archive {
+    pub fn sources(&self, recording: &Recording) -> Result<Sources> {
+        Ok(read(&self.db, recording.key)?.1)
+    }
+
+    /// Lets `learn` change a record's sources, and carries that into the record. A field that staff
+    /// have edited meanwhile stays as they left it, unless `overwrite` is set.
+    pub(super) fn revise(
+        &self,
+        db: &Connection,
+        key: i64,
+        overwrite: bool,
+        learn: impl FnOnce(&mut Sources),
+    ) -> Result<Vec<Change>> {
+        let (mut about, earlier) = read(db, key)?;
+        let mut sources = Sources { disputed: Vec::new(), ..earlier.clone() };
+        learn(&mut sources);
+        let (before, after) = (earlier.description(), sources.description());
+        let dropped =
+            before.columns().filter(|c| matches!(c, Column::Other(_)) && after.get(c).is_empty());
+        let mut changes = Vec::new();
+        for column in after.columns().chain(dropped) {
+            let (was, now, from) = (before.get(&column), after.get(&column), about.get(&column));
+            if now == from || now == was && !earlier.is_disputed(&column) {
+                continue;
+            }
+            let disputed = from != was;
+            let (field, applied) = (column.label().to_owned(), overwrite || !disputed);
+            changes.push(Change { field, from: from.into(), to: now.into(), disputed, applied });
+            match applied {
+                true => about.set(&column, now),
+                false => sources.disputed.push(column.label().into()),
+            }
+        }
+        let changed = labels(&changes);
+        if sources != earlier || !changed.is_empty() {
+            store(db, key, &about, &sources)?;
+        }
+        let finished = "SELECT 1 FROM recordings WHERE key = ? AND transcript IS NOT NULL";
+        if !changed.is_empty() && db.query_row(finished, [key], |_| Ok(())).optional()?.is_some() {
+            self.log(db, "update record from catalogue", Some(key), &changed)?;
+        }
+        Ok(changes)
+    }
+}
+
+impl Intake<'_> {
+    /// Replaces the whole record, as if a catalogue had said all of it.
+    pub fn describe(&self, description: &Description, dates: Option<DateRange>) -> Result<()> {
+        let sources = Sources { catalogued: description.clone(), ..Sources::default() };
+        self.archive.write(|db| store_dated(db, self.key(), description, dates, &sources))
+    }
+
+    /// Takes in a catalogue's row, which speaks only of its `columns`.
+    pub fn catalogue(&self, said: &Description, columns: &[Column]) -> Result<Vec<Change>> {
+        let learn = |sources: &mut Sources| sources.catalogue(said, columns);
+        self.archive.write(|db| self.archive.revise(db, self.key(), false, learn))
+    }
+
+    pub fn fill_gaps(&self, tags: &Description) -> Result<()> {
+        let learn = |sources: &mut Sources| sources.tags.fill_from(tags);
+        self.archive.write(|db| self.archive.revise(db, self.key(), false, learn)).map(drop)
+    }
+}

@@ -1,0 +1,61 @@
+//! What an ingest would find, without reading any sound or changing anything.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Findings, Report, Request, catalogues, job, walk};
+use crate::archive::Archive;
+
+#[derive(Debug, Default, Serialize)]
+pub struct DryRun {
+    pub catalogues: Vec<String>,
+    pub files: usize,
+    /// Files that the archive knows by their place. It may have the sound of others too.
+    pub ingested_before: usize,
+    /// Of the rest, those that would be public.
+    pub to_publish: usize,
+    pub files_without_rows: Vec<String>,
+    #[serde(flatten)]
+    pub findings: Findings,
+}
+
+impl DryRun {
+    /// With no catalogue at all, a file without a row is no surprise.
+    pub fn is_clean(&self) -> bool {
+        self.findings.lists().is_empty()
+            && (self.catalogues.is_empty() || self.files_without_rows.is_empty())
+    }
+}
+
+pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
+    let (report, named) = (Report::new(&|_| ()), request.catalogue.as_deref());
+    let found = walk::find(&request.paths, Some(archive), named, &report);
+    let pairing = catalogues::pair(&found, named, request.publish, &report)?;
+    let archive = Archive::exists(archive).then(|| Archive::open(archive)).transpose()?;
+    let shown = |path: &PathBuf| path.display().to_string();
+    let nearby = found.catalogues.iter().chain(&found.catalogues_above).filter(|_| named.is_none());
+    let mut run = DryRun {
+        catalogues: request
+            .catalogue
+            .iter()
+            .chain(nearby)
+            .chain(&found.records)
+            .map(shown)
+            .collect(),
+        files: found.files.len(),
+        findings: pairing.findings,
+        ..DryRun::default()
+    };
+    run.findings.other_problems.extend(report.into_problems());
+    for (file, entry) in found.files.iter().zip(&pairing.entries) {
+        let known = archive.as_ref().map(|archive| job::known(archive, file)).transpose()?;
+        match known.flatten() {
+            Some(_) => run.ingested_before += 1,
+            None => run.to_publish += usize::from(entry.asks_to_publish()),
+        }
+        run.files_without_rows.extend(entry.description.is_none().then(|| shown(file)));
+    }
+    Ok(run)
+}

@@ -1,0 +1,142 @@
+//! Which file a catalogue's row means.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::walk::folder_of;
+use crate::archive::Ingested;
+use crate::formats::catalogue::Row;
+
+/// The file's absolute path, under its own name even if it is a link.
+pub fn located(file: &Path) -> PathBuf {
+    let folder = folder_of(file);
+    folder
+        .canonicalize()
+        .unwrap_or_else(|_| folder.into())
+        .join(file.file_name().unwrap_or_default())
+}
+
+/// A path's parts, alike whichever system or person wrote it.
+fn parts(path: &str) -> Vec<String> {
+    let parts = path.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part));
+    parts.map(|part| part.to_lowercase().nfc().collect()).collect()
+}
+
+/// Where a catalogue is, and how far it reaches.
+pub struct Reach {
+    pub folder: PathBuf,
+    /// Beyond the files in and below its folder.
+    pub everywhere: bool,
+}
+
+impl Reach {
+    pub fn covers(&self, file: &Path) -> bool {
+        self.everywhere || file.starts_with(&self.folder)
+    }
+
+    pub fn exact(&self, cell: &str) -> PathBuf {
+        located(&self.folder.join(cell.replace('\\', "/")))
+    }
+}
+
+/// Files by name, with and without the extension.
+pub struct Names<'a> {
+    pub files: Vec<PathBuf>,
+    by_name: HashMap<String, Vec<usize>>,
+    /// Uploads are here, without the folders that they were in.
+    uploads: Option<PathBuf>,
+    /// One for each file, where they are the archive's.
+    ingested: &'a [Ingested],
+    by_id: HashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(files: Vec<PathBuf>, uploads: Option<PathBuf>) -> Self {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (number, file) in files.iter().enumerate() {
+            let mut names: Vec<_> =
+                [file.file_name(), file.file_stem()].into_iter().flatten().collect();
+            names.dedup();
+            for name in names.into_iter().flat_map(|name| parts(&name.to_string_lossy())) {
+                by_name.entry(name).or_default().push(number);
+            }
+        }
+        Self { files, by_name, uploads, ingested: &[], by_id: HashMap::new() }
+    }
+
+    pub fn of_archive(ingested: &'a [Ingested], uploads: PathBuf) -> Self {
+        let files = ingested.iter().map(|file| file.path.clone()).collect();
+        let mut names = Self { ingested, ..Self::new(files, Some(uploads)) };
+        for (number, file) in ingested.iter().enumerate() {
+            for id in [&file.id, &file.identifier].into_iter().filter(|id| !id.is_empty()) {
+                names.by_id.entry(id).or_default().push(number);
+            }
+        }
+        names
+    }
+
+    pub fn is_of_archive(&self) -> bool {
+        !self.ingested.is_empty()
+    }
+
+    /// The files that a row may mean, with one for each recording that the archive already has.
+    pub fn files_for(&self, row: &Row, reach: &Reach) -> Vec<usize> {
+        let with_id = |id: &str| self.by_id.get(id).cloned().unwrap_or_default();
+        let identified = with_id(&row.description.identifier);
+        let mut files = with_id(&row.recording);
+        for name in [&row.file].into_iter().chain(&row.aliases).filter(|name| !name.is_empty()) {
+            if files.is_empty() {
+                files = self.named(name, reach);
+            }
+        }
+        // A row that names another file is about another tape, even under the same identifier.
+        if files.is_empty() && !row.aliases.is_empty() && !row.needs_no_file {
+            files = identified;
+        } else if row.recording.is_empty() && files.iter().any(|file| identified.contains(file)) {
+            files.retain(|file| identified.contains(file));
+        }
+        let mut seen = std::collections::HashSet::new();
+        files.retain(|&file| self.ingested.get(file).is_none_or(|known| seen.insert(known.key)));
+        files
+    }
+
+    /// The file at the exact path if there is one, or else those whose paths end most like `cell`.
+    fn named(&self, cell: &str, reach: &Reach) -> Vec<usize> {
+        let mut wanted = parts(cell);
+        let name = wanted.pop().unwrap_or_default();
+        let called = |name: &str| -> Vec<usize> {
+            let files = self.by_name.get(name).into_iter().flatten().copied();
+            files.filter(|&file| reach.covers(&self.files[file])).collect()
+        };
+        let mut files = called(&name);
+        // Catalogues often name the master, and the folder holds copies in another format.
+        let stem = name.rsplit_once('.').filter(|(_, kind)| kind.starts_with(char::is_alphabetic));
+        if let Some((stem, _)) = stem.filter(|_| files.is_empty()) {
+            files = called(stem);
+        }
+        let exact = reach.exact(cell);
+        if let Some(&same) = files.iter().find(|&&file| self.files[file] == exact) {
+            return vec![same];
+        } else if exact.is_file() {
+            let real = |file: &Path| file.canonicalize().ok();
+            files.retain(|&file| real(&self.files[file]) == real(&exact));
+            return files.into_iter().take(1).collect();
+        }
+        let shared = |&file: &usize| {
+            let folders = parts(&folder_of(&self.files[file]).to_string_lossy());
+            folders.iter().rev().zip(wanted.iter().rev()).take_while(|(a, b)| a == b).count()
+        };
+        let most = files.iter().map(shared).max();
+        // A row for `1950/tape.wav` is not about `1960/tape.wav`. A path from another machine may be.
+        let elsewhere = cell.starts_with(['/', '\\']) || cell.contains(':');
+        let uploaded =
+            |&file: &usize| self.uploads.iter().any(|at| self.files[file].starts_with(at));
+        files.retain(|file| {
+            Some(shared(file)) == most
+                && (elsewhere || uploaded(file) || shared(file) == wanted.len())
+        });
+        files
+    }
+}

@@ -1,0 +1,68 @@
+//! Updating records from a changed catalogue. No original is read, or need be there.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Findings;
+use super::matching::{Names, Reach, located};
+use super::pairing::Pairing;
+use crate::archive::{Access, Archive, Entry, Update};
+use crate::formats::catalogue::Catalogue;
+
+#[derive(Clone, Copy)]
+pub struct Updating {
+    /// Where the catalogue and staff have both changed a field, take the catalogue's value.
+    pub overwrite: bool,
+    pub dry_run: bool,
+}
+
+#[derive(Serialize)]
+pub struct Updated {
+    /// The recordings that change, or whose edits the catalogue disputes.
+    pub updates: Vec<Update>,
+    pub unchanged: usize,
+    pub recordings_without_rows: usize,
+    /// Recordings that the catalogue calls public, and that stay as they are.
+    pub left_closed: usize,
+    #[serde(flatten)]
+    pub findings: Findings,
+}
+
+/// `path` is where the catalogue's own paths start from.
+pub fn update_records(
+    archive: &Archive,
+    path: &Path,
+    catalogue: &Catalogue,
+    Updating { overwrite, dry_run }: Updating,
+) -> Result<Updated> {
+    let ingested = archive.ingested()?;
+    let names = Names::of_archive(&ingested, Archive::uploads_in(archive.folder()));
+    // Starting from a wish to publish shows which rows cast doubt on that.
+    let mut pairing = Pairing::new(names, true);
+    let reach = Reach { folder: located(path).with_file_name(""), everywhere: true };
+    pairing.add(path, catalogue, &reach, true);
+    let mut rows: Vec<_> = ingested.iter().zip(pairing.entries).rev().collect();
+    for (_, entry) in rows.iter_mut().filter(|(_, entry)| !entry.publish) {
+        entry.catalogue_access.get_or_insert(Access::Unpublished);
+    }
+    rows.retain(|(_, Entry { description, catalogue_access, .. })| {
+        description.is_some() || catalogue_access.is_some()
+    });
+    let closes_others = !pairing.closed_elsewhere.is_empty();
+    let mut updates = archive.update_records(&rows, closes_others, overwrite, dry_run)?;
+
+    let all: HashSet<i64> = ingested.iter().map(|file| file.key).collect();
+    let with_rows: HashSet<i64> = rows.iter().map(|(file, _)| file.key).collect();
+    let left_closed = updates.iter().filter(|update| update.left_closed).count();
+    updates.retain(|update| !update.changes.is_empty() || update.access.is_some());
+    Ok(Updated {
+        unchanged: with_rows.len().saturating_sub(updates.len()),
+        recordings_without_rows: all.len() - with_rows.len(),
+        left_closed,
+        updates,
+        findings: pairing.findings,
+    })
+}
