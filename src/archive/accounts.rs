@@ -15,11 +15,8 @@ const LONGEST_NAME: usize = 100;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// Also hears what is for readers only.
     Reader,
-    /// Hears everything, and looks after recordings, transcripts and access.
     Editor,
-    /// Also manages accounts, reads the log and removes recordings.
     Administrator,
 }
 
@@ -31,6 +28,14 @@ impl Role {
             Self::Reader => "reader",
             Self::Editor => "editor",
             Self::Administrator => "administrator",
+        }
+    }
+
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Reader => "Hears what is for readers only, as well as what is public.",
+            Self::Editor => "Hears everything, and looks after recordings, transcripts and access.",
+            Self::Administrator => "Also manages accounts, reads the log and removes recordings.",
         }
     }
 
@@ -94,11 +99,12 @@ impl Archive {
     pub fn add_account(&self, name: &str, role: Role, password: &str) -> Result<Account> {
         let name = name.trim();
         // With no spaces, nobody can pass in the log for the "command line".
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || ".-_@+'".contains(c));
+        let is_plain = name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|c| c.is_alphanumeric() || ".-_@+'".contains(c));
         ensure!(
             is_plain && (1..=LONGEST_NAME).contains(&name.chars().count()),
             Refusal::new(format!(
-                "a name is 1 to {LONGEST_NAME} letters, digits or the signs . - _ @ + ' with no spaces"
+                "a name is 1 to {LONGEST_NAME} letters, digits or the signs . - _ @ + ' with no spaces, and starts with a letter or a digit"
             ))
         );
         let hash = passwords::hash(password, name)?;

@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::media::MediaFiles;
-use super::{Access, Archive, Recording, Viewer, access, random_hex, recordings, versions, words};
+use super::{
+    Access, Archive, Recording, Viewer, access, random_hex, recordings, removal, versions, words,
+};
 use crate::asr::Heard;
 use crate::date::DateRange;
 use crate::files::{self, Stamp};
@@ -181,7 +183,9 @@ fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) ->
             params![random_hex::<8>()?, hash, name, previous],
         )?;
     }
-    Ok(same_sound()?)
+    let key = same_sound()?;
+    removal::vet(db, key, hash, &original.path)?;
+    Ok(key)
 }
 
 impl Intake<'_> {

@@ -8,12 +8,15 @@ use anyhow::{Context, Result, ensure};
 use super::{Archive, Recording};
 use crate::{audio, files};
 
+pub(super) const FOLDER: &str = "media";
+pub(super) const NAME_LENGTH: usize = 32;
+
 impl Archive {
     fn media(&self, sound_hash: &str, extension: &str) -> PathBuf {
         self.folder
-            .join("media")
+            .join(FOLDER)
             .join(&sound_hash[..2])
-            .join(format!("{}.{extension}", &sound_hash[..32]))
+            .join(format!("{}.{extension}", &sound_hash[..NAME_LENGTH]))
     }
 
     /// The file itself, which is only for a viewer from whom nothing is hidden.

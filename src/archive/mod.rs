@@ -16,6 +16,7 @@ mod passwords;
 mod recordings;
 mod records;
 pub mod references;
+mod removal;
 mod scratch;
 mod seals;
 mod sign_in;
@@ -46,7 +47,8 @@ pub use originals::{Ingested, Missing, Update};
 pub use passwords::{SHORTEST_PASSWORD, Throttled};
 pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
 pub use records::{Change, Sources};
-pub use seals::Seal;
+pub use removal::{Removed, WasRemoved};
+pub use seals::{Seal, typed_span};
 pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
 
@@ -56,6 +58,7 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("transcripts.sql"),
     include_str!("accounts.sql"),
     include_str!("records.sql"),
+    include_str!("removal.sql"),
     include_str!("search.sql"),
     include_str!("library.sql"),
     include_str!("references.sql"),

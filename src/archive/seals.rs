@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::level::today;
 use super::{Access, Archive, Recording, Refusal, random_hex};
-use crate::transcript::{clock, exact_clock, seconds};
+use crate::transcript::{clock, exact_clock, moment_ms, seconds};
 
 const MOST_SEALS: usize = 1_000;
 const LONGEST_NOTE: usize = 2_000;
@@ -81,6 +81,18 @@ pub(super) fn check_to_come(day: Option<Date>) -> Result<()> {
         Some(day) => Err(Refusal::new(format!("{day} has come already")).into()),
         None => Ok(()),
     }
+}
+
+/// A span of the recording from times as people type them. It may run to the "end".
+pub fn typed_span(from: &str, to: &str, recording: &Recording) -> Result<Range<u32>> {
+    let moment = |typed: &str| match typed.trim() {
+        "end" => Ok(recording.duration_ms),
+        time => moment_ms(time).ok_or_else(|| {
+            Refusal::new(format!("\"{time}\" is not a time; give it in seconds, or like 1:23.5"))
+        }),
+    };
+    let span_ms = moment(from)?..moment(to)?;
+    recording.check_span(&span_ms).map(|()| span_ms)
 }
 
 impl Recording {

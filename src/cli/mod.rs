@@ -6,11 +6,13 @@ mod eval;
 mod ingest;
 mod lm;
 mod names;
+mod seals;
 mod search;
 mod serve;
 mod status;
 mod texts;
 mod transcribe;
+mod user;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -59,8 +61,23 @@ enum Command {
     Search(search::Search),
     /// Let the public find and hear recordings
     Publish(access::Chosen),
-    /// Make recordings private
-    Restrict(access::Chosen),
+    /// Make recordings private, for readers only, or closed until a date
+    Restrict(access::Restrict),
+    /// Keep a passage of a recording from everyone but staff
+    Seal(seals::Seal),
+    /// Lift a seal
+    Unseal(seals::Unseal),
+    /// List the sealed passages
+    Seals,
+    /// Erase recordings from the archive for good, leaving their original files alone
+    Remove(access::Remove),
+    /// Let removed recordings be ingested again
+    Admit(access::Admit),
+    /// Keep the accounts of staff and readers
+    #[command(subcommand)]
+    User(user::User),
+    /// Show who changed what
+    Log(user::Log),
     /// Keep the library of dated text that language models learn from
     #[command(subcommand)]
     Texts(texts::Texts),
@@ -92,7 +109,14 @@ pub fn main() -> ExitCode {
         Command::Transcribe(transcribe) => transcribe.run(&common),
         Command::Search(search) => search.run(&common),
         Command::Publish(chosen) => chosen.set(Access::Public, &common),
-        Command::Restrict(chosen) => chosen.set(Access::Private, &common),
+        Command::Restrict(restrict) => restrict.run(&common),
+        Command::Seal(seal) => seal.run(&common),
+        Command::Unseal(unseal) => unseal.run(&common),
+        Command::Remove(remove) => remove.run(&common),
+        Command::Admit(admit) => admit.run(&common),
+        Command::User(user) => user.run(&common),
+        Command::Log(log) => log.run(&common),
+        Command::Seals => seals::list(&common),
         Command::Texts(texts) => texts.run(&common),
         Command::Names(names) => names.run(&common),
         Command::Lm(lm) => lm.run(&common),

@@ -67,6 +67,8 @@ impl Serve {
         }
         let archive = Archive::open(&common.archive)?;
         std::thread::spawn(move || keep_models_current(&archive));
+        let (archive, kept) = (Archive::open(&common.archive)?, site.clone());
+        std::thread::spawn(move || ingest::keep_following_access(&archive, &kept.index, complain));
         web::serve(site, listener)?;
         Ok(Outcome::Clean)
     }
@@ -74,9 +76,11 @@ impl Serve {
 
 fn keep_models_current(archive: &Archive) {
     let console = Console::new();
-    Models::keep_current(archive, &mut |name| console.show(Event::Training(name)), |error| {
-        eprintln!("hearken: {}", printable(&format!("{error:#}")));
-    })
+    Models::keep_current(archive, &mut |name| console.show(Event::Training(name)), complain)
+}
+
+fn complain(error: anyhow::Error) {
+    eprintln!("hearken: {}", printable(&format!("{error:#}")));
 }
 
 /// Takes the engine, so that the model's memory is given back when the ingest ends.

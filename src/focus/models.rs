@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::training::{Wanted, rebuild, wanted};
+use super::training::{Wanted, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
 use crate::files::fingerprint;
 use crate::lm::{Corpus, Model, Training, train};
@@ -70,6 +70,11 @@ impl Models {
             }
         }
         Ok(Some(Self { names: Source::of_phrases("names", &names)?, ..models }))
+    }
+
+    /// Deletes the models that learned what they no longer may, without waiting for new ones.
+    pub fn retire_outdated(archive: &Archive) -> Result<()> {
+        retire(archive)
     }
 
     pub fn are_current(&self, archive: &Archive) -> Result<bool> {

@@ -17,6 +17,7 @@ use crate::text::counted;
 
 /// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
 const MOST_WORDS: usize = 40_000_000;
+const LOCK: &str = "models.lock";
 const GENERAL: &str = "general";
 
 fn training() -> Training {
@@ -126,7 +127,7 @@ fn each_paragraph(
 /// `on_training` is told the name of each before it is trained.
 pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
     fs::create_dir_all(folder(archive))?;
-    let _alone = lock(&archive.folder().join("models.lock"))?;
+    let _alone = lock(&archive.folder().join(LOCK))?;
     // One view of the library throughout, or a model could hold other text than its name says.
     archive.unchanging(|| {
         let (wanted, withheld) = (wanted(archive)?, Withheld::of(archive)?);
@@ -135,6 +136,24 @@ pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<(
             let trained = model.train(archive, &withheld);
             trained.with_context(|| format!("cannot make the {} language model", model.name))?;
         }
+        anyhow::Ok(())
+    })?;
+    delete_outdated(archive)
+}
+
+/// Deletes the models that are out of date. A process that is training does so when it has finished.
+pub fn retire(archive: &Archive) -> Result<()> {
+    let alone = fs::File::create(archive.folder().join(LOCK))?;
+    if folder(archive).exists() && alone.try_lock().is_ok() {
+        delete_outdated(archive)
+    } else {
+        Ok(())
+    }
+}
+
+fn delete_outdated(archive: &Archive) -> Result<()> {
+    archive.unchanging(|| {
+        let wanted = wanted(archive)?;
         let references = archive.references_fingerprint()?.unwrap_or_default();
         let memos = archive.shelves()?.into_iter().map(|shelf| memo(archive, &shelf, &references));
         let needed: Vec<PathBuf> =

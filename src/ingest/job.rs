@@ -13,7 +13,7 @@ use super::progress::{FileTracker, Tracker};
 use super::recognise::{describe_damage, each_recording, origin, recognise};
 use super::refresh::is_stale;
 use super::{Engine, Event, Report, Request, tags};
-use crate::archive::{Access, Archive, Change, Entry, Intake, Original, Recording};
+use crate::archive::{Access, Archive, Change, Entry, Intake, Original, Recording, WasRemoved};
 use crate::asr::Workers;
 use crate::audio;
 use crate::files::{Stamp, sha256};
@@ -30,6 +30,8 @@ pub struct Summary {
     pub skipped: usize,
     /// Of those, the ones that this run would have published had they been new.
     pub left_unpublished: usize,
+    /// Files that were passed over, because their recordings had been removed.
+    pub removed: usize,
 }
 
 struct Run<'a> {
@@ -78,8 +80,10 @@ pub fn run_all(
         let is_closed = entry.catalogue_access.is_some_and(|access| access != Access::Public);
         let examined = || (publishes && is_closed).then(|| examine(path).ok()).flatten();
         let original = known(archive, path)?.or_else(examined);
-        let intake =
-            original.map(|original| run.register(archive, number, &original)).transpose()?;
+        let intake = match original.map(|original| run.register(archive, number, &original)) {
+            Some(Ok(None)) => continue,
+            other => other.transpose()?.flatten(),
+        };
         match intake
             .filter(|intake| intake.media().exist())
             .map(|intake| run.done_already(archive, &intake))
@@ -125,7 +129,7 @@ impl Run<'_> {
             Ok(original) => original,
             Err(cause) => return Ok(Err(BadFile(cause))),
         };
-        let intake = self.register(&archive, number, &original)?;
+        let Some(intake) = self.register(&archive, number, &original)? else { return Ok(Ok(())) };
         let claim = intake.claim()?;
         if let Some(recording) = self.done_already(&archive, &intake)? {
             if recording.file_name != path.file_name().unwrap_or_default().to_string_lossy() {
@@ -180,14 +184,22 @@ impl Run<'_> {
         Ok(Some(recording).filter(|_| !redo))
     }
 
+    /// None if its recording was removed.
     fn register<'a>(
         &self,
         archive: &'a Archive,
         number: usize,
         original: &Original,
-    ) -> Result<Intake<'a>> {
+    ) -> Result<Option<Intake<'a>>> {
         let (path, entry) = &self.files[number];
-        let intake = archive.register(original, entry)?;
+        let intake = match archive.register(original, entry) {
+            Err(error) if error.is::<WasRemoved>() => {
+                self.report.note(path, format!("skipped: {error}"));
+                self.summary.lock().expect("no job panicked").removed += 1;
+                return Ok(None);
+            }
+            other => other?,
+        };
         if intake.replaces_another {
             self.report.note(path, "it holds other sound than before; the earlier recording stays");
         }
@@ -208,7 +220,7 @@ impl Run<'_> {
                 }
             }
         }
-        Ok(intake)
+        Ok(Some(intake))
     }
 
     fn skip(&self, number: usize, recording: &Recording) {

@@ -19,6 +19,7 @@ mod tags;
 mod transcribe;
 mod update;
 mod walk;
+mod withdraw;
 
 use std::path::{Path, PathBuf};
 
@@ -37,6 +38,7 @@ pub use report::{Event, Remark, Report};
 pub use sweep::Sweep;
 pub use transcribe::{Transcribed, Transcription, transcribe};
 pub use update::{Updated, Updating, update_records};
+pub use withdraw::{follow_access, keep_following_access, remove};
 
 #[derive(Clone, Default)]
 pub struct Request {

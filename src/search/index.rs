@@ -114,6 +114,28 @@ impl Index {
         Ok(writer.wait_merging_threads()?)
     }
 
+    /// Erases removed recordings. A deleted document stays in its segment until that is written again.
+    pub fn purge(&self, recordings: &[i64]) -> Result<()> {
+        let _alone = lock(&self.lock_file)?;
+        let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_MEMORY)?;
+        writer.set_merge_policy(Box::new(tantivy::merge_policy::NoMergePolicy));
+        for &key in recordings {
+            writer.delete_term(Term::from_field_i64(self.fields.recording, key));
+        }
+        let mut commit = writer.prepare_commit()?;
+        commit.set_payload(&self.index.load_metas()?.payload.unwrap_or_default());
+        commit.commit().context("cannot write the search index")?;
+        let stale =
+            self.index.searchable_segment_metas()?.into_iter().filter(|one| one.has_deletes());
+        for segment in stale.map(|one| one.id()).collect::<Vec<_>>() {
+            writer.merge(&[segment]).wait()?;
+        }
+        // Files are kept for as long as a reader of this process lists them.
+        self.reader.reload()?;
+        writer.garbage_collect_files().wait()?;
+        Ok(writer.wait_merging_threads()?)
+    }
+
     /// Not so for a new index, or when the database has been restored from a backup or swapped.
     fn is_of(&self, archive: &Archive) -> Result<bool> {
         let payload = self.index.load_metas()?.payload.unwrap_or_default();

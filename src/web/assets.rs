@@ -14,7 +14,7 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &str, &str)] = assets! {
     "text/css; charset=utf-8": [
-        "accuracy.css", "browse.css", "desk.css", "player.css", "recording.css", "site.css",
+        "access.css", "accuracy.css", "browse.css", "desk.css", "player.css", "recording.css", "site.css",
     ],
     "text/javascript; charset=utf-8": [
         "citing.js", "comparison.js", "copying.js", "finder.js", "page.js", "player.js",

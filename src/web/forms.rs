@@ -84,6 +84,17 @@ impl<const STAFF: bool> Form<STAFF> {
         self.fields.iter().filter(move |(field, _)| field == name).map(|(_, value)| value.as_str())
     }
 
+    /// What `account_parts::new_password` asks for.
+    pub fn new_password(&self) -> Result<String, Failure> {
+        let password = self.text("password");
+        let differs = self.field("again").is_some_and(|again| again != password);
+        if differs {
+            Err(Failure::Refused("the two passwords differ".into()))
+        } else {
+            Ok(password)
+        }
+    }
+
     async fn read_parts(&mut self, request: Request) -> Result<(), Failure> {
         let multipart = Multipart::from_request(request, &()).await;
         let mut multipart = multipart.map_err(|_| Failure::ForeignForm)?;

@@ -1,5 +1,6 @@
 //! The web site and its API: parse a request, call the library, render the result.
 
+mod account;
 mod accuracy;
 mod api;
 mod asked;
@@ -64,6 +65,7 @@ fn routes() -> Routes {
         ("/static/{name}", get(assets::asset)),
     ];
     routes.extend(session::routes());
+    routes.extend(account::routes());
     routes.extend(desk::routes());
     routes
 }

@@ -6,7 +6,6 @@ use axum::response::Html;
 use super::failure::Failure;
 use super::site::{Caller, Visit};
 use crate::archive::{Member, Recording, Role};
-pub use crate::transcript::moment_ms;
 
 pub type Page = Result<Html<String>, Failure>;
 
@@ -38,7 +37,6 @@ impl Frame {
     }
 
     /// The address and name of each of a recording's staff pages.
-    #[allow(dead_code)]
     pub fn tabs(&self, recording: &Recording) -> [(String, &'static str); 5] {
         let tabs = [
             ("", "Record"),

@@ -5,12 +5,12 @@ use axum::extract::Path;
 use axum::response::Html;
 
 use super::asked::Asked;
-use super::pages::{Frame, Page, moment_ms};
+use super::pages::{Frame, Page};
 use super::reading::{Run, is_doubtful, runs};
 use super::site::Caller;
 use crate::archive::{Access, Recording, Seal};
 use crate::search::Request;
-use crate::transcript::{clock, seconds};
+use crate::transcript::{clock, moment_ms, seconds};
 
 pub const SIMILAR: usize = 5;
 

@@ -18,7 +18,7 @@ const IDLE_CONNECTIONS: usize = 16;
 pub struct Site {
     folder: PathBuf,
     idle: Mutex<Vec<Archive>>,
-    index: Index,
+    pub index: Index,
     /// Browsers share cookies between ports, so each archive has its own name for one.
     pub(super) cookie_name: String,
     activity: Mutex<Option<String>>,
@@ -172,11 +172,16 @@ impl Visit<'_> {
         self.viewer == Viewer::Staff
     }
 
-    pub fn form_token(&self) -> String {
+    /// The secret of the session, if that is how a member came.
+    pub fn session(&self) -> Option<&str> {
         match (self.credential, &self.member) {
-            (Some(Credential::Session(session)), Some(_)) => super::forms::token_for(session),
-            _ => String::new(),
+            (Some(Credential::Session(session)), Some(_)) => Some(session),
+            _ => None,
         }
+    }
+
+    pub fn form_token(&self) -> String {
+        self.session().map(super::forms::token_for).unwrap_or_default()
     }
 
     pub fn activity(&self) -> Option<String> {

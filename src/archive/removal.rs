@@ -1,0 +1,141 @@
+//! Removing recordings for good, and keeping them out afterwards.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::{Connection, OptionalExtension};
+use serde::Serialize;
+
+use super::seals::{change_seals, from_column};
+use super::{Access, Archive, Recording, Refusal, Seal, access, media};
+use crate::files::sha256;
+
+/// The error for a file that holds the sound of a removed recording.
+#[derive(Debug, thiserror::Error)]
+#[error("it was removed from the archive; `hearken admit {0}` would let it in again")]
+pub struct WasRemoved(String);
+
+#[derive(Serialize)]
+pub struct Removed {
+    #[serde(rename = "recording")]
+    pub id: String,
+    /// In UTC.
+    pub removed: String,
+    /// The next ingest of its file will bring it back.
+    pub admitted: bool,
+}
+
+fn path_hash(path: &Path) -> Result<String> {
+    Ok(sha256(path.as_os_str().as_encoded_bytes())?)
+}
+
+/// Checks a recording that has just been started against what was removed. One that was admitted
+/// again gets its ID and its seals back, and is private.
+pub(super) fn vet(db: &Connection, key: i64, sound_hash: &str, path: &Path) -> Result<()> {
+    let sql = "SELECT id, admitted, seals FROM removed WHERE sound_hash = ?";
+    let removed: Option<(String, bool, String)> =
+        db.query_row(sql, [sound_hash], |row| row.try_into()).optional()?;
+    match removed {
+        Some((id, false, _)) => bail!(WasRemoved(id)),
+        Some((id, true, stored)) => {
+            let sql = "UPDATE recordings SET id = ?1 WHERE key = ?2 AND NOT EXISTS (SELECT 1 FROM transcripts WHERE recording = ?2)";
+            db.execute(sql, (id, key))?;
+            change_seals(db, key, |seals| from_column(&stored).map(|kept| seals.extend(kept)))?;
+            db.execute("DELETE FROM removed WHERE sound_hash = ?", [sound_hash])?;
+        }
+        None => {
+            let mut select = db.prepare_cached("SELECT 1 FROM removed_paths WHERE sha256 = ?")?;
+            if !select.exists([path_hash(path)?])? {
+                return Ok(());
+            }
+        }
+    }
+    access::set(db, key, Access::Private)
+}
+
+impl Archive {
+    /// Deletes their rows, so that nobody can reach them. Traces stay in files until [`Self::scrub`].
+    pub fn remove(&self, recordings: &[Recording]) -> Result<()> {
+        self.write(|db| {
+            for recording in recordings {
+                let key = recording.key;
+                change_seals(db, key, |seals| {
+                    seals.iter_mut().for_each(|seal: &mut Seal| seal.note.clear());
+                    Ok(())
+                })?;
+                db.execute(
+                    "REPLACE INTO removed (sound_hash, id, former_key, seals)
+                     SELECT sound_hash, id, key, seals FROM recordings WHERE key = ?",
+                    [key],
+                )?;
+                for (path, _) in self.originals(recording)? {
+                    db.execute("REPLACE INTO removed_paths VALUES (?)", [path_hash(&path)?])?;
+                }
+                db.execute("UPDATE log SET detail = '' WHERE recording = ?", [&recording.id])?;
+                self.log(db, "removed a recording", Some(key), "")?;
+                db.execute("DELETE FROM recordings WHERE key = ?", [key])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The keys of the removed recordings of which files may still hold something.
+    pub fn unscrubbed(&self) -> Result<Vec<i64>> {
+        let sql = "SELECT former_key FROM removed WHERE former_key IS NOT NULL";
+        let mut select = self.db.prepare_cached(sql)?;
+        Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Deletes media that no recording has, and writes the database anew without its dead rows.
+    pub fn scrub(&self, unscrubbed: &[i64]) -> Result<()> {
+        // Files first: a recording has its row before it has any.
+        let files: Vec<_> = walkdir::WalkDir::new(self.folder.join(media::FOLDER))
+            .min_depth(2)
+            .into_iter()
+            .flatten()
+            .collect();
+        let mut select = self.db.prepare("SELECT substr(sound_hash, 1, ?) FROM recordings")?;
+        let names: HashSet<String> = select
+            .query_map([media::NAME_LENGTH as u32], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
+        for file in files.iter().map(|file| file.path()) {
+            if !names.contains(&*file.file_stem().unwrap_or_default().to_string_lossy()) {
+                fs::remove_file(file)
+                    .with_context(|| format!("cannot delete {}", file.display()))?;
+            }
+        }
+        self.db.execute_batch("VACUUM")?;
+        let is_busy: bool =
+            self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        ensure!(!is_busy, "another process is still reading the database as it was");
+        self.write(|db| {
+            let mut update =
+                db.prepare("UPDATE removed SET former_key = NULL WHERE former_key = ?")?;
+            unscrubbed.iter().try_for_each(|key| Ok(update.execute([key]).map(drop)?))
+        })
+    }
+
+    /// Newest first.
+    pub fn removed(&self) -> Result<Vec<Removed>> {
+        let sql = "SELECT id, removed_at, admitted FROM removed ORDER BY removed_at DESC, id";
+        let mut select = self.db.prepare(sql)?;
+        let removed = select.query_map([], |row| {
+            Ok(Removed { id: row.get(0)?, removed: row.get(1)?, admitted: row.get(2)? })
+        })?;
+        Ok(removed.collect::<Result<_, _>>()?)
+    }
+
+    /// Lets the next ingest of a removed recording's file bring it back.
+    pub fn admit(&self, id: &str) -> Result<()> {
+        self.write(|db| {
+            let sql = "SELECT former_key IS NULL FROM removed WHERE id = ?";
+            let is_scrubbed = db.query_row(sql, [id], |row| row.get::<_, bool>(0)).optional()?;
+            let unknown = Refusal::new(format!("no removed recording has the ID \"{id}\""));
+            ensure!(is_scrubbed.ok_or(unknown)?, Refusal::new("it is still being removed"));
+            db.execute("UPDATE removed SET admitted = 1 WHERE id = ?", [id])?;
+            self.log(db, "admitted a removed recording", None, id)
+        })
+    }
+}
