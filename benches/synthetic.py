@@ -83,10 +83,10 @@ def speak(voice: PiperVoice, text: str) -> np.ndarray:
     return np.frombuffer(ffmpeg(["-f", "f32le", "-ar", str(rate), "-i", "-", *RAW, "-"], sound.tobytes()), np.float32)
 
 
-def load_voice(name: str) -> PiperVoice:
+def load_voice(name: str, timed: bool = False) -> PiperVoice:
     path = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
     model, settings = (hf_hub_download("rhasspy/piper-voices", path + end) for end in ("", ".json"))
-    return PiperVoice.load(model, settings)
+    return PiperVoice.load(model, settings, include_alignments=timed)
 
 
 def passage(text: str, rng: random.Random) -> str:

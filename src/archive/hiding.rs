@@ -8,6 +8,8 @@ use crate::transcript::{Word, span_ms};
 
 /// What is hidden of a recording that is closed.
 const EVERYTHING: Range<u32> = 0..u32::MAX;
+/// So many unplaced words in a row may be a passage that an editor moved, or a summary of one.
+const MOVED_WORDS: usize = 12;
 
 impl Recording {
     /// As anyone but staff may have it.
@@ -64,14 +66,17 @@ fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
 }
 
 /// For each word, whether it may have been said in a hidden span. One whose time is a guess may
-/// have been said anywhere between the placed words around it.
+/// have been said anywhere from the placed word before it to the one after, which it may be a
+/// heading for. A long run of them may have been said anywhere at all.
 fn hidden_words(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<bool> {
     let words: Vec<&Word> = passages.iter().flat_map(|passage| &passage.words).collect();
     let mut verdicts = Vec::with_capacity(words.len());
     for run in words.chunk_by(|word, next| word.unplaced && next.unplaced) {
-        let before = verdicts.len().checked_sub(1).map_or(0, |at| words[at].end_ms);
-        let after = words.get(verdicts.len() + run.len()).map_or(u32::MAX, |word| word.start_ms);
-        let may_be = run[0].unplaced && touches(before.min(after)..before.max(after), hidden);
+        let before = verdicts.len().checked_sub(1).map_or(0, |at| words[at].start_ms);
+        let after = words.get(verdicts.len() + run.len()).map_or(u32::MAX, |word| word.end_ms);
+        let possible =
+            if run.len() < MOVED_WORDS { before.min(after)..before.max(after) } else { EVERYTHING };
+        let may_be = run[0].unplaced && touches(possible, hidden);
         verdicts
             .extend(run.iter().map(|word| may_be || touches(word.start_ms..word.end_ms, hidden)));
     }
@@ -144,6 +149,13 @@ mod tests {
         assert_eq!(left(&words, 1600..1700), ["a b", "f"]);
         let hidden = 1600..1700;
         assert!(without(stored(&words, 4), &[hidden])[0].words[1].alternatives.is_empty());
+    }
+
+    #[test]
+    fn a_heading_goes_with_its_passage_and_a_moved_passage_with_any_seal() {
+        let mut words = spoken(&format!("a b heading c d e {}f", "moved ".repeat(MOVED_WORDS)), 0);
+        words.iter_mut().for_each(|word| word.unplaced = word.text.len() > 1);
+        assert_eq!(left(&words, 1200..1500), ["a b", "d e", "f"]);
     }
 
     proptest! {

@@ -15,7 +15,7 @@ use crate::asr::Heard;
 use crate::date::DateRange;
 use crate::files::{self, Stamp};
 use crate::formats::catalogue::{Column, Description};
-use crate::transcript::Transcript;
+use crate::transcript::{Kind, Transcript};
 
 /// What an ingest knows about a file besides its sound.
 #[derive(Debug, Clone, Default)]
@@ -258,7 +258,10 @@ impl Intake<'_> {
     /// unless that was imported or corrected.
     pub fn finish(&self, transcript: &Transcript, damage: Option<&str>) -> Result<()> {
         self.archive.write(|db| {
-            let version = versions::add_machine_pass(db, self.key, transcript)?;
+            let version = match transcript.origin.kind {
+                Kind::Machine => versions::add_machine_pass(db, self.key, transcript)?,
+                _ => versions::add_import(db, self.key, self.archive.actor(), transcript)?,
+            };
             db.execute(
                 "UPDATE recordings SET (transcript, duration_ms, damage) = (?, ?, ?) WHERE key = ?",
                 params![version, transcript.duration_ms, damage, self.key],

@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod editing;
 mod hiding;
+mod imports;
 mod index_queue;
 mod intake;
 mod level;
@@ -38,6 +39,7 @@ pub use access::{AccessChange, Selection, Viewer};
 pub use accounts::{Account, Role};
 pub use editing::Edit;
 pub use hiding::words_within;
+pub use imports::Import;
 pub use index_queue::Unindexed;
 pub use intake::{Entry, Intake, Original};
 pub use level::{Access, opening_day, today};
@@ -56,6 +58,7 @@ const DATABASE: &str = "archive.sqlite";
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("schema.sql"),
     include_str!("transcripts.sql"),
+    include_str!("imports.sql"),
     include_str!("accounts.sql"),
     include_str!("records.sql"),
     include_str!("removal.sql"),

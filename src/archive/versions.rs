@@ -9,13 +9,22 @@ use crate::transcript::{Kind, Origin, Transcript, passages, span_ms};
 impl Archive {
     /// Makes an imported transcript the current one. The machine's stays, to be measured.
     pub fn add_transcript(&self, recording: &Recording, transcript: &Transcript) -> Result<()> {
-        let corrected = transcript.origin.kind == Kind::Corrected;
-        let kind = if corrected { Kind::Corrected } else { Kind::Imported };
         self.write(|db| {
-            let version = add_whole(db, recording.key, ("import", kind), "", transcript)?;
+            let version = add_import(db, recording.key, self.actor(), transcript)?;
             make_current(db, recording.key, version)
         })
     }
+}
+
+pub(super) fn add_import(
+    db: &Connection,
+    recording: i64,
+    author: &str,
+    transcript: &Transcript,
+) -> Result<i64> {
+    let corrected = transcript.origin.kind == Kind::Corrected;
+    let kind = if corrected { Kind::Corrected } else { Kind::Imported };
+    add_whole(db, recording, ("import", kind), author, transcript)
 }
 
 /// Gives the version that is to be current: this one, unless people have worked on another.

@@ -1,5 +1,6 @@
 //! Which words are in this audio? The recogniser, and how its windows become one transcript.
 
+pub mod align;
 mod lattice;
 mod listen;
 pub mod parakeet;

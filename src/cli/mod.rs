@@ -1,8 +1,10 @@
 //! The command line: parse a command, call the library, print the result.
 
 mod access;
+mod align;
 mod console;
 mod eval;
+mod import;
 mod ingest;
 mod lm;
 mod names;
@@ -57,6 +59,10 @@ enum Command {
     Ingest(ingest::Ingest),
     /// Transcribe recordings without storing them
     Transcribe(transcribe::Transcribe),
+    /// Give recordings the transcripts that you already have
+    Import(import::Import),
+    /// Find when each word of a text was said, without storing anything
+    Align(align::Align),
     /// Find where something was said
     Search(search::Search),
     /// Let the public find and hear recordings
@@ -107,6 +113,8 @@ pub fn main() -> ExitCode {
         Command::Serve(serve) => serve.run(&common),
         Command::Ingest(ingest) => ingest.run(&common),
         Command::Transcribe(transcribe) => transcribe.run(&common),
+        Command::Import(import) => import.run(&common),
+        Command::Align(align) => align.run(&common),
         Command::Search(search) => search.run(&common),
         Command::Publish(chosen) => chosen.set(Access::Public, &common),
         Command::Restrict(restrict) => restrict.run(&common),

@@ -148,8 +148,7 @@ fn is_one_recording(scripts: &[Script]) -> bool {
 fn joined(scripts: Vec<Script>) -> Script {
     let duration_ms = scripts.first().and_then(|script| script.duration_ms);
     Script {
-        name: None,
         duration_ms,
-        segments: scripts.into_iter().flat_map(|script| script.segments).collect(),
+        ..Script::of_segments(scripts.into_iter().flat_map(|script| script.segments).collect())
     }
 }

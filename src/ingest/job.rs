@@ -9,11 +9,14 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::guidance::Guidance;
+use super::import::Beside;
 use super::progress::{FileTracker, Tracker};
 use super::recognise::{describe_damage, each_recording, origin, recognise};
 use super::refresh::is_stale;
 use super::{Engine, Event, Report, Request, tags};
-use crate::archive::{Access, Archive, Change, Entry, Intake, Original, Recording, WasRemoved};
+use crate::archive::{
+    Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
+};
 use crate::asr::Workers;
 use crate::audio;
 use crate::files::{Stamp, sha256};
@@ -42,6 +45,9 @@ struct Run<'a> {
     guidance: Guidance,
     request: &'a Request,
     report: &'a Report<'a>,
+    beside: Beside<'a>,
+    /// Files whose recordings were already there. They may have gained a transcript since.
+    skipped: Mutex<Vec<(usize, String)>>,
     /// For each recording, the file whose row describes it: the first, where there are copies.
     described_by: Mutex<HashMap<i64, usize>>,
     summary: Mutex<Summary>,
@@ -70,6 +76,8 @@ pub fn run_all(
         files: &files,
         engine,
         report,
+        beside: Beside::new(report),
+        skipped: Mutex::default(),
         described_by: Mutex::default(),
         summary: Mutex::default(),
     };
@@ -102,6 +110,11 @@ pub fn run_all(
         }
         Ok(())
     })?;
+    for (number, id) in run.skipped.into_inner().expect("no job panicked") {
+        if let Some(recording) = archive.recording(Viewer::Staff, &id)? {
+            run.beside.import(archive, &recording, &files[number].0)?;
+        }
+    }
     Ok(run.summary.into_inner().expect("no job panicked"))
 }
 
@@ -144,17 +157,25 @@ impl Run<'_> {
         if is_new {
             intake.fill_gaps(&tags::described(&original.path))?;
         }
-        let plan = self.plan(&intake)?;
-        let workers = self.engine.workers(self.report)?;
-        let words =
-            match self.transcribe(&intake, path, &original, (workers, plan.as_ref()), &mut tracker)
-            {
-                Ok(words) => words,
-                Err(error) if error.is::<rusqlite::Error>() => {
-                    return Err(error.context("cannot write to the archive"));
-                }
-                Err(cause) => return Ok(Err(BadFile(cause))),
-            };
+        let adopted = self.beside.adopt(&archive, &intake, path).transpose();
+        let is_heard = adopted.is_none();
+        let words = match adopted {
+            Some(words) => words,
+            None => {
+                let (plan, workers) = (self.plan(&intake)?, self.engine.workers(self.report)?);
+                self.transcribe(&intake, path, &original, (workers, plan.as_ref()), &mut tracker)
+            }
+        };
+        let words = match words {
+            Ok(words) => words,
+            Err(error) if error.is::<rusqlite::Error>() => {
+                return Err(error.context("cannot write to the archive"));
+            }
+            Err(cause) => return Ok(Err(BadFile(cause))),
+        };
+        if let Some(recording) = intake.finished()?.filter(|_| is_heard) {
+            self.beside.import(&archive, &recording, path)?;
+        }
         drop((claim, tracker));
         self.index.catch_up(&archive)?;
         if let Some(recording) = intake.finished()? {
@@ -228,6 +249,7 @@ impl Run<'_> {
         if let Some(damage) = &recording.damage {
             self.report.note(path, describe_damage(damage));
         }
+        self.skipped.lock().expect("no job panicked").push((number, recording.id.clone()));
         let mut summary = self.summary.lock().expect("no job panicked");
         summary.skipped += 1;
         summary.left_unpublished +=

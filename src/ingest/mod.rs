@@ -5,6 +5,7 @@ mod catalogues;
 mod dry_run;
 mod engine;
 mod guidance;
+pub mod import;
 mod job;
 mod matching;
 mod pairing;

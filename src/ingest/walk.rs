@@ -6,13 +6,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Report;
+use super::import::strays;
 use crate::archive::Archive;
 use crate::files::walk;
 
 const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
 const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "xls", "ods"];
 /// What lies beside recordings in a folder. Any other file is tried, whatever its name.
-const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt ctm rttm \
+const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt ctm stm rttm \
     jpg jpeg png gif tif tiff webp md5 sha1 sha256 log cue ini db pkf pk sfk zip eaf trs aup aup3 textgrid";
 
 #[derive(Default)]
@@ -44,6 +45,7 @@ pub fn find(
     let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder);
     let uploads = archive.as_deref().map(Archive::uploads_in);
     let mut found = Found { uploads, ..Found::default() };
+    let mut companions = Vec::new();
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
         if root.is_dir() {
@@ -81,11 +83,14 @@ pub fn find(
             } else if entry.depth > 0 && has_kind(path, &TABLES) {
                 report.note(path, "skipped: if it is the catalogue, name it with --catalogue");
             } else if entry.depth > 0 && is_companion(path) {
-                report.note(path, "skipped: not an audio or video file");
+                companions.push(path.to_owned());
             } else {
                 found.files.push(path.into());
             }
         }
+    }
+    for file in strays(&companions, &found.files) {
+        report.note(file, "skipped: not an audio or video file");
     }
     found
 }

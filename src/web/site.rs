@@ -168,6 +168,11 @@ impl Visit<'_> {
         self.member.as_ref().map(Member::role)
     }
 
+    /// Makes what has just been changed searchable.
+    pub fn catch_up(&self) -> anyhow::Result<()> {
+        self.site.index.catch_up(self.archive)
+    }
+
     pub fn is_staff(&self) -> bool {
         self.viewer == Viewer::Staff
     }

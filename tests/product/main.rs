@@ -7,6 +7,7 @@ mod audio;
 mod browser;
 mod eval;
 mod focus;
+mod import;
 mod ingest;
 mod lm;
 mod members;

@@ -1,6 +1,6 @@
 //! Documents, read for their running text.
 
-mod docx;
+pub(super) mod docx;
 mod epub;
 mod html;
 pub mod json_lines;

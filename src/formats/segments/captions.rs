@@ -7,37 +7,103 @@ use anyhow::{Context, Result, ensure};
 use regex::{Captures, Regex};
 
 use super::prose::Speakers;
-use super::{Item, Script, Segment, ms_of, span};
+use super::{About, Detail, Item, Script, Segment, Written, ms_of, span};
+
+const MOST_HEADER_LINES: usize = 100;
 
 struct Cue {
     span_ms: Range<u32>,
+    /// A new voice starts a new line.
+    lines: Vec<Line>,
+}
+
+struct Line {
     voice: String,
-    lines: Vec<String>,
+    /// Without tags.
+    text: String,
+    /// The times inside it, each with the number of words before it.
+    stamps: Vec<(usize, u32)>,
 }
 
 pub fn read(text: &str) -> Result<Script> {
-    let cues = cues(text)?;
+    let mut cues = cues(text)?;
     ensure!(
         !cues.is_empty() || text.trim().is_empty() || text.starts_with("WEBVTT"),
         "it has no line of times such as 00:00:01,000 --> 00:00:04,000"
     );
-    let speakers = Speakers::in_lines(cues.iter().flat_map(|cue| &cue.lines).map(String::as_str));
-    let segment = |cue: &Cue| {
-        let (names, speech): (Vec<_>, Vec<_>) =
-            cue.lines.iter().map(|line| speakers.split(line)).unzip();
+    let has_word_times = cues.iter().flat_map(|cue| &cue.lines).any(|line| !line.stamps.is_empty());
+    if has_word_times {
+        unroll(&mut cues);
+    }
+    let lines = cues.iter().flat_map(|cue| &cue.lines);
+    let speakers = Speakers::in_lines(lines.map(|line| line.text.as_str()));
+    let segments = cues.iter().map(|cue| cue.segment(&speakers, has_word_times)).collect();
+    let about = About { header: header(text), ..About::default() };
+    Ok(Script { about, ..Script::of_segments(segments) })
+}
+
+impl Cue {
+    fn segment(&self, speakers: &Speakers, has_word_times: bool) -> Segment {
+        let (mut words, mut stamps) = (Vec::<Written>::new(), vec![(0, self.span_ms.start)]);
+        let mut speaker = "";
+        for line in &self.lines {
+            let (name, speech) = speakers.split(&line.text);
+            let name = if name.is_empty() { &line.voice } else { name };
+            let (first, in_label) = (words.len(), count_words(&line.text) - count_words(speech));
+            stamps.extend(
+                line.stamps.iter().map(|&(n, ms)| (first + n.saturating_sub(in_label), ms)),
+            );
+            let word = |text: &str| Written { text: text.into(), ..Written::default() };
+            words.extend(speech.split_whitespace().map(word));
+            if speaker.is_empty() && first == 0 {
+                speaker = name;
+            } else if let Some(word) = words.get_mut(first).filter(|_| !name.is_empty()) {
+                word.detail =
+                    Some(Box::new(Detail { speaker: Some(name.into()), ..Detail::default() }));
+            }
+        }
+        stamps.push((words.len(), self.span_ms.end));
+        for pair in stamps.windows(2).filter(|pair| has_word_times && pair[0].0 + 1 == pair[1].0) {
+            words[pair[0].0].span_ms = Some(pair[0].1..pair[1].1.max(pair[0].1));
+        }
         Segment {
-            span_ms: Some(cue.span_ms.clone()),
-            speaker: names.into_iter().find(|name| !name.is_empty()).unwrap_or(&cue.voice).into(),
-            items: speech.into_iter().flat_map(Item::untimed).collect(),
+            span_ms: Some(self.span_ms.clone()),
+            speaker: speaker.into(),
+            items: words.into_iter().map(Item::Word).collect(),
             ..Segment::default()
         }
-    };
-    Ok(Script::of_segments(cues.iter().map(segment).collect()))
+    }
+}
+
+fn count_words(text: &str) -> usize {
+    text.split_whitespace().count()
+}
+
+/// Captions that roll up, as YouTube's do, show each line again without its word times.
+fn unroll(cues: &mut [Cue]) {
+    let mut last = String::new();
+    for cue in cues {
+        cue.lines.retain(|line| !line.text.trim().is_empty());
+        let is_again = |line: &Line| line.stamps.is_empty() && line.text.trim() == last;
+        if cue.lines.first().is_some_and(is_again) {
+            cue.lines.remove(0);
+        }
+        last = cue.lines.last().map_or(last, |line| line.text.trim().into());
+    }
+}
+
+/// The `Name: value` lines before the first cue, where FADGI and YouTube describe the file.
+fn header(text: &str) -> Vec<(String, String)> {
+    let before_cues = text.lines().take_while(|line| !is_times(line));
+    let fields = before_cues.take_while(|line| !line.contains("::cue")).filter_map(|line| {
+        let (name, value) = line.strip_prefix("NOTE ").unwrap_or(line).split_once(": ")?;
+        let is_name = name.len() <= 40 && name.starts_with(|c: char| c.is_uppercase() || c == '_');
+        is_name.then(|| (name.trim_start_matches('_').into(), value.trim().into()))
+    });
+    fields.take(MOST_HEADER_LINES).collect()
 }
 
 fn cues(text: &str) -> Result<Vec<Cue>> {
-    static VOICE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"<v(?:\.[^\s>]*)?\s+([^>]+)>").expect("a valid pattern"));
     let is_webvtt = text.starts_with("WEBVTT");
     let (mut cues, mut in_cue) = (Vec::<Cue>::new(), false);
     let mut lines = (1..).zip(text.lines()).peekable();
@@ -45,7 +111,7 @@ fn cues(text: &str) -> Result<Vec<Cue>> {
         let before_times = lines.peek().is_some_and(|(_, next)| is_times(next));
         if is_times(line) {
             let span_ms = times(line).with_context(|| format!("line {number}"))?;
-            cues.push(Cue { span_ms, voice: String::new(), lines: Vec::new() });
+            cues.push(Cue { span_ms, lines: Vec::new() });
             in_cue = true;
         } else if line.trim().is_empty() {
             // Only WebVTT has other things than speech after a blank line.
@@ -54,13 +120,33 @@ fn cues(text: &str) -> Result<Vec<Cue>> {
         } else if let Some(cue) = cues.last_mut().filter(|_| in_cue)
             && !(before_times && line.trim().parse::<u32>().is_ok())
         {
-            if let Some(voice) = VOICE.captures(line).filter(|_| cue.voice.is_empty()) {
-                cue.voice = without_tags(voice[1].trim());
-            }
-            cue.lines.push(without_tags(line));
+            cue.lines.extend(by_voice(line));
         }
     }
     Ok(cues)
+}
+
+fn by_voice(line: &str) -> Vec<Line> {
+    static VOICE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"<v(?:\.[^\s>]*)?\s+([^<>]+)>").expect("a valid pattern"));
+    static STAMP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"<(\d[\d:.]*)>").expect("a valid pattern"));
+    let voices = VOICE.captures_iter(line).map(|voice| without_tags(voice[1].trim()));
+    let line_of = |(voice, marked): (String, &str)| {
+        let (mut words, mut stamps, mut in_word) = (0, Vec::new(), false);
+        for (before, stamp) in STAMP.split(marked).zip(STAMP.captures_iter(marked)) {
+            let before = without_tags(before);
+            let goes_on = in_word && before.starts_with(|c: char| !c.is_whitespace());
+            words += count_words(&before) - usize::from(goes_on);
+            in_word = before.chars().next_back().map_or(in_word, |c| !c.is_whitespace());
+            stamps.extend(time(&stamp[1]).ok().map(|ms| (words, ms)));
+        }
+        let text = without_tags(marked);
+        let length = count_words(&text);
+        stamps.retain(|(before, _)| *before <= length);
+        Line { voice, text, stamps }
+    };
+    std::iter::once(String::new()).chain(voices).zip(VOICE.split(line)).map(line_of).collect()
 }
 
 fn is_times(line: &str) -> bool {
@@ -69,19 +155,22 @@ fn is_times(line: &str) -> bool {
     })
 }
 
+fn time(text: &str) -> Result<u32> {
+    let text = text.split_whitespace().next().unwrap_or_default();
+    let parts: Option<Vec<f64>> =
+        text.replace(',', ".").split(':').map(|part| part.parse().ok()).collect();
+    match parts.as_deref() {
+        Some([minutes, seconds]) => ms_of(minutes * 60.0 + seconds),
+        Some([hours, minutes, seconds]) => ms_of((hours * 60.0 + minutes) * 60.0 + seconds),
+        _ => anyhow::bail!("\"{text}\" is not a time such as 00:01:02.500"),
+    }
+}
+
 fn times(line: &str) -> Result<Range<u32>> {
-    let time = |text: &str| {
-        let text = text.split_whitespace().next().unwrap_or_default();
-        let parts: Option<Vec<f64>> =
-            text.replace(',', ".").split(':').map(|part| part.parse().ok()).collect();
-        match parts.as_deref() {
-            Some([minutes, seconds]) => ms_of(minutes * 60.0 + seconds),
-            Some([hours, minutes, seconds]) => ms_of((hours * 60.0 + minutes) * 60.0 + seconds),
-            _ => anyhow::bail!("\"{text}\" is not a time such as 00:01:02.500"),
-        }
-    };
     let (start, end) = line.split_once("-->").unwrap_or_default();
-    span(time(start)?, time(end)?)
+    let (start, end) = (time(start)?, time(end)?);
+    // OHMS ends the last cue at zero when it does not know the recording's length.
+    span(start, if end == 0 { u32::MAX } else { end })
 }
 
 /// Ruby text is a gloss, so it goes with its tags.

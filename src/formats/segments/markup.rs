@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Item, Written};
+use super::{Detail, Item, Written};
 
 const DEEPEST: usize = 20;
 const MOST_ALTERNATIVES: usize = 100;
@@ -44,7 +44,15 @@ impl Items {
         let inside = word.strip_prefix('(').and_then(|word| word.strip_suffix(')'));
         let text = inside.unwrap_or(word).replace("\\;", ";");
         if !["", "@"].contains(&text.as_str()) {
-            self.current.push(Item::Word(Written { text, span_ms, optional: inside.is_some() }));
+            let optional = inside.is_some();
+            self.current.push(Item::Word(Written { text, span_ms, optional, detail: None }));
+        }
+    }
+
+    /// Sets the confidence of the word just added.
+    pub fn trust(&mut self, confidence: Option<f32>) {
+        if let Some(Item::Word(word @ Written { detail: None, .. })) = self.current.last_mut() {
+            word.detail = Some(Box::new(Detail { confidence, ..Detail::default() }));
         }
     }
 

@@ -1,9 +1,11 @@
-//! Reading transcripts: plain text, captions, NIST's TRN, STM and CTM, and JSON.
+//! Reading transcripts: plain text, captions, NIST's TRN, STM and CTM, JSON, OHMS and documents.
 
 mod captions;
+mod existing;
 mod json;
 mod markup;
 mod nist;
+mod ohms;
 mod prose;
 
 use std::io::Read;
@@ -14,7 +16,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::stream;
-use crate::transcript::{Word, passages, span_ms};
+use crate::transcript::{Alternative, Origin, Word, passages, span_ms};
+pub use existing::{IMPORTED, MAX_BYTES, read_existing};
 
 /// The extensions of transcripts, from the most to the least exactly timed.
 pub const EXTENSIONS: [&str; 9] = ["json", "ctm", "stm", "vtt", "srt", "trn", "ref", "hyp", "txt"];
@@ -26,6 +29,25 @@ pub struct Script {
     pub name: Option<String>,
     pub duration_ms: Option<u32>,
     pub segments: Vec<Segment>,
+    #[serde(skip)]
+    pub about: About,
+}
+
+/// What a file holds besides speech. Scoring has no use for it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct About {
+    /// Such as `Language` and `en`.
+    pub header: Vec<(String, String)>,
+    pub chapters: Vec<Chapter>,
+    /// What made it, if Hearken did.
+    pub origin: Option<Origin>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Chapter {
+    pub start_ms: u32,
+    pub title: String,
+    pub synopsis: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -47,7 +69,7 @@ pub enum Item {
     Choice(Vec<Vec<Item>>),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Written {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -55,6 +77,18 @@ pub struct Written {
     /// Leaving it out is no error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub optional: bool,
+    #[serde(skip)]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// What some formats say of a word besides its time.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Detail {
+    /// Who speaks from this word on. It is empty where nobody is named.
+    pub speaker: Option<String>,
+    pub confidence: Option<f32>,
+    pub alternatives: Vec<Alternative>,
+    pub unplaced: bool,
 }
 
 /// The recordings in a file, of which there is at least one. Its extension tells the format.
@@ -65,8 +99,12 @@ pub fn read(name: &Path, content: impl Read) -> Result<Vec<Script>> {
             "a transcript must be plain text, WebVTT, SRT, TRN, STM, CTM or JSON, not {extension}"
         );
     }
-    let text = stream::text(content)?.replace("\r\n", "\n").replace('\r', "\n");
-    let scripts = match extension.as_str() {
+    parse(&extension, &stream::text(content)?)
+}
+
+fn parse(extension: &str, text: &str) -> Result<Vec<Script>> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let scripts = match extension {
         "json" => json::read(&text)?,
         "ctm" => nist::ctm(&text)?,
         "stm" => nist::stm(&text)?,
@@ -81,7 +119,7 @@ pub fn read(name: &Path, content: impl Read) -> Result<Vec<Script>> {
 
 impl Item {
     fn word(text: &str, span_ms: Option<Range<u32>>) -> Self {
-        Self::Word(Written { text: text.into(), span_ms, optional: false })
+        Self::Word(Written { text: text.into(), span_ms, ..Written::default() })
     }
 
     fn untimed(text: &str) -> impl Iterator<Item = Self> {
@@ -114,15 +152,20 @@ impl Script {
 
     /// A line for each segment, with the first of any alternatives.
     pub fn text(&self) -> String {
-        fn words(items: &[Item]) -> String {
-            let text = |item: &Item| match item {
-                Item::Word(word) => word.text.clone(),
-                Item::Choice(choice) => choice.first().map_or(String::new(), |first| words(first)),
-            };
-            items.iter().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
-        }
-        self.segments.iter().map(|segment| words(&segment.items) + "\n").collect()
+        let line = |segment: &Segment| {
+            let words = first_reading(&segment.items).into_iter().map(|word| word.text.as_str());
+            words.collect::<Vec<_>>().join(" ") + "\n"
+        };
+        self.segments.iter().map(line).collect()
     }
+}
+
+fn first_reading(items: &[Item]) -> Vec<&Written> {
+    let words = items.iter().flat_map(|item| match item {
+        Item::Word(word) => vec![word],
+        Item::Choice(choice) => choice.first().map_or(Vec::new(), |first| first_reading(first)),
+    });
+    words.collect()
 }
 
 fn ms_of(seconds: f64) -> Result<u32> {

@@ -94,6 +94,7 @@ pub fn ctm(text: &str) -> Result<Vec<Script>> {
                 // Some recognisers round a very short word's length to just below zero.
                 let (start, length) = (seconds(start)?, seconds(length)?.clamp(0.0, f64::MAX));
                 items.word(word, Some(span(ms_of(start)?, ms_of(start + length)?)?));
+                items.trust(fields.get(5).and_then(|confidence| confidence.parse().ok()));
             }
         }
         Ok(())

@@ -1,22 +1,34 @@
 //! Plain text, and the speakers' names that typists put before lines.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::{Item, Script, Segment};
 
-const LONGEST_NAME: usize = 3;
+const LONGEST_NAME: usize = 4;
 
 pub fn read(text: &str) -> Script {
+    let text = without_stamps(text);
     let speakers = Speakers::in_lines(text.lines());
-    let segment = |line| {
-        let (speaker, speech) = speakers.split(line);
-        Segment {
-            speaker: speaker.into(),
-            items: Item::untimed(speech).collect(),
-            ..Segment::default()
-        }
-    };
-    Script::of_segments(text.lines().filter(|line| !line.trim().is_empty()).map(segment).collect())
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    Script::of_segments(lines.map(|line| speakers.segment(line)).collect())
+}
+
+/// Takes out the times that typists put before or after a speaker's name. They are too rough to keep.
+fn without_stamps(text: &str) -> String {
+    static STAMPS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let time = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?";
+        let framed = format!(r"[\[(#]{time}[\])#]|\d{{1,2}}:\d\d:\d\d(?:[.,]\d+)?");
+        let name = r"\p{Lu}[\w.'’-]*(?: [\p{Lu}\d][\w.'’-]*){0,3}";
+        [
+            format!(r"(?m)^[ \t]*(?:{framed})(?:[ \t]+|$)"),
+            format!(r"(?m)^({name})(?:[ \t]+(?:{framed})(?::|[ \t]*$)|(?:  +|\t){time}[ \t]*$)"),
+        ]
+        .map(|pattern| Regex::new(&pattern).expect("a valid pattern"))
+    });
+    STAMPS[1].replace_all(&STAMPS[0].replace_all(text, ""), "$1:").into()
 }
 
 /// How often each possible name begins a line.
@@ -27,6 +39,12 @@ impl<'a> Speakers<'a> {
         let mut counts = HashMap::new();
         lines.filter_map(label).for_each(|(name, _)| *counts.entry(name).or_default() += 1);
         Self(counts)
+    }
+
+    pub fn segment(&self, line: &str) -> Segment {
+        let (speaker, speech) = self.split(line);
+        let items = Item::untimed(speech).collect();
+        Segment { speaker: speaker.into(), items, ..Segment::default() }
     }
 
     /// The speaker, if any, and the speech. "Remember: vote" is all speech, so a name must be in

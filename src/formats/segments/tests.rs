@@ -42,7 +42,7 @@ fn nist_markup_is_understood_and_survives_storing() {
         scripts("a.ref", ";; note\nand/or {um/{ er / @ } } (the) a\\;b;tag (tape_1)\n(tape_2)\n");
     let word = |text| Item::word(text, None);
     let inner = Item::Choice(vec![vec![word("er")], vec![]]);
-    let optional = Item::Word(Written { text: "the".into(), span_ms: None, optional: true });
+    let optional = Item::Word(Written { text: "the".into(), optional: true, ..Written::default() });
     let choice = Item::Choice(vec![vec![word("um")], vec![inner]]);
     assert_eq!(trn[0].segments[0].items, [word("and/or"), choice, optional, word("a;b")]);
     assert_eq!(trn[1].name.as_deref(), Some("tape_2"));
@@ -77,4 +77,83 @@ fn a_bad_file_is_refused_with_the_line_and_the_cause() {
         let error = format!("{:#}", read(Path::new(name), content.as_bytes()).unwrap_err());
         assert!(error.contains(cause), "{error}");
     }
+}
+
+/// Each word as `speaker/text@start`, leaving out what it lacks.
+fn existing(name: &str, content: &str) -> String {
+    let show = |word: &Word| {
+        let speaker = word.speaker.as_ref().map(|name| format!("{name}/"));
+        let time = (!word.unplaced).then(|| format!("@{}", word.start_ms));
+        speaker.unwrap_or_default() + &word.text + &time.unwrap_or_default()
+    };
+    let script = &read_existing(Path::new(name), content.as_bytes()).unwrap()[0];
+    script.words().0.iter().map(show).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_webvtt_header_is_metadata() {
+    let cue = "\n00:01.000 --> 00:02.000\nGood day\n";
+    for header in
+        ["WEBVTT\nType: caption\nLanguage: eng\n", "WEBVTT\n\nNOTE\nType: caption\nLanguage: eng\n"]
+    {
+        let vtt = format!("{header}{cue}");
+        assert_eq!(existing("a.vtt", &vtt), "Good day");
+        let expected =
+            [("Type", "caption"), ("Language", "eng")].map(|(a, b)| (a.into(), b.into()));
+        assert_eq!(scripts("a.vtt", &vtt)[0].about.header, expected);
+    }
+    let chapters =
+        read_existing(Path::new("a.vtt"), format!("WEBVTT\nType: chapters\n{cue}").as_bytes());
+    assert!(chapters.unwrap_err().to_string().contains("holds chapters"));
+}
+
+#[test]
+fn captions_give_voices_and_word_times_and_roll_up_once() {
+    let voices = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v A>Yes?</v> <v B>No.\n\n00:02.000 --> 00:00.000\nNever.";
+    assert_eq!(existing("a.vtt", voices), "A/Yes? B/No. B/Never.");
+    let rolling = "WEBVTT\n\n00:01.000 --> 00:03.000\n \nso<00:02.000><c> long</c>\n\n\
+        00:03.000 --> 00:03.010\nso long\n\n00:03.010 --> 00:05.000\nso long\nold <00:04.000>friend";
+    assert_eq!(existing("a.vtt", rolling), "so@1000 long@2000 old@3010 friend@4000");
+}
+
+#[test]
+fn each_kind_of_whisper_gives_its_words() {
+    let whisper = r#"{"segments": [{"start": 0, "end": 3, "text": "", "tokens": [1, 2], "words": [
+        {"word": " twenty", "start": 1, "end": 2, "probability": 0.5}, {"word": "-one", "start": 2, "end": 3}]}]}"#;
+    assert_eq!(existing("a.json", whisper), "twenty-one@1000");
+    let word = &scripts("a.json", whisper)[0].words().0[0];
+    assert_eq!((word.end_ms, word.confidence), (3000, 0.5));
+    let whisper_x = r#"{"segments": [{"start": 0, "end": 3, "text": "", "speaker": "S1", "words": [
+        {"word": "In", "start": 1, "end": 2, "score": 0.5, "speaker": "S2"}, {"word": "1941"}]}]}"#;
+    assert_eq!(existing("a.json", whisper_x), "S2/In@1000 S1/1941");
+    let cpp = r#"{"transcription": [{"offsets": {"from": 0, "to": 900}, "text": " Ask", "tokens": [
+        {"text": "[_BEG_]"}, {"text": " As", "offsets": {"from": 320, "to": 400}, "p": 0.9}, {"text": "k"}]}]}"#;
+    assert_eq!(existing("a.json", cpp), "Ask@320");
+}
+
+#[test]
+fn ctm_channels_take_turns() {
+    let ctm = "t A 0 1 well 0.5\nt A 5 1 quite\nt B 2 1 what\n";
+    assert_eq!(existing("a.ctm", ctm), "Channel A/well@0 Channel B/what@2000 Channel A/quite@5000");
+}
+
+#[test]
+fn typed_times_go_and_speakers_carry_on() {
+    let text = "[00:00:05] LANE: At 9:30.\n\nOr so.\nAda Reed  0:12\nWhy?\nAda Reed (00:20): Tea.";
+    assert_eq!(
+        existing("a.txt", text),
+        "LANE/At LANE/9:30. LANE/Or LANE/so. Ada Reed/Why? Ada Reed/Tea."
+    );
+}
+
+#[test]
+fn ohms_sync_points_become_cues_and_its_index_chapters() {
+    let ohms = "<ROOT><record><sync>2:|1(2)|3(1)</sync><index><point><time>61</time><title>School</title></point></index>\
+        <transcript>LANE: One two\n\nthree[[footnote]]1[[/footnote]] four\n[[footnotes]]A note</transcript></record></ROOT>";
+    assert_eq!(existing("a.xml", ohms), "LANE/One LANE/two LANE/three LANE/four");
+    let script = &read_existing(Path::new("a.xml"), ohms.as_bytes()).unwrap()[0];
+    let starts: Vec<u32> = script.words().1.into_iter().map(|cue| cue.unwrap().start).collect();
+    assert_eq!(starts, [0, 120_000, 120_000, 240_000]);
+    let chapter = &script.about.chapters[0];
+    assert_eq!((chapter.start_ms, chapter.title.as_str()), (61_000, "School"));
 }

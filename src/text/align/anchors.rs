@@ -2,16 +2,15 @@
 
 use foldhash::HashMap;
 
-/// An anchor is a phrase of this many words that occurs once in each text.
-const PHRASE: usize = 6;
 /// Cuts are at least this many words apart.
 const SPACING: usize = 100;
 
-/// Pairs of places at which both texts can be cut, in order.
-pub fn cuts(reference: &[u32], hypothesis: &[u32]) -> Vec<(usize, usize)> {
-    let (said, heard) = (unique_phrases(reference), unique_phrases(hypothesis));
+/// Pairs of places at which both texts can be cut, in order. Each is inside a phrase of
+/// `length` words that occurs once in each text.
+pub fn cuts(reference: &[u32], hypothesis: &[u32], length: usize) -> Vec<(usize, usize)> {
+    let (said, heard) = (unique_phrases(reference, length), unique_phrases(hypothesis, length));
     let shared =
-        reference.windows(PHRASE).filter_map(|phrase| said[phrase].zip(*heard.get(phrase)?));
+        reference.windows(length).filter_map(|phrase| said[phrase].zip(*heard.get(phrase)?));
     let chain = longest_rising(&shared.collect::<Vec<_>>());
     // A phrase may be shared by chance, but then its neighbours are not in line with it.
     let in_line = |(a, b): ((usize, usize), (usize, usize))| {
@@ -19,10 +18,10 @@ pub fn cuts(reference: &[u32], hypothesis: &[u32]) -> Vec<(usize, usize)> {
     };
     let mut cuts: Vec<(usize, usize)> = Vec::new();
     for run in chain.chunk_by(|&a, &b| in_line((a, b))) {
-        let inside = run[0].0 + PHRASE..run[run.len() - 1].0.saturating_sub(PHRASE);
+        let inside = run[0].0 + length..run[run.len() - 1].0.saturating_sub(length);
         for &(r, h) in run.iter().filter(|(r, _)| inside.contains(r)) {
             if r >= cuts.last().map_or(0, |last| last.0) + SPACING {
-                cuts.push((r + PHRASE / 2, h + PHRASE / 2));
+                cuts.push((r + length / 2, h + length / 2));
             }
         }
     }
@@ -30,9 +29,9 @@ pub fn cuts(reference: &[u32], hypothesis: &[u32]) -> Vec<(usize, usize)> {
 }
 
 /// Each phrase, with its place if it has only one.
-fn unique_phrases(words: &[u32]) -> HashMap<&[u32], Option<usize>> {
+fn unique_phrases(words: &[u32], length: usize) -> HashMap<&[u32], Option<usize>> {
     let mut places = HashMap::default();
-    for (at, phrase) in words.windows(PHRASE).enumerate() {
+    for (at, phrase) in words.windows(length).enumerate() {
         places.entry(phrase).and_modify(|place| *place = None).or_insert(Some(at));
     }
     places

@@ -7,11 +7,14 @@ mod table;
 
 use std::hash::Hash;
 
+pub use anchors::cuts;
 pub use lattice::Lattice;
 pub use table::align_lattices;
 
 /// Texts are aligned whole, and so exactly, while their lengths multiply to no more than this.
 const WHOLE: usize = 4_000_000;
+/// Longer ones are cut inside shared phrases of this many words.
+const PHRASE: usize = 6;
 
 /// One column of an alignment, with places in the reference and in the hypothesis.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,7 +62,7 @@ pub fn align<T: Eq + Hash>(reference: &[T], hypothesis: &[T]) -> Vec<Step> {
         words.iter().map(number).collect::<Vec<u32>>()
     });
     let long = reference.len().saturating_mul(hypothesis.len()) > WHOLE;
-    let cuts = if long { anchors::cuts(&reference, &hypothesis) } else { Vec::new() };
+    let cuts = if long { cuts(&reference, &hypothesis, PHRASE) } else { Vec::new() };
     let (mut steps, mut from) = (Vec::new(), (0, 0));
     for to in cuts.into_iter().chain([(reference.len(), hypothesis.len())]) {
         let (said, heard) = (&reference[from.0..to.0], &hypothesis[from.1..to.1]);

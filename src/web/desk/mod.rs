@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod import;
 mod log;
 mod removal;
 
@@ -11,6 +12,7 @@ pub fn routes() -> Routes {
     let mut routes = Routes::new();
     routes.extend(access::routes());
     routes.extend(accounts::routes());
+    routes.extend(import::routes());
     routes.extend(log::routes());
     routes.extend(removal::routes());
     routes

@@ -26,7 +26,7 @@ const COMMAND: [&str; 2] = ["texts", "read-pdf"];
 const MAX_PAGE_TIME: Duration = Duration::from_secs(20);
 const MAX_MEMORY: u64 = 2 << 30;
 
-pub(super) fn read(path: &Path) -> Result<String> {
+pub(in crate::formats) fn read(path: &Path) -> Result<String> {
     let mut reader = Command::new(std::env::current_exe()?);
     reader.args(COMMAND).arg("--file").arg(std::path::absolute(path)?).stdin(Stdio::null());
     let output = reader.output().context("cannot start the PDF reader")?;

@@ -1,0 +1,97 @@
+//! The transcript files that recordings were offered, and what became of them. For staff alone.
+
+use anyhow::Result;
+use rusqlite::{Connection, params};
+
+use super::{Archive, Intake, Recording, Viewer, versions};
+use crate::transcript::{Kind, Transcript};
+
+#[derive(Debug, Clone, Default)]
+pub struct Import {
+    pub file_name: String,
+    pub sha256: String,
+    /// Why it was not taken.
+    pub refusal: Option<String>,
+    /// JSON, which may quote sealed words.
+    pub report: String,
+    /// Staff should look it over.
+    pub flagged: bool,
+    /// In UTC. The archive sets it.
+    pub made_at: String,
+}
+
+impl Archive {
+    /// Makes `transcript` the current one. If that has corrections which are not to be replaced,
+    /// nothing changes and the result is false.
+    pub fn import_transcript(
+        &self,
+        recording: &Recording,
+        (transcript, import): (&Transcript, &Import),
+        replace_corrections: bool,
+    ) -> Result<bool> {
+        self.write(|db| {
+            let current: Kind = db.query_row(
+                "SELECT kind FROM transcripts WHERE key = (SELECT transcript FROM recordings WHERE key = ?)",
+                [recording.key],
+                |row| row.get(0),
+            )?;
+            if current == Kind::Corrected && !replace_corrections {
+                return Ok(false);
+            }
+            let version = versions::add_import(db, recording.key, self.actor(), transcript)?;
+            versions::make_current(db, recording.key, version)?;
+            self.insert_import(db, recording, import).map(|()| true)
+        })
+    }
+
+    /// Records a refusal, or the file that a recording came in with.
+    pub fn note_import(&self, recording: &Recording, import: &Import) -> Result<()> {
+        self.write(|db| self.insert_import(db, recording, import))
+    }
+
+    fn insert_import(&self, db: &Connection, recording: &Recording, import: &Import) -> Result<()> {
+        let Import { file_name, sha256, refusal, report, flagged, .. } = import;
+        if refusal.is_none() {
+            db.execute(UNFLAG, [recording.key])?;
+            self.log(db, "import transcript", Some(recording.key), file_name)?;
+        }
+        db.execute(
+            "INSERT INTO imports (recording, file_name, sha256, refusal, report, flagged) VALUES (?, ?, ?, ?, ?, ?)",
+            params![recording.key, file_name, sha256, refusal, report, flagged],
+        )?;
+        Ok(())
+    }
+
+    /// Newest first.
+    pub fn imports(&self, recording: &Recording) -> Result<Vec<Import>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT file_name, sha256, refusal, report, flagged, made_at FROM imports
+             WHERE recording = ? ORDER BY key DESC",
+        )?;
+        let imports = select.query_map([recording.key], |row| {
+            let (file_name, sha256, refusal, report, flagged, made_at) = row.try_into()?;
+            Ok(Import { file_name, sha256, refusal, report, flagged, made_at })
+        })?;
+        Ok(imports.collect::<Result<_, _>>()?)
+    }
+
+    pub fn flagged_recordings(&self) -> Result<Vec<Recording>> {
+        let flagged = "AND key IN (SELECT recording FROM imports WHERE flagged) ORDER BY file_name";
+        self.find_recordings(Viewer::Staff, flagged, [])
+    }
+
+    pub fn mark_reviewed(&self, recording: &Recording) -> Result<()> {
+        self.write(|db| match db.execute(UNFLAG, [recording.key])? {
+            0 => Ok(()),
+            _ => self.log(db, "review transcript", Some(recording.key), ""),
+        })
+    }
+
+    /// False also while the sound of a recording that had a transcript is being replaced.
+    pub fn never_had_transcript(&self, intake: &Intake) -> Result<bool> {
+        let none = "SELECT NOT EXISTS (SELECT 1 FROM transcripts WHERE recording = ?)";
+        Ok(self.db.query_row(none, [intake.key()], |row| row.get(0))?)
+    }
+}
+
+const UNFLAG: &str = "UPDATE imports SET flagged = 0 WHERE recording = ? AND flagged";

@@ -1,0 +1,134 @@
+//! A transcript that someone already has, in any form, read as the words of one recording.
+
+use std::io::{Seek, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use super::prose::Speakers;
+use super::{Script, first_reading, ohms, parse, prose};
+use crate::formats::document::{docx, pdf, stream};
+use crate::text::clean;
+use crate::transcript::Word;
+
+/// Each extension with the name of its format, from the most to the least exactly timed.
+pub const IMPORTED: [(&str, &str); 9] = [
+    ("json", "JSON"),
+    ("ctm", "CTM"),
+    ("vtt", "WebVTT"),
+    ("srt", "SRT"),
+    ("xml", "OHMS"),
+    ("stm", "STM"),
+    ("docx", "a Word document"),
+    ("txt", "text"),
+    ("pdf", "a PDF"),
+];
+pub const MAX_BYTES: u64 = 100 << 20;
+/// Over a hundred hours of speech.
+const MAX_WORDS: usize = 1_000_000;
+/// What WebVTT's header calls cues that are not speech.
+const NOT_SPEECH: [&str; 4] = ["chapters", "metadata", "audio description", "descriptions"];
+/// On one channel of a CTM file, a pause this long lets the other speak.
+const TURN_MS: u32 = 1_000;
+
+/// The recordings in a file, of which there is at least one. Its extension tells the format.
+pub fn read_existing(name: &Path, content: &[u8]) -> Result<Vec<Script>> {
+    stream::check_size(content.len() as u64, MAX_BYTES)?;
+    let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let on_disk = || {
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(content)?;
+        file.rewind().map(|()| file)
+    };
+    let scripts = match extension.as_str() {
+        "xml" => vec![ohms::read(content)?],
+        "docx" => vec![prose::read(limited(&docx::read(on_disk()?.into_file())?)?)],
+        "pdf" => vec![prose::read(&without_furniture(limited(&pdf::read(on_disk()?.path())?)?))],
+        "json" | "ctm" => parse(&extension, &stream::text(content)?)?,
+        "vtt" | "srt" | "stm" | "txt" => {
+            let text = stream::text(content)?;
+            match limited(&text)? {
+                paged if paged.contains(clean::PAGE_BREAK) && extension == "txt" => {
+                    vec![prose::read(&without_furniture(paged))]
+                }
+                text => parse(&extension, text)?,
+            }
+        }
+        _ => bail!("a transcript must be WebVTT, SRT, JSON, OHMS XML, CTM, STM, text, DOCX or PDF"),
+    };
+    for (name, value) in scripts.iter().flat_map(|script| &script.about.header) {
+        let is_kind = ["Type", "Kind"].contains(&name.as_str());
+        ensure!(
+            !is_kind || !NOT_SPEECH.contains(&value.to_lowercase().as_str()),
+            "its header says that it holds {value}, not speech"
+        );
+    }
+    Ok(scripts)
+}
+
+fn limited(text: &str) -> Result<&str> {
+    let is_long = text.split_whitespace().nth(MAX_WORDS).is_some();
+    ensure!(!is_long, "it has more than the limit of {MAX_WORDS} words");
+    Ok(text)
+}
+
+/// Pages as paragraphs, of which each speaker's name still begins one.
+fn without_furniture(pages: &str) -> String {
+    /// Stands before a name while lines are joined.
+    const TURN: &str = "\u{e000}";
+    let lines = || pages.split_inclusive(['\n', clean::PAGE_BREAK]);
+    let speakers = Speakers::in_lines(lines());
+    let marked = lines().flat_map(|line| {
+        [if speakers.split(line).0.is_empty() { "" } else { TURN }, line.trim_start_matches(' ')]
+    });
+    clean::paragraphs(&marked.collect::<String>()).replace(TURN, "\n")
+}
+
+impl Script {
+    /// Its words, and for each the times of its cue. A word with no time of its own is unplaced.
+    /// A speaker goes on until another is named.
+    pub fn words(&self) -> (Vec<Word>, Vec<Option<Range<u32>>>) {
+        let named =
+            |name: &str| Some(Arc::<str>::from(clean::line(name))).filter(|n| !n.is_empty());
+        // Only CTM has channels but no segments.
+        let by_channel = self.segments.len() > 1
+            && self.segments.iter().all(|s| !s.channel.is_empty() && s.span_ms.is_none());
+        let (mut words, mut speaker) = (Vec::new(), None);
+        for segment in self.segments.iter().filter(|segment| !segment.unscored) {
+            let channel = || named(&format!("Channel {}", segment.channel.to_uppercase()));
+            speaker = if by_channel { channel() } else { named(&segment.speaker).or(speaker) };
+            for written in first_reading(&segment.items) {
+                let detail = written.detail.as_deref().cloned().unwrap_or_default();
+                speaker = detail.speaker.map_or(speaker, |name| named(&name));
+                let span_ms = written.span_ms.clone().unwrap_or_default();
+                let word = |text: &str| Word {
+                    text: text.into(),
+                    start_ms: span_ms.start,
+                    end_ms: span_ms.end,
+                    confidence: detail
+                        .confidence
+                        .filter(|c| (0.0..=1.0).contains(c))
+                        .unwrap_or(1.0),
+                    alternatives: detail.alternatives.clone(),
+                    speaker: speaker.clone(),
+                    unplaced: detail.unplaced || written.span_ms.is_none(),
+                };
+                let text = clean::line(&written.text);
+                words.extend(
+                    text.split_whitespace().map(|text| (word(text), segment.span_ms.clone())),
+                );
+            }
+        }
+        if by_channel {
+            let goes_on = |a: &Word, b: &Word| {
+                a.speaker == b.speaker && b.start_ms < a.end_ms.saturating_add(TURN_MS)
+            };
+            let mut turns: Vec<_> = words.chunk_by(|a, b| goes_on(&a.0, &b.0)).collect();
+            turns.sort_by_key(|turn| turn[0].0.start_ms);
+            words = turns.concat();
+        }
+        words.into_iter().unzip()
+    }
+}

@@ -1,0 +1,212 @@
+//! The transcripts that an ingest finds beside recordings, or that their catalogue names.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+
+use super::timing::{has_word_times, time};
+use super::unheard::Sound;
+use super::{Fit, Offer, Options, names};
+use crate::archive::{Archive, Intake, Recording};
+use crate::formats::catalogue::Description;
+use crate::ingest::Report;
+use crate::ingest::walk::folder_of;
+use crate::text::folded;
+
+/// The headings of catalogue columns that name a transcript's file.
+const COLUMNS: [&str; 4] =
+    ["transcript", "transcript file", "transcript filename", "object transcript"];
+/// A file in one of these formats is meant as a transcript. Another may be notes or slides.
+const ONLY_TRANSCRIPTS: [&str; 4] = ["vtt", "srt", "ctm", "stm"];
+
+/// A folder's files, by each name that they may be a transcript of.
+type Listing = HashMap<String, Vec<PathBuf>>;
+
+pub struct Beside<'a> {
+    report: &'a Report<'a>,
+    folders: Mutex<HashMap<PathBuf, Listing>>,
+}
+
+/// Those of the `files` that are named after none of the `recordings` in their folder.
+pub fn strays<'a>(
+    files: &'a [PathBuf],
+    recordings: &[PathBuf],
+) -> impl Iterator<Item = &'a PathBuf> {
+    let in_folder = |file: &Path, name: String| folder_of(file).join(name);
+    let named =
+        recordings.iter().flat_map(|file| names::of_recording(file).map(|n| in_folder(file, n)));
+    let named: HashSet<PathBuf> = named.collect();
+    files.iter().filter(move |file| {
+        let mut names = names::of_transcript(file).into_iter();
+        names::rank(file).is_none() || !names.any(|name| named.contains(&in_folder(file, name)))
+    })
+}
+
+fn listing(folder: &Path) -> Listing {
+    let mut listing = Listing::new();
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    for file in files.filter(|file| names::rank(file).is_some() && file.is_file()) {
+        let mut names = names::of_transcript(&file);
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml")) {
+            // OHMS names its recording. XML that holds no transcript is the catalogue's business.
+            let Ok(script) = Offer::open(&file).and_then(|offer| offer.script_for(&[])) else {
+                continue;
+            };
+            names.extend(script.name.map(|name| name.to_lowercase()));
+        }
+        for name in names {
+            listing.entry(name).or_default().push(file.clone());
+        }
+    }
+    listing
+}
+
+/// The cell that names a transcript. It may lead only downwards, since editors can change it.
+fn catalogued(description: &Description) -> Option<&Path> {
+    let cells =
+        description.other.iter().filter(|(heading, _)| COLUMNS.contains(&&*folded(heading)));
+    cells.map(|(_, cell)| Path::new(cell.trim_start_matches('/'))).find(|path| {
+        let downwards = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        names::rank(path).is_some() && path.components().all(downwards)
+    })
+}
+
+impl<'a> Beside<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        Self { report, folders: Mutex::default() }
+    }
+
+    /// The best first. A catalogue's word is the last, so it leaves no choice.
+    fn candidates(&self, audio: &Path, description: &Description) -> Result<Vec<PathBuf>> {
+        let folder = folder_of(audio);
+        if let Some(named) = catalogued(description) {
+            // Its catalogue is in the recording's folder or in one above.
+            let folder = std::path::absolute(folder)?;
+            let file =
+                folder.ancestors().map(|above| above.join(named)).find(|file| file.is_file());
+            let missing = || {
+                format!(
+                    "its catalogue names the transcript {}, which is not there",
+                    named.display()
+                )
+            };
+            return Ok(vec![file.with_context(missing)?]);
+        }
+        let mut folders = self.folders.lock().expect("no job panicked");
+        let listing = folders.entry(folder.into()).or_insert_with(|| listing(folder));
+        let names = names::in_files(audio, description);
+        let mut files: Vec<PathBuf> =
+            names.iter().filter_map(|name| listing.get(name)).flatten().cloned().collect();
+        files.sort_by_cached_key(|file| (names::rank(file), file.as_os_str().len(), file.clone()));
+        files.dedup();
+        Ok(files)
+    }
+
+    /// Finishes a new recording with a transcript that has word times, if it has one that its sound
+    /// bears out. The result is the number of words.
+    pub fn adopt(&self, archive: &Archive, intake: &Intake, audio: &Path) -> Result<Option<usize>> {
+        if !archive.never_had_transcript(intake)? {
+            return Ok(None);
+        }
+        let description = intake.described()?.0;
+        // Whatever is wrong with a file is reported once the recording has been recognised.
+        let timed = |file: PathBuf| {
+            let offer = Offer::open(&file).ok()?;
+            let script = offer.script_for(&names::in_files(audio, &description)).ok()?;
+            let words = script.words().0;
+            has_word_times(&words).then_some((offer, script, words))
+        };
+        let files = self.candidates(audio, &description).unwrap_or_default();
+        let may_be_timed = |file: &PathBuf| names::rank(file) <= names::rank(Path::new("a.vtt"));
+        let Some((offer, script, words)) = files.into_iter().filter(may_be_timed).find_map(timed)
+        else {
+            return Ok(None);
+        };
+        let sound = Sound::of(audio)?;
+        if !sound.bears_out(&words, script.duration_ms) {
+            self.report
+                .note(&offer.path, "its times may be another recording's, so it will be checked");
+            return Ok(None);
+        }
+        let timed = time(&script, &offer.source(), None, sound.decoded.duration_ms)?;
+        intake.media().complete(audio)?;
+        intake.finish(&timed.transcript, sound.decoded.damage.as_deref())?;
+        let recording = intake.finished()?.context("the recording has been removed")?;
+        archive.note_import(&recording, &offer.record(Ok(&timed.fit))?)?;
+        self.announce(&offer, &timed.fit);
+        Ok(Some(words.len()))
+    }
+
+    /// Imports the best file that fits, unless the recording has taken that one before.
+    pub fn import(&self, archive: &Archive, recording: &Recording, audio: &Path) -> Result<()> {
+        let files = self.candidates(audio, &recording.description);
+        let files =
+            files.inspect_err(|cause| self.report.problem(audio, cause)).unwrap_or_default();
+        let (earlier, mut refusals) = (archive.imports(recording)?, Vec::new());
+        let mut has_one = false;
+        for file in &files {
+            let offer = match Offer::open(file) {
+                Ok(offer) => offer,
+                Err(cause) => {
+                    refusals.push((file, format!("{cause:#}"), true));
+                    continue;
+                }
+            };
+            let before = earlier.iter().find(|import| import.sha256 == offer.sha256);
+            let refusal = match before {
+                Some(before) => before.refusal.clone(),
+                None => self.try_file(&offer, (archive, recording), audio)?,
+            };
+            let Some(refusal) = refusal else {
+                has_one = true;
+                break;
+            };
+            refusals.push((file, refusal, before.is_none()));
+        }
+        for (file, refusal, is_news) in refusals {
+            let name = names::of_recording(file)[0].clone();
+            let is_meant = catalogued(&recording.description).is_some()
+                || name.contains("transcript")
+                || ONLY_TRANSCRIPTS.iter().any(|extension| name.ends_with(extension));
+            let message = format!("not imported as a transcript: {refusal}");
+            if is_news && is_meant && !has_one {
+                self.report.problem(file, message);
+            } else {
+                self.report.note(file, message);
+            }
+        }
+        Ok(())
+    }
+
+    /// The result is why it was refused.
+    fn try_file(
+        &self,
+        offer: &Offer,
+        (archive, recording): (&Archive, &Recording),
+        audio: &Path,
+    ) -> Result<Option<String>> {
+        let script = offer.script_for(&names::in_files(audio, &recording.description));
+        match script
+            .and_then(|script| offer.import(&script, (archive, recording), Options::default()))
+        {
+            Ok(fit) => {
+                self.announce(offer, &fit);
+                Ok(None)
+            }
+            Err(error) if error.is::<rusqlite::Error>() => Err(error),
+            Err(cause) => {
+                let record = offer.record(Err(&cause))?;
+                archive.note_import(recording, &record).map(|()| record.refusal)
+            }
+        }
+    }
+
+    fn announce(&self, offer: &Offer, fit: &Fit) {
+        self.report.note(&offer.path, format!("imported: {}", fit.summary()));
+        for flag in &fit.flags {
+            self.report.note(&offer.path, format!("flagged for review: {flag}"));
+        }
+    }
+}

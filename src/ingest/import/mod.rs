@@ -1,0 +1,114 @@
+//! Taking in transcripts that people already have. One that does not fit its recording is refused.
+
+mod beside;
+mod fit;
+mod importer;
+mod names;
+mod standalone;
+mod timing;
+mod unheard;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::archive::{Archive, Import, Recording};
+use crate::files::sha256;
+use crate::formats::document::stream;
+use crate::formats::segments::{IMPORTED, MAX_BYTES, Script, read_existing};
+pub(super) use beside::{Beside, strays};
+pub use fit::{Fit, Stretch, Timing};
+pub use importer::{Imported, Importer, Imports};
+pub use names::Directory;
+pub use standalone::{Aligned, Alignment, align_files};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    /// Take a transcript although it does not seem to fit the sound.
+    pub force: bool,
+    /// The corrected transcript stays in the history.
+    pub replace_corrections: bool,
+}
+
+/// A file that may hold a transcript.
+struct Offer {
+    path: PathBuf,
+    sha256: String,
+    content: Vec<u8>,
+}
+
+impl Offer {
+    fn new(path: &Path, content: Vec<u8>) -> Result<Self> {
+        Ok(Self { path: path.into(), sha256: sha256(content.as_slice())?, content })
+    }
+
+    fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).context("cannot read it")?;
+        Self::new(path, stream::bytes(stream::Limited::new(file, MAX_BYTES))?)
+    }
+
+    fn scripts(&self) -> Result<Vec<Script>> {
+        read_existing(&self.path, &self.content)
+    }
+
+    /// Its only script, or else the one that has one of the `names`.
+    fn script_for(&self, names: &[String]) -> Result<Script> {
+        let mut scripts = self.scripts()?;
+        let count = scripts.len();
+        let is_named = |name: &String| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        scripts.retain(|script| count == 1 || script.name.as_ref().is_some_and(is_named));
+        scripts.pop().with_context(|| format!("it holds {count} recordings, but not this one"))
+    }
+
+    /// The public may see it, so it does not name the file.
+    fn source(&self) -> String {
+        format!("imported from {}", names::rank(&self.path).map_or("a file", |at| IMPORTED[at].1))
+    }
+
+    fn record(&self, outcome: Result<&Fit, &anyhow::Error>) -> Result<Import> {
+        Ok(Import {
+            file_name: self.path.file_name().unwrap_or_default().to_string_lossy().into(),
+            sha256: self.sha256.clone(),
+            refusal: outcome.err().map(|cause| format!("{cause:#}")),
+            report: serde_json::to_string(&outcome.ok())?,
+            flagged: outcome.is_ok_and(|fit| !fit.flags.is_empty()),
+            ..Import::default()
+        })
+    }
+
+    fn import(
+        &self,
+        script: &Script,
+        (archive, recording): (&Archive, &Recording),
+        options: Options,
+    ) -> Result<Fit> {
+        let mut heard = archive.machine_words(recording)?;
+        if heard.is_empty() {
+            // It came with word times, and was never recognised.
+            heard = archive.words(recording)?;
+            heard.retain(|word| !word.unplaced);
+        }
+        let timing::Timed { transcript, mut fit, misfit } =
+            timing::time(script, &self.source(), Some(&heard), recording.duration_ms)?;
+        if let Some(reason) = misfit {
+            ensure!(options.force, "it does not fit {}: {reason}", recording.file_name);
+            fit.flags.insert(0, format!("it was imported although {reason}"));
+        }
+        let record = self.record(Ok(&fit))?;
+        if !archive.import_transcript(
+            recording,
+            (&transcript, &record),
+            options.replace_corrections,
+        )? {
+            bail!("{} has corrections, which this would replace", recording.file_name);
+        }
+        Ok(fit)
+    }
+}
+
+/// The last transcript that a recording took, and how it fitted.
+pub fn last_import(archive: &Archive, recording: &Recording) -> Result<Option<(Import, Fit)>> {
+    let taken = archive.imports(recording)?.into_iter().find(|import| import.refusal.is_none());
+    taken.map(|import| Ok((import.clone(), serde_json::from_str(&import.report)?))).transpose()
+}

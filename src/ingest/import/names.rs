@@ -1,0 +1,113 @@
+//! Which recording a transcript's file name means.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+
+use crate::archive::{Archive, Recording, Viewer};
+use crate::formats::catalogue::Description;
+use crate::formats::segments::IMPORTED;
+
+/// Lower for the formats with better times. None for a file that is in none of them.
+pub fn rank(file: &Path) -> Option<usize> {
+    let extension = file.extension()?;
+    IMPORTED.iter().position(|(known, _)| extension.eq_ignore_ascii_case(known))
+}
+
+fn lower(part: Option<&std::ffi::OsStr>) -> String {
+    part.unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// What a recording's file may be called in its transcript's name: `talk.mp3` or `talk`.
+pub fn of_recording(file: &Path) -> [String; 2] {
+    [file.file_name(), file.file_stem()].map(lower)
+}
+
+/// All that a recording may be called, in a file's name or inside one that holds several.
+pub fn in_files(file: &Path, description: &Description) -> Vec<String> {
+    let [name, stem] = of_recording(file);
+    // CTM has no room for spaces in a name.
+    let unspaced = stem.replace(' ', "_");
+    let names = [name, stem, unspaced, description.identifier.to_lowercase()];
+    names.into_iter().filter(|name| !name.is_empty()).collect()
+}
+
+/// The names that a transcript may be for, likeliest first: `talk_transcript.en.vtt` gives
+/// `talk_transcript.en`, `talk_transcript` and `talk`.
+pub fn of_transcript(file: &Path) -> Vec<String> {
+    static ADDED: LazyLock<Regex> = LazyLock::new(|| {
+        let kind = "(?:transcript(?:ion)?|captions?|subtitles?|ohms)";
+        let language = r"\.[a-z]{2,3}(?:-[a-z]{2,4})?";
+        Regex::new(&format!(r"(?:[ ._-]+\(?{kind}\)?|{language})$|^{kind}[ ._-]+"))
+            .expect("a valid pattern")
+    });
+    let shorter = |name: &String| ADDED.is_match(name).then(|| ADDED.replace(name, "").into());
+    std::iter::successors(Some(lower(file.file_stem())), shorter).collect()
+}
+
+/// The archive's recordings by ID, identifier and file name, in any case.
+pub struct Directory {
+    recordings: Vec<Recording>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+impl Directory {
+    pub fn of(archive: &Archive) -> Result<Self> {
+        let recordings = archive.recordings(Viewer::Staff, 0..u32::MAX)?;
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (at, recording) in recordings.iter().enumerate() {
+            let names = in_files(Path::new(&recording.file_name), &recording.description);
+            for name in names.into_iter().chain([recording.id.clone()]) {
+                let named = by_name.entry(name).or_default();
+                named.extend((named.last() != Some(&at)).then_some(at));
+            }
+        }
+        Ok(Self { recordings, by_name })
+    }
+
+    /// The recording that has the first of these names that any has.
+    pub fn find(&self, names: &[String]) -> Result<&Recording> {
+        let found = names.iter().find_map(|name| self.by_name.get(&name.to_lowercase()));
+        let name = names.last().map_or("", String::as_str);
+        match found.map_or(&[][..], Vec::as_slice) {
+            [] => bail!("no recording has the ID, identifier or file name \"{name}\""),
+            [only] => Ok(&self.recordings[*only]),
+            several => {
+                let ids: Vec<&str> = several.iter().map(|&at| &*self.recordings[at].id).collect();
+                bail!(
+                    "\"{name}\" fits several recordings; choose one by its ID: {}",
+                    ids.join(", ")
+                )
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_transcript_is_named_after_its_recording_in_the_usual_ways() {
+        let recording = of_recording(Path::new("tapes/Talk.mp3"));
+        let is_its =
+            |name: &str| of_transcript(Path::new(name)).iter().any(|n| recording.contains(n));
+        for name in [
+            "talk.vtt",
+            "TALK.en-GB.vtt",
+            "talk.mp3.srt",
+            "talk_transcript.docx",
+            "talk - Transcript.en.pdf",
+            "talk (transcript).txt",
+            "transcript_talk.txt",
+        ] {
+            assert!(is_its(name), "{name}");
+        }
+        for name in ["talk2.vtt", "talk_release.pdf", "talk.info.json", "transcript.txt"] {
+            assert!(!is_its(name), "{name}");
+        }
+    }
+}
