@@ -19,14 +19,15 @@ impl Recording {
             self.hidden_ms = vec![EVERYTHING];
         } else {
             self.seals.iter_mut().for_each(|seal| seal.note.clear());
-            self.hidden_ms = self.seals.iter().map(|seal| self.hidden_by(&seal.span_ms)).collect();
+            self.hidden_ms = self.sealed_ms();
         }
         self
     }
 
-    /// A seal that reaches the end also takes in words that a transcript puts later than that.
-    fn hidden_by(&self, sealed_ms: &Range<u32>) -> Range<u32> {
-        sealed_ms.start..if sealed_ms.end < self.duration_ms { sealed_ms.end } else { u32::MAX }
+    /// One that reaches the end also takes in words that a transcript puts later than that.
+    pub(super) fn sealed_ms(&self) -> Vec<Range<u32>> {
+        let end = |end: u32| if end < self.duration_ms { end } else { u32::MAX };
+        self.seals.iter().map(|seal| seal.span_ms.start..end(seal.span_ms.end)).collect()
     }
 
     /// The spans whose words and sound its viewer does not get, in order of their starts.

@@ -23,6 +23,7 @@ mod seals;
 mod sign_in;
 mod transcripts;
 mod versions;
+mod withheld;
 mod words;
 
 use std::cell::RefCell;

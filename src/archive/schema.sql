@@ -16,6 +16,7 @@ CREATE TABLE recordings (
     added_at         TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
 CREATE INDEX recordings_by_access ON recordings (access, transcript);
+CREATE INDEX recordings_restricted ON recordings (key) WHERE (seals != '[]' OR access NOT IN ('public', 'unpublished'));
 CREATE INDEX recordings_by_lapse ON recordings (seal_lapses) WHERE seal_lapses IS NOT NULL;
 CREATE INDEX recordings_by_transcript ON recordings (transcript);
 CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earliest, file_name);

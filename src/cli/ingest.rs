@@ -60,7 +60,7 @@ impl Ingest {
             )?;
             (summary, report.into_problems())
         };
-        let json = json!({"added": summary.added, "refreshed": summary.refreshed, "skipped": summary.skipped, "problems": problems});
+        let json = json!({"added": summary.added, "refreshed": summary.refreshed, "skipped": summary.skipped, "removed": summary.removed, "problems": problems});
         common.print(&json, || describe(&summary, problems.len()))?;
         Ok(Outcome::of(&problems))
     }
@@ -75,6 +75,9 @@ pub fn describe(summary: &Summary, problems: usize) -> String {
     }
     if summary.skipped > 0 {
         text += &format!(", skipped {} already in the archive", summary.skipped);
+    }
+    if summary.removed > 0 {
+        text += &format!(", kept out {} removed earlier", summary.removed);
     }
     if problems > 0 {
         text += &format!(", with {} (see above)", counted(problems, "problem"));

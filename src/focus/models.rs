@@ -43,6 +43,8 @@ pub struct Models {
     pub(super) names: Option<Arc<Source>>,
     /// Changes whenever the library or the name list does.
     pub(super) version: String,
+    /// The restricted words that were kept out of them.
+    restricted: String,
 }
 
 impl Models {
@@ -59,8 +61,9 @@ impl Models {
 
     /// The archive's models, unless the library has changed since they were trained.
     pub fn ready(archive: &Archive) -> Result<Option<Self>> {
+        let restricted = archive.restricted_fingerprint()?;
         let (wanted, names) = (wanted(archive)?, archive.names()?);
-        let mut models = Self { version: version(&wanted, &names), ..Self::default() };
+        let mut models = Self { version: version(&wanted, &names), restricted, ..Self::default() };
         for wanted in wanted {
             let Ok(model) = Model::open(&wanted.path) else { return Ok(None) };
             let source = Arc::new(Source { name: wanted.name, version: wanted.version, model });
@@ -70,6 +73,11 @@ impl Models {
             }
         }
         Ok(Some(Self { names: Source::of_phrases("names", &names)?, ..models }))
+    }
+
+    /// Whether they may have learned words that have been restricted since.
+    pub fn predate_a_restriction(&self, archive: &Archive) -> Result<bool> {
+        Ok(self.restricted != archive.restricted_fingerprint()?)
     }
 
     /// Deletes the models that learned what they no longer may, without waiting for new ones.

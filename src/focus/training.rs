@@ -52,11 +52,11 @@ pub fn wanted(archive: &Archive) -> Result<Vec<Wanted>> {
     Ok(general.into_iter().chain(decades).collect())
 }
 
-/// The shelves less the sentences that quote a reference. A shelf with none keeps its fingerprint,
+/// The shelves less the sentences that quote a reference or restricted words. A shelf with none keeps its fingerprint,
 /// so adding a reference outdates no model, and no transcript, without need.
 fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
     let mut shelves = archive.shelves()?;
-    let Some(references) = archive.references_fingerprint()? else { return Ok(shelves) };
+    let Some(references) = Withheld::fingerprint(archive)? else { return Ok(shelves) };
     let withheld = LazyCell::new(|| Withheld::of(archive));
     for shelf in &mut shelves {
         let memo = memo(archive, shelf, &references);
@@ -128,6 +128,7 @@ fn each_paragraph(
 pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
     fs::create_dir_all(folder(archive))?;
     let _alone = lock(&archive.folder().join(LOCK))?;
+    delete_outdated(archive)?;
     // One view of the library throughout, or a model could hold other text than its name says.
     archive.unchanging(|| {
         let (wanted, withheld) = (wanted(archive)?, Withheld::of(archive)?);
@@ -154,7 +155,7 @@ pub fn retire(archive: &Archive) -> Result<()> {
 fn delete_outdated(archive: &Archive) -> Result<()> {
     archive.unchanging(|| {
         let wanted = wanted(archive)?;
-        let references = archive.references_fingerprint()?.unwrap_or_default();
+        let references = Withheld::fingerprint(archive)?.unwrap_or_default();
         let memos = archive.shelves()?.into_iter().map(|shelf| memo(archive, &shelf, &references));
         let needed: Vec<PathBuf> =
             wanted.into_iter().map(|model| model.path).chain(memos).collect();

@@ -1,5 +1,5 @@
-//! Keeping references out of the models. A model that had read one would flatter its recording's
-//! error rate, and libraries of speeches do hold them.
+//! Keeping references and restricted words out of the models. A model that had read a reference would
+//! flatter its recording's error rate, and libraries of speeches and interviews do hold both.
 
 use std::hash::BuildHasher;
 
@@ -16,18 +16,33 @@ use crate::text::sentences::sentences;
 const RUN: usize = 8;
 const SHORTEST: usize = 4;
 
-/// The hashes of the runs of words in the archive's references.
+/// The hashes of the runs of words in the archive's references and restricted transcripts.
 pub struct Withheld(HashSet<u64>);
 
 impl Withheld {
     pub fn of(archive: &Archive) -> Result<Self> {
-        let mut runs = HashSet::default();
+        let (mut runs, mut long_runs) = (HashSet::default(), HashSet::default());
+        let mut add = |text: &str| {
+            let words = hashes(text);
+            runs.extend((SHORTEST..=RUN).flat_map(|length| words.windows(length)).map(joined));
+        };
         for recording in archive.recordings_with_references()? {
             let text = archive.reference(&recording)?.map(|reference| reference.script.text());
-            let words = hashes(&text.unwrap_or_default());
-            runs.extend((SHORTEST..=RUN).flat_map(|length| words.windows(length)).map(joined));
+            add(&text.unwrap_or_default());
         }
-        Ok(Self(runs))
+        archive.each_restricted_text(|text, is_sealed| match is_sealed {
+            true => add(text),
+            // There may be very many of these, so only long runs are kept.
+            false => long_runs.extend(hashes(text).windows(RUN).map(joined)),
+        })?;
+        long_runs.extend(runs);
+        Ok(Self(long_runs))
+    }
+
+    /// Changes whenever what is withheld does. None if nothing is.
+    pub fn fingerprint(archive: &Archive) -> Result<Option<String>> {
+        let references = archive.references_fingerprint()?.unwrap_or_default();
+        Ok(Some(references + &archive.restricted_fingerprint()?).filter(|both| !both.is_empty()))
     }
 
     /// Hands over a text in parts, each with whether it is withheld.

@@ -22,7 +22,7 @@ impl Guidance {
     }
 
     /// None in a plain run. The first call waits for models to be trained; later ones carry on
-    /// with those until whoever changed the library has trained the next.
+    /// with those until whoever changed the library has trained the next, unless something was restricted.
     pub fn plan(&self, subject: &Subject, report: &Report) -> Result<Option<Plan>> {
         if self.plain {
             return Ok(None);
@@ -31,11 +31,13 @@ impl Guidance {
         if Archive::exists(&self.archive) {
             let archive = Archive::open(&self.archive)?;
             let newer = match &*models {
-                None => {
+                Some(models) if models.are_current(&archive)? => None,
+                Some(models) if !models.predate_a_restriction(&archive)? => {
+                    Models::ready(&archive)?
+                }
+                _ => {
                     Some(Models::current(&archive, &mut |name| report.send(Event::Training(name)))?)
                 }
-                Some(models) if models.are_current(&archive)? => None,
-                Some(_) => Models::ready(&archive)?,
             };
             *models = newer.or(models.take());
         }

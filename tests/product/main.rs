@@ -12,6 +12,7 @@ mod ingest;
 mod lm;
 mod members;
 mod model;
+mod restricted;
 mod search;
 mod shared;
 mod site;

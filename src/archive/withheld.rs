@@ -1,0 +1,56 @@
+//! Restricted words, for keeping any copy of them in the text library out of the language models.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::{Archive, Recording, Viewer, words_within};
+use crate::files::fingerprint;
+use crate::transcript::{Kind, text_of};
+
+/// A seal may be of one name, and a copy is recognised by the words around it.
+const CONTEXT_MS: u32 = 6_000;
+/// An index has this very condition.
+const RESTRICTED: &str = "(seals != '[]' OR access NOT IN ('public', 'unpublished'))";
+
+impl Archive {
+    /// Each with whether all its words count. Nobody shelves a machine's transcript, so of one of
+    /// those, only sealed passages do.
+    fn restricted(&self) -> Result<Vec<(Recording, bool)>> {
+        let mut restricted = Vec::new();
+        for recording in
+            self.find_recordings(Viewer::Staff, &format!("AND {RESTRICTED} ORDER BY key"), [])?
+        {
+            let whole =
+                recording.access.is_restriction() && self.origin(&recording)?.kind != Kind::Machine;
+            if whole || !recording.seals.is_empty() {
+                restricted.push((recording, whole));
+            }
+        }
+        Ok(restricted)
+    }
+
+    /// Changes whenever what [`Self::each_restricted_text`] gives does. Empty if that is nothing.
+    pub fn restricted_fingerprint(&self) -> Result<String> {
+        let mark = |(recording, whole): (Recording, bool)| {
+            format!("{} {whole} {:?}", recording.transcript, recording.sealed_ms())
+        };
+        let marks: Vec<String> = self.restricted()?.into_iter().map(mark).collect();
+        Ok(if marks.is_empty() { String::new() } else { fingerprint(&marks) })
+    }
+
+    /// Gives each text with whether it is sealed, rather than a whole restricted transcript.
+    pub fn each_restricted_text(&self, mut take: impl FnMut(&str, bool)) -> Result<()> {
+        for (recording, whole) in self.restricted()? {
+            let widened = |span: &Range<u32>| {
+                span.start.saturating_sub(CONTEXT_MS)..span.end.saturating_add(CONTEXT_MS)
+            };
+            let spans: Vec<_> = recording.sealed_ms().iter().map(widened).collect();
+            take(&text_of(&words_within(&self.passages(&recording)?, &spans)), true);
+            if whole {
+                take(&text_of(&self.words(&recording)?), false);
+            }
+        }
+        Ok(())
+    }
+}
