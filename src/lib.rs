@@ -6,6 +6,7 @@ pub mod audio;
 pub mod cli;
 pub mod date;
 pub mod eval;
+pub mod export;
 pub mod files;
 pub mod focus;
 pub mod formats;

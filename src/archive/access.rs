@@ -193,7 +193,9 @@ impl Archive {
                     recording.description.collection.to_lowercase() == wanted
                 }) {
                     found if found.is_empty() => {
-                        bail!("no recording is in a collection called \"{name}\"")
+                        bail!(Refusal::new(format!(
+                            "no recording is in a collection called \"{name}\""
+                        )))
                     }
                     found => Ok((found, true)),
                 }

@@ -12,7 +12,7 @@ pub(super) const FOLDER: &str = "media";
 pub(super) const NAME_LENGTH: usize = 32;
 
 impl Archive {
-    fn media(&self, sound_hash: &str, extension: &str) -> PathBuf {
+    pub(super) fn media(&self, sound_hash: &str, extension: &str) -> PathBuf {
         self.folder
             .join(FOLDER)
             .join(&sound_hash[..2])

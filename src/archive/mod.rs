@@ -2,7 +2,9 @@
 
 mod access;
 mod accounts;
+mod cells;
 mod editing;
+mod feed;
 mod hiding;
 mod imports;
 mod index_queue;
@@ -18,9 +20,11 @@ mod recordings;
 mod records;
 pub mod references;
 mod removal;
+mod repository;
 mod scratch;
 mod seals;
 mod sign_in;
+mod tables;
 mod transcripts;
 mod versions;
 mod withheld;
@@ -39,6 +43,7 @@ use crate::files::lock;
 pub use access::{AccessChange, Selection, Viewer};
 pub use accounts::{Account, Role};
 pub use editing::Edit;
+pub use feed::{FeedItem, Harvest};
 pub use hiding::words_within;
 pub use imports::Import;
 pub use index_queue::Unindexed;
@@ -51,11 +56,13 @@ pub use passwords::{SHORTEST_PASSWORD, Throttled};
 pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
 pub use records::{Change, Sources};
 pub use removal::{Removed, WasRemoved};
+pub use repository::Repository;
 pub use seals::{Seal, typed_span};
 pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
 
 const DATABASE: &str = "archive.sqlite";
+const MIGRATION_LOCK: &str = "migrate.lock";
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("schema.sql"),
     include_str!("transcripts.sql"),
@@ -64,6 +71,7 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("records.sql"),
     include_str!("removal.sql"),
     include_str!("search.sql"),
+    include_str!("feed.sql"),
     include_str!("library.sql"),
     include_str!("references.sql"),
 ))];
@@ -118,7 +126,7 @@ impl Archive {
             "a newer Hearken made it; upgrade to open it"
         );
         if (version as usize) < MIGRATIONS.len() {
-            let _alone = lock(&folder.join("migrate.lock"))?;
+            let _alone = lock(&folder.join(MIGRATION_LOCK))?;
             db.pragma_update(None, "journal_mode", "WAL")?;
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }

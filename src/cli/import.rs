@@ -9,6 +9,7 @@ use serde_json::json;
 use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::Archive;
+use crate::export::is_whole_archive;
 use crate::ingest::import::{Directory, Fit, Imported, Importer, Options, Stretch, last_import};
 use crate::search::Index;
 use crate::text::counted;
@@ -18,7 +19,8 @@ const STRETCHES_SHOWN: usize = 20;
 
 #[derive(Args)]
 pub struct Import {
-    /// Transcripts, or folders of them, named after their recordings' files or identifiers
+    /// Transcripts, or folders of them, named after their recordings' files or identifiers. Or
+    /// the folder or zip file of `hearken export archive`
     #[arg(required_unless_present_any = ["flagged", "reviewed"], value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The recording that it is for, whatever it is called
@@ -40,6 +42,11 @@ pub struct Import {
 
 impl Import {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        if let [path] = self.files.as_slice()
+            && is_whole_archive(path)
+        {
+            return super::export::import_archive(path, common);
+        }
         let archive = common.open_archive()?;
         if let Some(name) = self.reviewed {
             archive.mark_reviewed(Directory::of(&archive)?.find(&[name])?)?;

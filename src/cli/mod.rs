@@ -4,6 +4,7 @@ mod access;
 mod align;
 mod console;
 mod eval;
+mod export;
 mod import;
 mod ingest;
 mod lm;
@@ -84,6 +85,9 @@ enum Command {
     User(user::User),
     /// Show who changed what
     Log(user::Log),
+    /// Write out transcripts, the catalogue or the whole archive
+    #[command(subcommand)]
+    Export(export::Export),
     /// Keep the library of dated text that language models learn from
     #[command(subcommand)]
     Texts(texts::Texts),
@@ -125,6 +129,7 @@ pub fn main() -> ExitCode {
         Command::User(user) => user.run(&common),
         Command::Log(log) => log.run(&common),
         Command::Seals => seals::list(&common),
+        Command::Export(export) => export.run(&common),
         Command::Texts(texts) => texts.run(&common),
         Command::Names(names) => names.run(&common),
         Command::Lm(lm) => lm.run(&common),

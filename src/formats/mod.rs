@@ -1,5 +1,6 @@
 //! How do other people's files look? Reading and writing them.
 
+pub mod bag;
 pub mod catalogue;
 pub mod cells;
 pub mod document;

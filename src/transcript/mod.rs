@@ -23,7 +23,7 @@ pub struct Word {
     pub unplaced: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Deserialize)]
 pub struct Alternative {
     /// One word, or several with a space between them.
     pub text: String,

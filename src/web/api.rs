@@ -15,7 +15,7 @@ use crate::formats;
 use crate::search::Request;
 use crate::transcript::Transcript;
 
-async fn answer<T: IntoResponse + Send + 'static>(
+pub async fn answer<T: IntoResponse + Send + 'static>(
     caller: Caller,
     answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
 ) -> Response {

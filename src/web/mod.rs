@@ -7,8 +7,10 @@ mod asked;
 mod assets;
 mod chart;
 mod desk;
+mod downloads;
 mod excerpt;
 mod failure;
+mod feeds;
 mod forms;
 mod home;
 mod media;
@@ -48,6 +50,7 @@ fn routes() -> Routes {
         ("/recordings/{id}/clip.mp3", get(excerpt::clip)),
         ("/recordings/{id}/audio.mp3", get(media::audio)),
         ("/recordings/{id}/peaks", get(media::peaks)),
+        ("/recordings/{id}/transcript.{format}", get(downloads::transcript)),
         ("/accuracy", get(accuracy::overview).post(accuracy::upload)),
         ("/accuracy.csv", get(accuracy::csv)),
         ("/accuracy/{id}", get(accuracy::recording)),
@@ -66,6 +69,7 @@ fn routes() -> Routes {
     ];
     routes.extend(session::routes());
     routes.extend(account::routes());
+    routes.extend(feeds::routes());
     routes.extend(desk::routes());
     routes
 }

@@ -6,6 +6,7 @@ mod accounts;
 mod audio;
 mod browser;
 mod eval;
+mod export;
 mod focus;
 mod import;
 mod ingest;

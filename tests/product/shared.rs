@@ -7,7 +7,7 @@ use hearken::date::{DateError, DateRange};
 use crate::browser::{Browser, heard_at};
 use crate::support::*;
 
-fn data(path: &str) -> PathBuf {
+pub fn data(path: &str) -> PathBuf {
     project("../shared/data")
         .join(path)
         .canonicalize()

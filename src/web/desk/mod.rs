@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod export;
 mod import;
 mod log;
 mod removal;
@@ -13,6 +14,7 @@ pub fn routes() -> Routes {
     routes.extend(access::routes());
     routes.extend(accounts::routes());
     routes.extend(import::routes());
+    routes.extend(export::routes());
     routes.extend(log::routes());
     routes.extend(removal::routes());
     routes

@@ -31,6 +31,7 @@ fn check_every_page(browser: &Browser) {
         (&format!("/recordings/{mill}/passage?from=0"), "blockquote", "main"),
         ("/accuracy", "h1", "main"),
         (&format!("/accuracy/{harbour}"), ".facts", "main"),
+        ("/desk/export", "h1", "main"),
         ("/nothing", "h1", "main"),
     ] {
         browser.go(&library.at(path));

@@ -31,7 +31,14 @@ fn check(description: &Value, schema: &Value, value: &Value, place: &str) {
         }
         Value::Object(fields) => {
             let described = schema["properties"].as_object().unwrap();
-            let [given, expected] = [fields, described].map(|map| BTreeSet::from_iter(map.keys()));
+            // These two of a transcript's are there only when they have something to say.
+            let is_due = |name: &&String| {
+                let is_optional =
+                    ["speaker", "unplaced"].contains(&name.as_str()) && place.contains("segments");
+                !is_optional || fields.contains_key(*name)
+            };
+            let [given, expected] =
+                [fields, described].map(|map| BTreeSet::from_iter(map.keys().filter(is_due)));
             assert_eq!(given, expected, "{place}");
             for (name, field) in fields {
                 check(description, &described[name], field, &format!("{place}.{name}"));

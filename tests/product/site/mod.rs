@@ -64,7 +64,7 @@ fn access_copy(desk: &Desk, id: &str) -> std::path::PathBuf {
     archive.access_copy(&archive.recording(Viewer::Staff, id).unwrap().unwrap()).unwrap()
 }
 
-fn give_sound(desk: &Desk, id: &str) {
+pub fn give_sound(desk: &Desk, id: &str) {
     let copy = access_copy(desk, id);
     std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
     let peaks = hearken::audio::write_access_copy(&sample(DROUGHT), &copy).unwrap();

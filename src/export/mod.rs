@@ -1,0 +1,22 @@
+//! How do things get out? Transcripts, catalogues, the whole archive, and feeds for other systems.
+
+mod catalogue;
+mod choice;
+mod dublin_core;
+pub mod iiif;
+mod links;
+pub mod oai;
+mod pbcore;
+mod record;
+mod restore;
+mod transcripts;
+mod whole;
+
+pub use catalogue::CatalogueFormat;
+pub use choice::{Choice, Contents};
+pub use links::Links;
+pub use record::public_collections;
+use record::{collection_key, languages, listed};
+pub use restore::{is_whole_archive, restore};
+pub use transcripts::{file_stem, transcript_file};
+pub use whole::Written;
