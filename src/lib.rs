@@ -4,6 +4,7 @@ pub mod archive;
 pub mod asr;
 pub mod audio;
 pub mod cli;
+pub mod correct;
 pub mod date;
 pub mod eval;
 pub mod export;

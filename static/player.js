@@ -14,6 +14,16 @@ const speed = element(".speed", HTMLSelectElement);
 const volume = element(".volume input", HTMLInputElement);
 /** Where to take up again after a failure. */
 let wanted = Number(audio.dataset.from ?? 0);
+let span = { from: 0, to: Infinity };
+
+/**
+ * @param {number} from
+ * @param {number} to
+ */
+export function playSpan(from, to) {
+  playFrom(from);
+  span = { from: Math.max(0, from), to };
+}
 
 /** @param {number} seconds */
 export function playFrom(seconds) {
@@ -41,7 +51,7 @@ function resume() {
 }
 
 /** @param {number} seconds */
-function clock(seconds) {
+export function clock(seconds) {
   const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
   const shown = parts.slice(parts[0] ? 0 : 1);
   return shown.map((part, at) => `${part}`.padStart(at ? 2 : 1, "0")).join(":");
@@ -68,6 +78,15 @@ for (const name of ["timeupdate", "seeking", "play", "pause", "loadedmetadata", 
   audio.addEventListener(name, show);
 }
 for (const name of ["error", "loadstart"]) audio.addEventListener(name, showFailure);
+// Someone who seeks elsewhere wants to listen on.
+audio.addEventListener("seeking", () => {
+  if (Math.abs(audio.currentTime - span.from) > 0.1) span.to = Infinity;
+});
+audio.addEventListener("timeupdate", () => {
+  if (audio.currentTime < span.to) return;
+  span.to = Infinity;
+  audio.pause();
+});
 
 element("button", HTMLButtonElement, problem).addEventListener("click", () => {
   playFrom(wanted);

@@ -95,7 +95,7 @@ pub fn words_within(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<Word> {
 pub(super) fn without(passages: Vec<Passage>, hidden: &[Range<u32>]) -> Vec<Passage> {
     let verdicts = hidden_words(&passages, hidden);
     let (mut places, mut kept) = (0_usize.., Vec::new());
-    for Passage { key, words, span_ms: span, checked } in passages {
+    for Passage { key, place, words, span_ms: span, checked } in passages {
         let (length, mut left) = (words.len(), Vec::new());
         for (mut word, at) in words.into_iter().zip(places.by_ref()) {
             // What else the recogniser considered here may be a hidden neighbour.
@@ -107,7 +107,13 @@ pub(super) fn without(passages: Vec<Passage>, hidden: &[Range<u32>]) -> Vec<Pass
         for piece in left.chunk_by(|word, next| !is_cut(word, next, hidden)) {
             let (key, span_ms) =
                 if piece.len() == length { (key, span.clone()) } else { (0, span_ms(piece)) };
-            kept.push(Passage { key, words: piece.to_vec(), span_ms, checked });
+            kept.push(Passage {
+                key,
+                place: place.clone(),
+                words: piece.to_vec(),
+                span_ms,
+                checked,
+            });
         }
     }
     kept
@@ -125,7 +131,7 @@ mod tests {
             key: 1,
             words: words.to_vec(),
             span_ms: span_ms(words),
-            checked: false,
+            ..Passage::default()
         };
         words.chunks(length).map(passage).collect()
     }

@@ -3,9 +3,12 @@
 mod access;
 mod accounts;
 mod cells;
+mod checked;
+mod draft;
 mod editing;
 mod feed;
 mod hiding;
+pub mod history;
 mod imports;
 mod index_queue;
 mod intake;
@@ -24,6 +27,7 @@ mod repository;
 mod scratch;
 mod seals;
 mod sign_in;
+pub mod suggestions;
 mod tables;
 mod transcripts;
 mod versions;
@@ -42,6 +46,8 @@ use rusqlite_migration::{M, Migrations};
 use crate::files::lock;
 pub use access::{AccessChange, Selection, Viewer};
 pub use accounts::{Account, Role};
+pub use checked::Lesson;
+pub use draft::Draft;
 pub use editing::Edit;
 pub use feed::{FeedItem, Harvest};
 pub use hiding::words_within;
@@ -60,6 +66,7 @@ pub use repository::Repository;
 pub use seals::{Seal, typed_span};
 pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
+pub use versions::Action;
 
 const DATABASE: &str = "archive.sqlite";
 const MIGRATION_LOCK: &str = "migrate.lock";
@@ -74,6 +81,7 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("feed.sql"),
     include_str!("library.sql"),
     include_str!("references.sql"),
+    include_str!("suggestions.sql"),
 ))];
 
 /// Why something that was asked for cannot be done, in words for whoever asked.

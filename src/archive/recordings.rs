@@ -55,6 +55,10 @@ impl Recording {
         }
     }
 
+    pub fn sound_hash(&self) -> &str {
+        &self.sound_hash
+    }
+
     pub fn has_sound(&self, hash: &str) -> bool {
         self.sound_hash == hash
     }

@@ -4,6 +4,7 @@
 use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
+use super::checked::HAS_CHECKS;
 use super::{Archive, Recording, Viewer};
 use crate::files::fingerprint;
 use crate::formats::segments::Script;
@@ -82,6 +83,13 @@ impl Archive {
     pub fn recordings_with_references(&self) -> Result<Vec<Recording>> {
         let having = "AND key IN (SELECT recording FROM reference_transcripts) ORDER BY file_name";
         self.find_recordings(Viewer::Staff, having, [])
+    }
+
+    /// Those with a reference or with checked passages.
+    pub fn recordings_to_measure(&self) -> Result<Vec<Recording>> {
+        let having = "key IN (SELECT recording FROM reference_transcripts)";
+        let rest = format!("AND ({having} OR {HAS_CHECKS}) ORDER BY file_name");
+        self.find_recordings(Viewer::Staff, &rest, [])
     }
 
     /// Every version that there is to choose, with the latest system first.

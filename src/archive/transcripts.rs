@@ -8,17 +8,19 @@ use rusqlite::Row;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 
 use super::{Archive, Recording, hiding, words};
-use crate::transcript::{Kind, Origin, Word};
+use crate::transcript::{Kind, Origin, Word, text_of};
 
 /// The passages of the version `?1`, in order.
 pub(super) const OF_VERSION: &str = "FROM passages
     WHERE transcript = (SELECT coalesce(base, key) FROM transcripts WHERE key = ?1)
     AND since <= ?1 AND (until IS NULL OR until > ?1)";
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Passage {
     /// Any change to a passage gives it another.
     pub key: i64,
+    /// Puts passages in order, and stays the same through changes.
+    pub place: String,
     /// They have one speaker.
     pub words: Vec<Word>,
     /// The sound that it stands for, which stays when words are deleted.
@@ -32,12 +34,22 @@ impl Passage {
         self.words.first()?.speaker.as_deref()
     }
 
+    pub fn text(&self) -> String {
+        text_of(&self.words)
+    }
+
+    /// Whether they say the same, whichever versions they are of.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.words, &self.span_ms, self.checked) == (&other.words, &other.span_ms, other.checked)
+    }
+
     pub(super) fn from_row(row: &Row) -> rusqlite::Result<Self> {
         let speaker = row.get::<_, Option<Arc<str>>>("speaker")?;
         let mut words = words::from_columns(row)?;
         words.iter_mut().for_each(|word| word.speaker.clone_from(&speaker));
         let span_ms = row.get("start_ms")?..row.get("end_ms")?;
-        Ok(Self { key: row.get("key")?, words, span_ms, checked: row.get("checked")? })
+        let (key, place) = (row.get("key")?, row.get("place")?);
+        Ok(Self { key, place, words, span_ms, checked: row.get("checked")? })
     }
 
     /// A checked passage keeps the machine's doubts in store, in case the check is taken back.
@@ -67,6 +79,16 @@ impl Archive {
     /// The recording's current transcript.
     pub fn passages(&self, recording: &Recording) -> Result<Vec<Passage>> {
         self.read_passages(recording, 0..u32::MAX)
+    }
+
+    /// The passages, with those whose words have all been deleted.
+    pub fn passages_to_edit(&self, recording: &Recording) -> Result<Vec<Passage>> {
+        let mut select = self.db.prepare_cached(&format!("SELECT * {OF_VERSION} AND words = 0"))?;
+        let emptied = select.query_map([recording.transcript], Passage::from_row)?;
+        let mut all = emptied.collect::<Result<Vec<_>, _>>()?;
+        all.extend(self.passages(recording)?);
+        all.sort_by(|a, b| a.place.cmp(&b.place));
+        Ok(all)
     }
 
     pub fn words(&self, recording: &Recording) -> Result<Vec<Word>> {

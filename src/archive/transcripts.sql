@@ -34,6 +34,7 @@ CREATE TABLE passages (
     timings    BLOB NOT NULL  -- see words.rs
 ) STRICT;
 CREATE INDEX passages_in_order ON passages (transcript, place, since, until, words);
+CREATE UNIQUE INDEX passages_now ON passages (transcript, place) WHERE until IS NULL;
 CREATE INDEX passages_added ON passages (since) WHERE since != transcript;
 CREATE INDEX passages_retired ON passages (until) WHERE until IS NOT NULL;
 CREATE INDEX passages_checked ON passages (transcript) WHERE checked AND until IS NULL;

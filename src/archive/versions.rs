@@ -6,12 +6,68 @@ use rusqlite::{Connection, OptionalExtension, params};
 use super::{Archive, Passage, Recording, words};
 use crate::transcript::{Kind, Origin, Transcript, passages, span_ms};
 
+/// What made a version.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Transcribe,
+    Import,
+    Edit,
+    Rename,
+    Replace,
+    Accept,
+    Undo(i64),
+    GoBack(i64),
+}
+
+impl Action {
+    /// As it is stored, and as the history and the log put it.
+    fn wording(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Transcribe => ("transcribe", "transcribed by machine"),
+            Self::Import => ("import", "imported a transcript"),
+            Self::Edit => ("edit", "corrected the transcript"),
+            Self::Rename => ("rename", "renamed a speaker"),
+            Self::Replace => ("replace", "replaced a name"),
+            Self::Accept => ("accept", "accepted a suggestion"),
+            Self::Undo(_) => ("undo", "undid a version"),
+            Self::GoBack(_) => ("restore", "went back to a version"),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.wording().0
+    }
+
+    pub fn description(self) -> String {
+        let wording = self.wording().1;
+        self.about()
+            .map_or(wording.into(), |n| wording.replace("a version", &format!("version {n}")))
+    }
+
+    pub fn about(self) -> Option<i64> {
+        match self {
+            Self::Undo(version) | Self::GoBack(version) => Some(version),
+            _ => None,
+        }
+    }
+
+    pub(super) fn named(name: &str, about: Option<i64>) -> Self {
+        let about = about.unwrap_or_default();
+        let (undo, back) = (Self::Undo(about), Self::GoBack(about));
+        let others =
+            [Self::Transcribe, Self::Import, Self::Rename, Self::Replace, Self::Accept, undo, back];
+        others.into_iter().find(|action| action.name() == name).unwrap_or(Self::Edit)
+    }
+}
+
 impl Archive {
     /// Makes an imported transcript the current one. The machine's stays, to be measured.
     pub fn add_transcript(&self, recording: &Recording, transcript: &Transcript) -> Result<()> {
         self.write(|db| {
             let version = add_import(db, recording.key, self.actor(), transcript)?;
-            make_current(db, recording.key, version)
+            make_current(db, recording.key, version)?;
+            let detail = format!("version {version}");
+            self.log(db, &Action::Import.description(), Some(recording.key), &detail)
         })
     }
 }
@@ -24,7 +80,7 @@ pub(super) fn add_import(
 ) -> Result<i64> {
     let corrected = transcript.origin.kind == Kind::Corrected;
     let kind = if corrected { Kind::Corrected } else { Kind::Imported };
-    add_whole(db, recording, ("import", kind), author, transcript)
+    add_whole(db, recording, (Action::Import, kind), author, transcript)
 }
 
 /// Gives the version that is to be current: this one, unless people have worked on another.
@@ -40,14 +96,14 @@ pub(super) fn add_machine_pass(
         )?
         .query_row([recording], |row| row.try_into())
         .optional()?;
-    let version = add_whole(db, recording, ("transcribe", Kind::Machine), "", transcript)?;
+    let version = add_whole(db, recording, (Action::Transcribe, Kind::Machine), "", transcript)?;
     Ok(by_hand.filter(|(_, kind)| *kind != Kind::Machine).map_or(version, |(kept, _)| kept))
 }
 
 fn add_whole(
     db: &Connection,
     recording: i64,
-    (action, kind): (&str, Kind),
+    (action, kind): (Action, Kind),
     author: &str,
     transcript: &Transcript,
 ) -> Result<i64> {
@@ -56,13 +112,13 @@ fn add_whole(
     db.execute(
         "INSERT INTO transcripts (recording, kind, recognizer, system, recipe, models, action, author)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        params![recording, kind.name(), recognizer, system, recipe, models, action, author],
+        params![recording, kind.name(), recognizer, system, recipe, models, action.name(), author],
     )?;
     let version = db.last_insert_rowid();
     for (number, words) in passages(&transcript.words).enumerate() {
-        let passage =
-            Passage { key: 0, words: words.to_vec(), span_ms: span_ms(words), checked: false };
-        add_passage(db, (version, version), &format!("{number:06x}"), &passage)?;
+        let (place, span_ms) = (format!("{number:06x}"), span_ms(words));
+        let passage = Passage { place, words: words.to_vec(), span_ms, ..Passage::default() };
+        add_passage(db, (version, version), &passage)?;
     }
     Ok(version)
 }
@@ -71,7 +127,6 @@ fn add_whole(
 pub(super) fn add_passage(
     db: &Connection,
     (base, version): (i64, i64),
-    place: &str,
     passage: &Passage,
 ) -> Result<i64> {
     let (text, timings) = words::to_columns(&passage.words);
@@ -81,7 +136,7 @@ pub(super) fn add_passage(
     )?;
     Ok(insert.insert(params![
         base,
-        place,
+        passage.place,
         version,
         passage.span_ms.start,
         passage.span_ms.end,

@@ -123,10 +123,10 @@ impl Transcripts {
             );
         }
         let archive = archive.context("there is no archive")?;
-        let (recordings, versions) = (archive.recordings_with_references()?, archive.versions()?);
+        let (recordings, versions) = (archive.recordings_to_measure()?, archive.versions()?);
         ensure!(
             !recordings.is_empty(),
-            "the archive has no references; add some with `hearken eval references add`"
+            "the archive has no references; add some with `hearken eval references add`, or mark passages as checked"
         );
         let version = |name: &String| eval::version_named(&versions, name);
         let systems =

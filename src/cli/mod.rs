@@ -3,6 +3,7 @@
 mod access;
 mod align;
 mod console;
+mod correct;
 mod eval;
 mod export;
 mod import;
@@ -88,6 +89,9 @@ enum Command {
     /// Write out transcripts, the catalogue or the whole archive
     #[command(subcommand)]
     Export(export::Export),
+    /// Correct transcripts, and see or undo what has been changed
+    #[command(subcommand)]
+    Correct(correct::Correct),
     /// Keep the library of dated text that language models learn from
     #[command(subcommand)]
     Texts(texts::Texts),
@@ -130,6 +134,7 @@ pub fn main() -> ExitCode {
         Command::Log(log) => log.run(&common),
         Command::Seals => seals::list(&common),
         Command::Export(export) => export.run(&common),
+        Command::Correct(correct) => correct.run(&common),
         Command::Texts(texts) => texts.run(&common),
         Command::Names(names) => names.run(&common),
         Command::Lm(lm) => lm.run(&common),

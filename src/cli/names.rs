@@ -14,7 +14,7 @@ use crate::text::counted;
 pub enum Names {
     /// Add names of people, places and things
     Add(Given),
-    /// Print the names, one to a line
+    /// Print the names, one to a line, and then those learned from checked passages
     List,
     /// Take names off the list
     Remove(Given),
@@ -34,8 +34,10 @@ impl Names {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let (archive, key, verb, (changed, problems)) = match self {
             Self::List => {
-                let names = common.open_archive()?.names()?;
-                let json = json!({"total": names.len(), "names": names});
+                let archive = common.open_archive()?;
+                let learned = archive.learned_names()?;
+                let names = [archive.names()?, learned.iter().cloned().collect()].concat();
+                let json = json!({"total": names.len(), "names": names, "learned": learned});
                 common.print(&json, || names.iter().map(|name| format!("{name}\n")).collect())?;
                 return Ok(Outcome::Clean);
             }
@@ -51,15 +53,20 @@ impl Names {
                 let removed = watched(|listener| {
                     let names = names::gather(&given.names, &given.columns, listener);
                     let missing = archive.remove_names(&names)?;
+                    let learned = archive.learned_names()?;
                     for name in &missing {
-                        listener(Event::Problem(name, "it is not on the list".into()));
+                        let cause = match learned.contains(*name) {
+                            true => "it comes from a checked passage, and goes when that does",
+                            false => "it is not on the list",
+                        };
+                        listener(Event::Problem(name, cause.into()));
                     }
                     Ok(names.len() - missing.len())
                 })?;
                 (archive, "removed", "Removed", removed)
             }
         };
-        let total = archive.names()?.len();
+        let total = archive.names()?.len() + archive.learned_names()?.len();
         let json = json!({key: changed, "total": total, "problems": problems});
         common.print(&json, || {
             format!("{verb} {}. The list has {total}.\n", counted(changed, "name"))

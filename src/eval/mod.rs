@@ -14,6 +14,7 @@ mod report;
 pub mod retrieval;
 mod scoring;
 mod spreadsheet;
+mod standard;
 mod study;
 mod summary;
 mod tokens;

@@ -9,6 +9,7 @@ use super::directory::{Directory, key, stem};
 use super::files::{Files, Named, Remark};
 use super::report::{Report, Tally};
 use super::scoring::score_all;
+use super::standard::Standard;
 use super::summary::Facts;
 use super::{Comparison, Rules};
 use crate::archive::references::Version;
@@ -37,8 +38,10 @@ impl Systems {
 
     /// A recording's reference beside each system's transcript.
     pub fn comparisons(&self, archive: &Archive, recording: &Recording) -> Result<Vec<Comparison>> {
-        let both = archive.reference(recording)?.zip(self.scripts(archive, recording)?);
-        let Some((reference, heard)) = both else { return Ok(Vec::new()) };
+        let Some(reference) = Standard::of(archive, recording)? else { return Ok(Vec::new()) };
+        let Some(heard) = self.scripts(archive, recording, &reference)? else {
+            return Ok(Vec::new());
+        };
         Ok(score_all(&reference.script, &heard, Rules::default())?
             .iter()
             .map(Comparison::new)
@@ -46,9 +49,14 @@ impl Systems {
     }
 
     /// None unless the recording has them all.
-    fn scripts(&self, archive: &Archive, recording: &Recording) -> Result<Option<Vec<Script>>> {
+    fn scripts(
+        &self,
+        archive: &Archive,
+        recording: &Recording,
+        standard: &Standard,
+    ) -> Result<Option<Vec<Script>>> {
         let script = |version| {
-            Ok(archive.words_of(recording, version)?.map(|words| Script::of_words(&words)))
+            Ok(archive.words_of(recording, version)?.map(|words| standard.to_score(words)))
         };
         self.each().map(script).collect()
     }
@@ -73,7 +81,7 @@ pub struct Study<'a> {
 }
 
 impl Study<'_> {
-    /// Scores those of `recordings` that have a stored reference.
+    /// Scores those of `recordings` that have a stored reference or checked passages.
     pub fn of_archive(
         &self,
         archive: &Archive,
@@ -82,9 +90,10 @@ impl Study<'_> {
     ) -> Result<Report> {
         let mut tally = Tally::new(systems.names(), self.rules);
         for recording in recordings {
-            let Some(reference) = archive.reference(recording)? else { continue };
-            let facts = Facts { snr_db: reference.snr_db, ..Facts::of(recording) };
-            match systems.scripts(archive, recording)? {
+            let Some(reference) = Standard::of(archive, recording)? else { continue };
+            let mut facts = Facts { snr_db: reference.snr_db, ..Facts::of(recording) };
+            facts.duration_ms = reference.checked_ms().or(facts.duration_ms);
+            match systems.scripts(archive, recording, &reference)? {
                 Some(heard) => self.add(&mut tally, facts, &reference.script, &heard),
                 None => tally.left_out.push(facts.name),
             }

@@ -1,6 +1,7 @@
 //! Which language models should hear this recording, and how much should each count?
 
 mod fit;
+mod lessons;
 mod models;
 mod plan;
 mod scorer;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::lessons::Lessons;
 use super::training::{Wanted, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
 use crate::files::fingerprint;
@@ -41,6 +42,8 @@ pub struct Models {
     pub(super) general: Option<Arc<Source>>,
     pub(super) decades: BTreeMap<i16, Arc<Source>>,
     pub(super) names: Option<Arc<Source>>,
+    pub(super) name_list: Vec<String>,
+    pub(super) lessons: Option<Arc<Lessons>>,
     /// Changes whenever the library or the name list does.
     pub(super) version: String,
     /// The restricted words that were kept out of them.
@@ -72,7 +75,7 @@ impl Models {
                 None => models.general = Some(source),
             }
         }
-        Ok(Some(Self { names: Source::of_phrases("names", &names)?, ..models }))
+        Ok(Some(Self { names: Source::of_phrases("names", &names)?, name_list: names, ..models }))
     }
 
     /// Whether they may have learned words that have been restricted since.

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::models::Source;
 use super::scorer::WordScorer;
 use super::{Models, Settings};
+use crate::archive::Recording;
 use crate::asr::{Beam, FirstPass, Guide, Scorer};
 use crate::date::DateRange;
 use crate::files::fingerprint;
@@ -30,6 +31,16 @@ const TRUSTED: Range<f32> = 0.08..0.5;
 pub struct Subject {
     pub dates: Option<DateRange>,
     pub description: Description,
+    /// If the archive may hold it already, so that it learns nothing from its own corrections.
+    pub sound_hash: Option<String>,
+}
+
+impl Subject {
+    pub fn of(recording: &Recording) -> Self {
+        let (description, sound_hash) =
+            (recording.description.clone(), recording.sound_hash().into());
+        Self { dates: recording.dates, description, sound_hash: Some(sound_hash) }
+    }
 }
 
 #[derive(Clone)]
@@ -60,7 +71,8 @@ impl Models {
             let words = source.model.vocabulary().words().len() as f32;
             Part { weight: (words * settings.share_per_name).min(settings.most_for_names), source }
         };
-        let mut names: Vec<_> = entry.into_iter().chain(self.names.clone()).map(boosted).collect();
+        let mut names: Vec<_> =
+            entry.into_iter().chain(self.taught(subject)?).map(boosted).collect();
         names.retain(|part| part.weight > 0.0);
         let library = self.for_dates(subject.dates, settings.period_share);
         Ok(Plan { settings, library_version: self.version.clone(), library, names })

@@ -40,6 +40,7 @@ impl Guidance {
                 }
             };
             *models = newer.or(models.take());
+            models.get_or_insert_default().learn(&archive)?;
         }
         models.get_or_insert_default().plan(subject, Settings::default()).map(Some)
     }

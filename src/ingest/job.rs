@@ -194,7 +194,8 @@ impl Run<'_> {
 
     fn plan(&self, intake: &Intake) -> Result<Option<Plan>> {
         let (description, dates) = intake.described()?;
-        self.guidance.plan(&Subject { dates, description }, self.report)
+        let sound_hash = intake.finished()?.map(|recording| recording.sound_hash().into());
+        self.guidance.plan(&Subject { dates, description, sound_hash }, self.report)
     }
 
     /// The recording, if it has a transcript that this run is to leave alone.

@@ -20,7 +20,7 @@ pub fn is_stale(
     engine: &Engine,
     report: &Report,
 ) -> Result<bool> {
-    let subject = Subject { dates: recording.dates, description: recording.description.clone() };
+    let subject = Subject::of(recording);
     let plan = guidance.plan(&subject, report)?;
     let now = origin(engine.workers(report)?.recognizer_name(), plan.as_ref());
     let before = archive.origin_of(recording, &Version::Current)?;

@@ -12,7 +12,7 @@ use super::guidance::Guidance;
 use super::progress::Tracker;
 use super::recognise::{describe_damage, each_recording, recognise};
 use super::{Engine, Event, Report, catalogues, walk};
-use crate::archive::Entry;
+use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
 use crate::focus::Subject;
@@ -74,7 +74,10 @@ pub fn transcribe(
     each_recording(&jobs, |(number, (file, name))| {
         let entry = &entries[*number];
         let description = entry.description.clone().unwrap_or_default();
-        let plan = guidance.plan(&Subject { dates: dates.or(entry.dates), description }, report)?;
+        let may_be_held = !plain && Archive::exists(archive);
+        let sound_hash = may_be_held.then(|| crate::audio::sound_hash(file).ok()).flatten();
+        let subject = Subject { dates: dates.or(entry.dates), description, sound_hash };
+        let plan = guidance.plan(&subject, report)?;
         let workers = engine.workers(report)?;
         let transcribe_one = || {
             let recognised = recognise(

@@ -1,12 +1,15 @@
 //! What was said, and when? The types that every other module shares.
 
+pub mod diff;
 mod origin;
 mod passages;
+mod retime;
 
 use std::sync::Arc;
 
 pub use origin::{Kind, Origin, WeightedModel};
 pub use passages::{passages, sentences};
+pub use retime::retimed;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Word {
@@ -37,6 +40,11 @@ impl Word {
 
     pub fn end(&self) -> f64 {
         seconds(self.end_ms)
+    }
+
+    /// The recogniser gave it less than even odds.
+    pub fn is_doubtful(&self) -> bool {
+        self.confidence < 0.5
     }
 
     /// Negative where there is a gap between them.

@@ -15,6 +15,14 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 3] = [Self::Machine, Self::Imported, Self::Corrected];
 
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Machine => "Machine transcript",
+            Self::Imported => "Imported transcript",
+            Self::Corrected => "Corrected transcript",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Machine => "machine",

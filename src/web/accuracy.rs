@@ -85,7 +85,7 @@ struct Overview {
 pub async fn overview(caller: Caller, Query(asked): Query<Asked>) -> Page {
     let page = caller.visit_as_staff(move |visit| {
         let choice = Choice::new(&visit, &asked)?;
-        let report = choice.report(&visit, &visit.archive.recordings_with_references()?)?;
+        let report = choice.report(&visit, &visit.archive.recordings_to_measure()?)?;
         let charts = Measure::BOTH.map(|measure| Chart::new(&report.decades, measure));
         let caution = caution_about_references(visit.archive, choice.systems.each())?;
         Ok(Html(Overview { frame: Frame::of(&visit), choice, report, charts, caution }.render()?))
@@ -95,7 +95,7 @@ pub async fn overview(caller: Caller, Query(asked): Query<Asked>) -> Page {
 
 pub async fn csv(caller: Caller, Query(asked): Query<Asked>) -> Result<impl IntoResponse, Failure> {
     let csv = caller.visit_as_staff(move |visit| {
-        let recordings = visit.archive.recordings_with_references()?;
+        let recordings = visit.archive.recordings_to_measure()?;
         Ok(Choice::new(&visit, &asked)?.report(&visit, &recordings)?.csv()?)
     });
     let headers = [

@@ -20,6 +20,10 @@ const ASSETS: &[(&str, &str, &str)] = assets! {
         "citing.js", "comparison.js", "copying.js", "finder.js", "page.js", "player.js",
         "recording.js", "results.js", "tab-stop.js", "transcript.js", "upload.js", "waveform.js",
     ],
+    "text/css; charset=utf-8": ["correct.css"],
+    "text/javascript; charset=utf-8": [
+        "correct.js", "correct-passage.js", "correct-saving.js", "hearing.js",
+    ],
     "image/svg+xml": ["icon.svg"],
 };
 

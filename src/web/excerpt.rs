@@ -13,7 +13,7 @@ use super::pages::{Frame, Page};
 use super::site::{Caller, Visit};
 use crate::archive::Recording;
 use crate::audio::{self, ClipTags};
-use crate::transcript::{Word, clock, exact_clock, moment_ms, seconds, span_ms, text_of};
+use crate::transcript::{Kind, Word, clock, exact_clock, moment_ms, seconds, span_ms, text_of};
 
 const LONGEST_MINUTES: u32 = 10;
 /// A word's times may be a little out, so a clip has this much more on each side.
@@ -97,12 +97,14 @@ impl Excerpt {
 struct Citing {
     frame: Frame,
     excerpt: Excerpt,
+    kind: Kind,
 }
 
 pub async fn page(caller: Caller, Path(id): Path<String>, Query(asked): Query<Asked>) -> Page {
     let page = caller.visit(move |visit| {
         let excerpt = Excerpt::of(&visit, &id, &asked)?;
-        Ok(Html(Citing { frame: Frame::of(&visit), excerpt }.render()?))
+        let kind = visit.archive.origin(&excerpt.recording)?.kind;
+        Ok(Html(Citing { frame: Frame::of(&visit), excerpt, kind }.render()?))
     });
     page.await
 }

@@ -21,6 +21,7 @@ mod results;
 mod session;
 mod site;
 mod sitemap;
+mod suggest;
 mod timeline;
 
 use std::sync::Arc;
@@ -47,6 +48,7 @@ fn routes() -> Routes {
         ("/search", get(results::page)),
         ("/recordings/{id}", get(recording::page)),
         ("/recordings/{id}/passage", get(excerpt::page)),
+        ("/recordings/{id}/suggest", get(suggest::page).post(suggest::send)),
         ("/recordings/{id}/clip.mp3", get(excerpt::clip)),
         ("/recordings/{id}/audio.mp3", get(media::audio)),
         ("/recordings/{id}/peaks", get(media::peaks)),

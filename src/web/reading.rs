@@ -5,13 +5,6 @@ use std::ptr;
 use crate::search::{Highlight, Hit, Match, play_from_ms};
 use crate::transcript::{Word, seconds, text_of};
 
-/// A word is doubtful when the recogniser gives it less than even odds.
-const DOUBTFUL_BELOW: f32 = 0.5;
-
-pub fn is_doubtful(word: &Word) -> bool {
-    word.confidence < DOUBTFUL_BELOW
-}
-
 pub struct Run<'a> {
     pub words: &'a [Word],
     pub mark: Option<&'a Highlight>,

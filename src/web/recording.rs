@@ -6,11 +6,11 @@ use axum::response::Html;
 
 use super::asked::Asked;
 use super::pages::{Frame, Page};
-use super::reading::{Run, is_doubtful, runs};
+use super::reading::{Run, runs};
 use super::site::Caller;
-use crate::archive::{Access, Recording, Seal};
+use crate::archive::{Access, Passage, Recording, Seal};
 use crate::search::Request;
-use crate::transcript::{clock, moment_ms, seconds};
+use crate::transcript::{Kind, clock, moment_ms, seconds};
 
 pub const SIMILAR: usize = 5;
 
@@ -27,6 +27,10 @@ struct Listening<'a> {
     /// Each with the number of its line.
     marks: Vec<(usize, &'a Run<'a>)>,
     similar: Vec<Recording>,
+    /// One for each line.
+    passages: &'a [Passage],
+    kind: Kind,
+    takes_suggestions: bool,
 }
 
 struct Field<'a> {
@@ -36,6 +40,21 @@ struct Field<'a> {
 }
 
 impl Listening<'_> {
+    fn checked(&self) -> usize {
+        self.passages.iter().filter(|passage| passage.checked).count()
+    }
+
+    fn has_doubts(&self) -> bool {
+        self.passages.iter().flat_map(|passage| &passage.words).any(|word| word.is_doubtful())
+    }
+
+    /// The speaker of a line, where that changes.
+    fn turn(&self, line: usize) -> Option<&str> {
+        let before = line.checked_sub(1).and_then(|before| self.passages[before].speaker());
+        let speaker = self.passages[line].speaker();
+        (speaker != before).then(|| speaker.unwrap_or("Unnamed speaker"))
+    }
+
     /// The seals that begin between the start of the line before this one and its own.
     fn seals_before(&self, line: usize) -> impl Iterator<Item = &Seal> {
         let start = |line: usize| self.lines.get(line).map(|runs| runs[0].words[0].start_ms);
@@ -100,6 +119,9 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
             start: start.map(|start| seconds(start).to_string()).unwrap_or_default(),
             query: &request.query,
             lines: &lines,
+            passages: &passages,
+            kind: visit.archive.origin(&recording)?.kind,
+            takes_suggestions: visit.archive.takes_suggestions()?,
             marks: runs.filter(|(_, run)| run.is_match()).collect(),
             similar: visit.similar(&recording, SIMILAR)?,
         };

@@ -152,16 +152,24 @@ impl Visit<'_> {
         self.archive.listing(self.viewer, id)?.ok_or(Failure::NotFound)
     }
 
+    /// A correction is indexed by the first search after it, so that saving one waits for nothing.
+    fn index(&self) -> anyhow::Result<&Index> {
+        if self.archive.last_unindexed()?.is_some() {
+            self.site.index.catch_up(self.archive)?;
+        }
+        Ok(&self.site.index)
+    }
+
     pub fn search(&self, request: &Request) -> anyhow::Result<Results> {
-        self.site.index.search(self.archive, self.viewer, request)
+        self.index()?.search(self.archive, self.viewer, request)
     }
 
     pub fn hits_in(&self, recording: &Recording, request: &Request) -> anyhow::Result<Vec<Hit>> {
-        self.site.index.hits_in(self.archive, self.viewer, recording, request)
+        self.index()?.hits_in(self.archive, self.viewer, recording, request)
     }
 
     pub fn similar(&self, recording: &Recording, limit: usize) -> anyhow::Result<Vec<Recording>> {
-        self.site.index.similar(self.archive, self.viewer, recording, limit)
+        self.index()?.similar(self.archive, self.viewer, recording, limit)
     }
 
     pub fn role(&self) -> Option<Role> {

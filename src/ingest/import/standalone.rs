@@ -107,8 +107,7 @@ fn hear(
     }
     require_ffmpeg()?;
     audio.metadata().context("cannot read it")?;
-    let subject = Subject { dates: None, description: Description::default() };
-    let plan = Guidance::new(archive, false).plan(&subject, report)?;
+    let plan = Guidance::new(archive, false).plan(&Subject::default(), report)?;
     let (workers, tracker) = (engine.workers(report)?, Tracker::new([audio], report));
     let recognised = recognise(
         audio,

@@ -2,10 +2,14 @@
 
 mod access;
 mod accounts;
+mod correct;
 mod export;
+mod history;
 mod import;
 mod log;
 mod removal;
+mod replace;
+mod suggestions;
 
 use super::Routes;
 
@@ -15,6 +19,10 @@ pub fn routes() -> Routes {
     routes.extend(accounts::routes());
     routes.extend(import::routes());
     routes.extend(export::routes());
+    routes.extend(correct::routes());
+    routes.extend(history::routes());
+    routes.extend(replace::routes());
+    routes.extend(suggestions::routes());
     routes.extend(log::routes());
     routes.extend(removal::routes());
     routes

@@ -19,6 +19,14 @@ fn check_every_page(browser: &Browser) {
     browser.choose_file(&library.desk.path("reference/a.txt"));
     browser.click(".upload button");
     browser.wait_for("document.querySelector('.error') != null");
+    let desk = format!("/desk/recordings/{harbour}");
+    library.desk.json(&["correct", "replace", "boats", "ships", "--apply"]);
+    library.desk.json(&["correct", "suggestions", "on"]);
+    browser.go(&library.at(&format!("/recordings/{mill}/suggest")));
+    browser.click("textarea");
+    browser.press(" Or so.");
+    browser.click("main .actions button");
+    browser.wait_for("location.search.includes('sent')");
     for (path, click, ready) in [
         ("/", "h1", "main"),
         ("/help", "h1", "main"),
@@ -32,6 +40,11 @@ fn check_every_page(browser: &Browser) {
         ("/accuracy", "h1", "main"),
         (&format!("/accuracy/{harbour}"), ".facts", "main"),
         ("/desk/export", "h1", "main"),
+        (&format!("/recordings/{mill}/suggest"), "textarea", "main"),
+        (&format!("{desk}/correct"), ".aids summary", ".current"),
+        (&format!("{desk}/history"), "h1", "ins"),
+        ("/desk/replace?find=harbour&with=harbor", ".hear", ".player:not([hidden])"),
+        ("/desk/suggestions", "summary", "ins"),
         ("/nothing", "h1", "main"),
     ] {
         browser.go(&library.at(path));
