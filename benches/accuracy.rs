@@ -12,13 +12,14 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use common::{project, result_of, scores};
 use hearken::archive::Archive;
-use hearken::asr::parakeet::ModelSource;
+use hearken::asr::parakeet::Parakeet;
 use hearken::asr::{Draft, Recognizer, stitch};
 use hearken::audio::Windows;
 use hearken::date::DateRange;
 use hearken::eval::{Counts, Rate, compare, interval};
 use hearken::focus::{Models, Settings, Subject};
 use hearken::formats::catalogue::{Catalogue, Row};
+use hearken::nn::ModelSource;
 use hearken::transcript::text_of;
 use rayon::prelude::*;
 
@@ -33,7 +34,7 @@ struct System<'a> {
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let recognizer = ModelSource::from_environment(None)?.load(&mut |_| ())?;
+    let recognizer = ModelSource::from_environment(None)?.load::<Parakeet>(&mut |_| ())?;
     let unrelated = library(
         &project("../shared/data/text/wpa-narratives.jsonl.gz"),
         &scratch.path().join("unrelated"),

@@ -7,12 +7,13 @@ use std::fs;
 use anyhow::Result;
 use common::{python, recordings, result_of, score};
 use hearken::asr::Recognizer;
-use hearken::asr::parakeet::ModelSource;
+use hearken::asr::parakeet::Parakeet;
 use hearken::audio::Windows;
+use hearken::nn::ModelSource;
 use hearken::transcript::text_of;
 
 fn main() -> Result<()> {
-    let model = ModelSource::from_environment(None)?.load(&mut |_| ())?;
+    let model = ModelSource::from_environment(None)?.load::<Parakeet>(&mut |_| ())?;
     println!("| Set | fp32 WER / TER | {} |\n|---|---|---|", model.name());
     for set in ["historical", "worn"] {
         let scratch = tempfile::tempdir()?;

@@ -4,24 +4,33 @@
 //! the words are doubtful and have an alternative, as on damaged sound. Queries are drawn from the
 //! text, so common words are asked for as often as they are said. `SEARCH_BENCH` names a folder in
 //! which to keep the archive between runs. GNU `time` measures the indexing.
+//!
+//! Only the first passages are embedded. The rest get those vectors again with a few values turned
+//! round, which costs a search the same.
 
 mod common;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{OnceLock, RwLock};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use hearken::archive::Archive;
 use hearken::formats::catalogue::Description;
 use hearken::formats::document;
+use hearken::nn::ModelSource;
+use hearken::search::Index;
+use hearken::search::meaning::{Embedder, Purpose, Vector, WIDTH};
 use hearken::text::{is_stop_word, tokens};
 use hearken::transcript::{Alternative, Word};
 use serde_json::Value;
 
 const HEARKEN: &str = env!("CARGO_BIN_EXE_hearken");
 const WORDS_EACH: usize = 4_500;
+const EMBEDDED_PASSAGES: usize = 5_000;
 const QUERIES: usize = 200;
 
 fn main() -> Result<()> {
@@ -34,6 +43,7 @@ fn main() -> Result<()> {
     if !Archive::exists(&folder) {
         fill(&folder, &words, hours)?;
         index(&folder)?;
+        embed(&folder)?;
     }
     let mut server = Command::new(HEARKEN)
         .args(["serve", "--json", "--listen", "127.0.0.1:0", "--archive"])
@@ -113,6 +123,7 @@ fn index(folder: &Path) -> Result<()> {
         HEARKEN,
         "search",
         "hearken",
+        "--no-meaning",
         "--archive",
     ]);
     ensure!(command.arg(folder).stdout(Stdio::null()).status()?.success(), "indexing failed");
@@ -122,6 +133,38 @@ fn index(folder: &Path) -> Result<()> {
         *if entry.depth() > 1 { &mut index } else { &mut database } += entry.metadata()?.len();
     }
     println!("Database {} MB, index {} MB", database / 1_000_000, index / 1_000_000);
+    Ok(())
+}
+
+fn embed(folder: &Path) -> Result<()> {
+    let model: Embedder = ModelSource::from_environment(None)?.load(&mut |_| ())?;
+    let (archive, start) = (Archive::open(folder)?, Instant::now());
+    let (real, words, took) = (RwLock::new(Vec::new()), AtomicUsize::new(0), OnceLock::new());
+    let embed = |texts: &[&[String]]| {
+        if real.read().unwrap().len() < EMBEDDED_PASSAGES {
+            let vectors = model.embed(Purpose::Passage, texts);
+            words.fetch_add(texts.iter().map(|text| text.len()).sum(), Ordering::Relaxed);
+            real.write().unwrap().extend_from_slice(&vectors);
+            return vectors;
+        }
+        took.get_or_init(|| start.elapsed());
+        let again = |_| {
+            let mut vector: Vector = real.read().unwrap()[fastrand::usize(..EMBEDDED_PASSAGES)];
+            (0..WIDTH / 8).for_each(|_| vector[fastrand::usize(..WIDTH)] *= -1);
+            vector
+        };
+        texts.iter().map(again).collect()
+    };
+    Index::open(&archive)?.embed_with(&archive, model.maker(), &embed, &mut |_| ())?;
+    let seconds = took.get_or_init(|| start.elapsed()).as_secs_f64();
+    println!("Embedding: {:.0} words a second", words.into_inner() as f64 / seconds);
+    let bytes = |entry: std::fs::DirEntry| {
+        entry.file_name().to_str()?.starts_with("related").then_some(entry.metadata().ok()?.len())
+    };
+    println!(
+        "Vectors: {} MB",
+        folder.read_dir()?.flatten().filter_map(bytes).sum::<u64>() / 1_000_000
+    );
     Ok(())
 }
 
@@ -140,9 +183,10 @@ fn time_queries(address: &str, words: &[&str]) -> Result<()> {
     ask("hearken", "")?;
     println!("| Queries | Median ms | 95% ms | Slowest ms |\n|---|---|---|---|");
     for (name, quoted, settings) in [
-        ("One to three keywords, sure hits only", false, "possible=false"),
-        ("The same with possible hits", false, "possible=true"),
-        ("With related words too", false, "possible=true&related=true"),
+        ("One to three keywords, sure hits only", false, "possible=false&meaning=false"),
+        ("The same with possible hits", false, "meaning=false"),
+        ("With meaning too, as by default", false, ""),
+        ("With related words too", false, "related=true"),
         ("Quoted phrases of two to four words", true, ""),
     ] {
         let (mut random, mut times) = (fastrand::Rng::with_seed(2), Vec::new());

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::asr::parakeet::Preparation;
 use crate::ingest::{Event, Progress};
+use crate::nn::{Preparation, Step};
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -35,11 +35,11 @@ impl Console {
     pub fn show(&self, event: Event) {
         let state = &mut *self.state.lock().expect("printing does not panic");
         match event {
-            Event::Model(Preparation::Downloading { done, total }) => {
+            Event::Model(Preparation { purpose, step: Step::Downloading { done, total } }) => {
                 if !std::mem::replace(&mut state.downloading, true) {
                     self.line(
                         state,
-                        &format!("Downloading the speech model, once: {}", HumanBytes(total)),
+                        &format!("Downloading the {purpose}, once: {}", HumanBytes(total)),
                     );
                 }
                 let left = HumanDuration(self.bar.eta());
@@ -54,14 +54,15 @@ impl Console {
                     ),
                 );
             }
-            Event::Model(Preparation::WaitingForAnotherProcess) => {
-                self.line(state, "Waiting for another Hearken to prepare the speech model");
+            Event::Model(Preparation { purpose, step: Step::WaitingForAnotherProcess }) => {
+                self.line(state, &format!("Waiting for another Hearken to prepare the {purpose}"));
             }
-            Event::Model(Preparation::Repairing) => {
-                self.line(state, "The prepared speech model is damaged; making it again")
+            Event::Model(Preparation { purpose, step: Step::Repairing }) => {
+                self.line(state, &format!("The prepared {purpose} is damaged; making it again"))
             }
-            Event::Model(Preparation::Quantising) => {
-                self.line(state, "Preparing the speech model for this machine, once")
+            Event::Model(Preparation { purpose, step: Step::Quantising }) => {
+                state.downloading = false;
+                self.line(state, &format!("Preparing the {purpose} for this machine, once"))
             }
             Event::Training(name) => {
                 self.line(state, &format!("Training the {name} language model"))
@@ -96,6 +97,11 @@ impl Console {
                 self.line(state, &format!("error: {}: {}", problem.file, problem.message))
             }
         }
+    }
+
+    pub fn count(&self, done: usize, total: usize, what: &str) {
+        let state = &mut *self.state.lock().expect("printing does not panic");
+        self.advance(state, done as u64, total as u64, format!("{done} of {total} {what}"));
     }
 
     fn advance(&self, state: &mut State, done: u64, total: u64, message: String) {

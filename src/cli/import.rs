@@ -11,7 +11,6 @@ use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::export::is_whole_archive;
 use crate::ingest::import::{Directory, Fit, Imported, Importer, Options, Stretch, last_import};
-use crate::search::Index;
 use crate::text::counted;
 
 /// `--json` and the staff pages have them all.
@@ -56,7 +55,7 @@ impl Import {
         }
         let options = Options { force: self.force, replace_corrections: self.replace_corrections };
         let done = Importer::new(&archive, self.recording.as_deref(), options)?.paths(&self.files);
-        Index::open(&archive)?.catch_up(&archive)?;
+        common.catch_up(&archive)?;
         for (kind, remarks) in [("", &done.skipped), ("error: ", &done.problems)] {
             for remark in remarks {
                 eprintln!("{kind}{}", printable(&format!("{}: {}", remark.file, remark.message)));

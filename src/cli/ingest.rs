@@ -60,6 +60,7 @@ impl Ingest {
             )?;
             (summary, report.into_problems())
         };
+        common.catch_up(&common.open_archive()?)?;
         let json = json!({"added": summary.added, "refreshed": summary.refreshed, "skipped": summary.skipped, "removed": summary.removed, "problems": problems});
         common.print(&json, || describe(&summary, problems.len()))?;
         Ok(Outcome::of(&problems))

@@ -9,6 +9,7 @@ mod export;
 mod import;
 mod ingest;
 mod lm;
+mod meaning;
 mod names;
 mod seals;
 mod search;
@@ -23,11 +24,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 
 use crate::archive::{Access, Archive};
-use crate::asr::parakeet::ModelSource;
 use crate::ingest::Engine;
+use crate::nn::ModelSource;
+use crate::search::Index;
 
 /// Transcribes recordings, and serves a search that plays the moment a word was said.
 #[derive(Parser)]
@@ -48,6 +51,12 @@ struct Common {
     /// A folder with the speech model's files, to use instead of downloading them
     #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_MODEL")]
     model: Option<PathBuf>,
+    /// The same for the model that searches by meaning
+    #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_MEANING_MODEL")]
+    meaning_model: Option<PathBuf>,
+    /// Search by words alone, and do not fetch or run that model
+    #[arg(long, global = true, env = "HEARKEN_NO_MEANING", value_parser = FalseyValueParser::new())]
+    no_meaning: bool,
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
@@ -154,6 +163,21 @@ pub fn main() -> ExitCode {
 impl Common {
     fn open_archive(&self) -> Result<Archive> {
         Archive::open(&self.archive)
+    }
+
+    fn open_index(&self, archive: &Archive) -> Result<Index> {
+        let (index, folder) = (Index::open(archive)?, self.meaning_model.clone());
+        Ok(if self.no_meaning {
+            index
+        } else {
+            index.with_meaning(ModelSource::from_environment(folder)?)
+        })
+    }
+
+    /// Makes new words searchable, by meaning too.
+    fn catch_up(&self, archive: &Archive) -> Result<()> {
+        meaning::embed_or_explain(&self.open_index(archive)?, archive);
+        Ok(())
     }
 
     fn engine(&self) -> Result<Engine> {

@@ -8,7 +8,7 @@ use clap::Args;
 use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::{Recording, Viewer};
-use crate::search::{DEFAULT_LIMIT, Filters, Hit, Index, Match, Request, Results, Sort};
+use crate::search::{DEFAULT_LIMIT, Filters, Hit, Match, Request, Results, Sort};
 use crate::text::counted;
 
 #[derive(Args)]
@@ -80,7 +80,7 @@ impl Search {
         let query = self.query.join(" ");
         let request = Request { query, filters, sort, offset, limit, ..self.matching.request() };
         let archive = common.open_archive()?;
-        let results = Index::open(&archive)?.search(&archive, Viewer::Staff, &request)?;
+        let results = common.open_index(&archive)?.search(&archive, Viewer::Staff, &request)?;
         common.print(&results, || {
             results.hits.iter().map(describe).collect::<String>() + &summary(&results)
         })?;
@@ -118,12 +118,19 @@ fn heading(recording: &Recording) -> String {
 fn describe(hit: &Hit) -> String {
     let coloured = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let (on, off) = if coloured { ("\x1b[1;4m", "\x1b[0m") } else { ("*", "*") };
-    let words: Vec<String> =
-        (hit.marked_words().map(|(word, marked)| (printable(&word.text), marked)))
-            .map(|(text, marked)| if marked.is_some() { format!("{on}{text}{off}") } else { text })
-            .collect();
+    let is_by_meaning = hit.highlights[hit.best].is_by_meaning();
+    let words: Vec<String> = (hit
+        .marked_words()
+        .map(|(word, marked)| (printable(&word.text), marked)))
+    .map(
+        |(text, marked)| {
+            if marked.is_some() && !is_by_meaning { format!("{on}{text}{off}") } else { text }
+        },
+    )
+    .collect();
     let note = match (hit.guess(), hit.kind) {
         (Some(guess), _) => format!("  (may have said “{}” for “{}”)", guess.asked, guess.heard),
+        _ if is_by_meaning => "  (close in meaning)".into(),
         (_, Match::Related) => "  (related)".into(),
         _ => String::new(),
     };

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::console::{Console, printable};
 use super::ingest::{Options, describe};
+use super::meaning::keep_embedding;
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
@@ -55,7 +56,8 @@ impl Serve {
             None => (String::new(), "Staff and readers sign in at"),
         };
         let sign_in = format!("{address}/sign-in{query}");
-        let site = Arc::new(Site::new(archive)?);
+        let index = common.open_index(&archive)?;
+        let site = Arc::new(Site::new(archive, index)?);
         common.print(&json!({"address": address, "sign_in": sign_in}), || {
             format!("Serving at {address}\n{advice}:\n  {sign_in}\n")
         })?;
@@ -69,6 +71,8 @@ impl Serve {
         std::thread::spawn(move || keep_models_current(&archive));
         let (archive, kept) = (Archive::open(&common.archive)?, site.clone());
         std::thread::spawn(move || ingest::keep_following_access(&archive, &kept.index, complain));
+        let (embedding, archive) = (site.clone(), common.open_archive()?);
+        std::thread::spawn(move || keep_embedding(&embedding.index, &archive).map_err(complain));
         web::serve(site, listener)?;
         Ok(Outcome::Clean)
     }

@@ -56,6 +56,12 @@ pub enum Texts {
         #[arg(long, group = "chosen")]
         all: bool,
     },
+    /// Let searches find passages by the words that go with them in texts of their period
+    Expand {
+        /// Take those words away again
+        #[arg(long)]
+        undo: bool,
+    },
     /// The process in which one PDF is read
     #[command(hide = true)]
     ReadPdf {
@@ -75,6 +81,7 @@ impl Texts {
             }
             Self::List { decade } => list(common, decade),
             Self::Remove { texts, decade, all: _ } => remove(common, &texts, decade),
+            Self::Expand { undo } => super::meaning::expand(common, undo),
             Self::ReadPdf { file } => {
                 pdf::extract(&file, std::io::stdout().lock()).map(|()| Outcome::Clean)
             }

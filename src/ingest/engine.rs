@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow};
 
 use super::{Event, Report};
-use crate::asr::parakeet::ModelSource;
+use crate::asr::parakeet::Parakeet;
 use crate::asr::{Recognizer, Workers};
+use crate::nn::ModelSource;
 
 pub struct Engine {
     source: Option<ModelSource>,
@@ -25,7 +26,9 @@ impl Engine {
     pub(super) fn workers(&self, report: &Report) -> Result<&Workers> {
         let start = || {
             let source = self.source.as_ref().expect("an engine has a source or is running");
-            Workers::start(Arc::new(source.load(&mut |step| report.send(Event::Model(step)))?))
+            Workers::start(Arc::new(
+                source.load::<Parakeet>(&mut |step| report.send(Event::Model(step)))?,
+            ))
         };
         let workers = self.workers.get_or_init(|| start().map_err(|error| format!("{error:#}")));
         workers.as_ref().map_err(|cause| anyhow!("{cause}"))

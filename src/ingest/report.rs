@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use serde::Serialize;
 
 use super::Progress;
-use crate::asr::parakeet::Preparation;
+use crate::nn::Preparation;
 
 pub enum Event<'a> {
     Model(Preparation),

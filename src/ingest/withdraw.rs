@@ -26,6 +26,7 @@ pub fn follow_access(archive: &Archive, index: &Index) -> Result<()> {
         let removed = archive.unscrubbed()?;
         if !removed.is_empty() {
             index.purge(&removed)?;
+            index.sweep(archive)?;
             archive.scrub(&removed)?;
         }
     }

@@ -32,3 +32,21 @@ pub fn multiply_transposed(left: &[f32], right: &[f32], width: usize) -> Vec<f32
     PackedFloats(GEMM.with(|gemm| gemm.prepack_b(right.transposed()))).multiply(left, &mut out);
     out
 }
+
+/// One head of attention: `out = softmax(queries × keysᵀ) × values`. In each of the three, a row is
+/// `width` long, and starts `stride` after the one before. The queries must be scaled already.
+pub fn attend([queries, keys, values]: [&[f32]; 3], width: usize, stride: usize, out: &mut [f32]) {
+    let rows = out.len() / width;
+    let [queries, keys, values] = [queries, keys, values].map(|matrix| {
+        NdTensorView::from_slice_with_strides([rows, width], matrix, [stride, 1])
+            .expect("the rows lie within the values")
+    });
+    let multiply = |left: NdTensorView<f32, 2>, right: NdTensorView<f32, 2>, out: &mut [f32]| {
+        let (a, b) = (GemmInputA::Unpacked(left), GemmInputB::Unpacked(right));
+        GEMM.with(|gemm| gemm.gemm(out, a, b, GemmOptions::default())).expect("the shapes agree");
+    };
+    let mut scores = vec![0.0; rows * rows];
+    multiply(queries, keys.transposed(), &mut scores);
+    scores.chunks_exact_mut(rows).for_each(super::vector::softmax);
+    multiply(NdTensorView::from_data([rows, rows], scores.as_slice()), values, out);
+}

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod float;
+mod install;
 mod int8;
 mod linear;
 mod norm;
@@ -9,7 +10,8 @@ pub mod vector;
 mod weights;
 
 pub use checkpoint::Checkpoint;
-pub use float::{PackedFloats, multiply_transposed};
+pub use float::{PackedFloats, attend, multiply_transposed};
+pub use install::{Model, ModelSource, Preparation, Published, Step};
 pub use int8::{Int8Matrix, QuantizedMatrix, QuantizedRows, Tile, weight_bits};
 pub use linear::{Dense, Linear};
 pub use norm::LayerNorm;

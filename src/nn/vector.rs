@@ -41,6 +41,23 @@ pub fn silu(values: &mut [f32]) {
     Silu {}.map_mut(values);
 }
 
+/// In its form with tanh, which is within 0.001 of the exact one and several times as fast.
+pub fn gelu(values: &mut [f32]) {
+    struct Gelu;
+
+    impl SimdUnaryOp<f32> for Gelu {
+        #[inline(always)]
+        fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+            let ops = isa.f32();
+            let slope = ops.mul_add(ops.mul(x, x), ops.splat(-0.071_354_82), ops.splat(-1.595_769));
+            let power = ops.clamp(ops.mul(x, slope), ops.splat(-60.0), ops.splat(60.0));
+            ops.div(x, ops.add(ops.one(), Exp::apply(isa, power)))
+        }
+    }
+
+    Gelu.map_mut(values);
+}
+
 pub fn sigmoid(values: &mut [f32]) {
     Sigmoid {}.map_mut(values);
 }
@@ -66,6 +83,22 @@ pub fn add_scaled(out: &mut [f32], values: &[f32], factor: f32) {
 pub fn multiply(out: &mut [f32], factors: &[f32]) {
     vectorised!(for (out, factor) in out.iter_mut().zip(factors) {
         *out *= factor;
+    });
+}
+
+/// How many bits of each row of `rows` differ from `sought`.
+pub fn differing_bits<const WORDS: usize>(
+    rows: &[[u64; WORDS]],
+    sought: &[u64; WORDS],
+    out: &mut Vec<u16>,
+) {
+    out.resize(rows.len(), 0);
+    vectorised!(for (out, row) in out.iter_mut().zip(rows) {
+        let mut count = 0;
+        for word in 0..WORDS {
+            count += (row[word] ^ sought[word]).count_ones();
+        }
+        *out = count as u16;
     });
 }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::lookup::{Found, near};
+use super::meaning::BEST_BY_WORDS;
 use super::query::{Query, Role};
 use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
 use super::view::View;
-use super::{Facets, Group, Hit, Request, Sort, snippet};
+use super::{Facets, Group, Hit, Index, Request, Sort, snippet};
 use crate::archive::{Archive, Recording};
 
 /// Neighbours in the query count as a pair with at most this many tokens between them.
@@ -28,6 +29,7 @@ pub struct Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub fn new(
+        index: &Index,
         archive: &'a Archive,
         view: Arc<View>,
         mut query: Query,
@@ -55,6 +57,15 @@ impl<'a> Answer<'a> {
             }
             view.add_related(&passages, &mut query, &mut found)?;
             ranking = rank(&view, &query.condition, &found, &clues);
+        }
+        if request.meaning {
+            let best = best(ranking.passages.iter(), BEST_BY_WORDS);
+            let by_words: Vec<_> = best.iter().map(|one| (one.document, one.number)).collect();
+            let mut hints = index.expansion_hints(&view, &query)?;
+            if let Some(meaning) = &index.meaning {
+                hints.extend(meaning.hints(&view, &query, &by_words)?);
+            }
+            ranking.add_hints(&view, hints);
         }
         let mut answer = Self { archive, view, found, ranking, facets: Facets::default() };
         answer.arrange(request);

@@ -9,9 +9,12 @@ use serde::{Deserialize, Serialize};
 use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Term};
 
 use super::document::{Fields, PlacedTokenizer, TOKENIZER};
+use super::meaning::Meaning;
+use super::sidecar::Sidecar;
 use super::view::View;
 use crate::archive::{Archive, Viewer};
 use crate::files::lock;
+use crate::nn::ModelSource;
 use crate::text::normalise::NORMALISER;
 
 /// Change it with the schema or the tokeniser. With the normaliser's name it names the folder,
@@ -41,6 +44,10 @@ pub struct Index {
     views: [Mutex<Kept>; 3],
     lock_file: PathBuf,
     fields: Fields,
+    pub(super) folder: PathBuf,
+    pub(super) meaning: Option<Meaning>,
+    /// A connection for searches, once there is something to connect to.
+    pub(super) expansions: Mutex<Option<Sidecar>>,
 }
 
 impl Index {
@@ -62,7 +69,16 @@ impl Index {
             let index = tantivy::Index::open_in_dir(&folder)?;
             index.tokenizers().register(TOKENIZER, PlacedTokenizer);
             let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-            anyhow::Ok(Self { index, reader, views: Default::default(), lock_file, fields })
+            anyhow::Ok(Self {
+                index,
+                reader,
+                views: Default::default(),
+                lock_file,
+                fields,
+                folder: archive.folder().into(),
+                meaning: None,
+                expansions: Mutex::default(),
+            })
         };
         let index = open().with_context(|| {
             format!(
@@ -72,6 +88,11 @@ impl Index {
         })?;
         index.catch_up(archive)?;
         Ok(index)
+    }
+
+    /// Lets searches go by meaning too, as far as [`Self::embed`] has got.
+    pub fn with_meaning(self, source: ModelSource) -> Self {
+        Self { meaning: Some(Meaning::new(source, &self.folder)), ..self }
     }
 
     /// Indexes what the archive has queued. Tantivy has one writer, so processes take turns.

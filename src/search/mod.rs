@@ -5,10 +5,14 @@
 
 mod answer;
 mod document;
+mod editions;
+mod expansion;
 mod facets;
 mod hearing;
+mod hints;
 mod index;
 mod lookup;
+pub mod meaning;
 mod nearly;
 mod possible;
 mod query;
@@ -16,6 +20,7 @@ mod rank;
 mod related;
 mod request;
 mod results;
+mod sidecar;
 mod snippet;
 mod suggest;
 mod view;
@@ -103,7 +108,7 @@ impl Index {
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        let request = Request { possible: false, ..Request::new(&words.join(" ")) };
+        let request = Request { possible: false, meaning: false, ..Request::new(&words.join(" ")) };
         let answer = self.answer(archive, viewer, &request)?;
         Ok(answer
             .recordings()
@@ -120,7 +125,7 @@ impl Index {
         request: &Request,
     ) -> Result<Answer<'a>> {
         let query = Query::parse(&request.query)?;
-        Answer::new(archive, self.view(archive, viewer)?, query, request)
+        Answer::new(self, archive, self.view(archive, viewer)?, query, request)
     }
 }
 

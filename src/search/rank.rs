@@ -50,9 +50,12 @@ pub struct RankedPassage {
 }
 
 pub struct RankedRecording {
+    pub document: u32,
     /// Its place in the view's recordings.
     pub recording: usize,
     pub standing: Standing,
+    /// The part of each passage's score that is the recording's.
+    pub whole: f32,
     pub catalogue_match: bool,
     /// Its stretch of the ranking's passages, which is in order of time.
     pub passages: Range<usize>,
@@ -80,10 +83,6 @@ impl<'a> Cursor<'a> {
             (sure, documents, last) =
                 (sure + 1, documents + usize::from(one.document != last), one.document);
         }
-        let rarity = |having: usize, of: usize| {
-            let having = having.clamp(1, of.max(1)) as f32;
-            (1.0 + (of as f32 - having + 0.5) / (having + 0.5)).ln()
-        };
         let weight = Weight(
             weight.0 * rarity(sure, view.passages),
             weight.1 * rarity(documents, view.recordings.len()),
@@ -124,6 +123,12 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// BM25's weight for what is in `having` of so many texts.
+pub fn rarity(having: usize, of: usize) -> f32 {
+    let having = having.clamp(1, of.max(1)) as f32;
+    (1.0 + (of as f32 - having + 0.5) / (having + 0.5)).ln()
+}
+
 fn saturated(count: f32, relative_length: f32) -> f32 {
     count * (SATURATION + 1.0) / (count + SATURATION * relative_length)
 }
@@ -136,7 +141,7 @@ struct Tally {
     kind: Option<Match>,
 }
 
-/// The recordings that meet `condition`, which numbers the things `found`, in no order.
+/// The recordings that meet `condition`, which numbers the things `found`, in the order of their documents.
 pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue]) -> Ranking {
     let weight = |found: &Found| match found.role {
         Role::Excludes => Weight(0.0, 0.0),
@@ -152,8 +157,7 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
         .map(|count| count as f32 / view.tokens.max(1) as f32);
 
     let (mut ranking, mut tallies) = (Ranking::default(), Vec::new());
-    for (number, document) in (0..).zip(&view.documents) {
-        let Some(document) = document else { continue };
+    for (number, document) in view.visible() {
         said.iter_mut().chain(&mut catalogued).for_each(|cursor| cursor.turn_to(number));
         let has = |sought: usize, surely: bool| {
             let is_enough = |one: &Occurrence| !surely || found[sought].kind(one) == Match::Exact;
@@ -189,8 +193,10 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
             score: standings().map(|standing| standing.score).fold(whole, f32::max),
         };
         ranking.recordings.push(RankedRecording {
+            document: number,
             recording: document.recording,
             standing,
+            whole,
             catalogue_match: in_catalogue().next().is_some(),
             passages: first..ranking.passages.len(),
         });

@@ -42,6 +42,8 @@ pub struct Request {
     pub possible: bool,
     /// Whether to add words that go with the query's in the best passages.
     pub related: bool,
+    /// Whether meaning counts too: it ranks the hits, and finds passages that have none of the words.
+    pub meaning: bool,
 }
 
 /// A recording must pass each filter that is set, by having any one of its values.
@@ -80,6 +82,7 @@ impl Default for Request {
             hits_each: 3,
             possible: true,
             related: false,
+            meaning: true,
         }
     }
 }

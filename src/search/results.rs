@@ -47,7 +47,7 @@ pub enum Match {
     Exact,
     /// The transcript has other words, but these may have been said.
     Possible,
-    /// It has only words that were added to the query.
+    /// It is close in meaning, or has only words that were added to the query.
     Related,
 }
 
@@ -74,6 +74,13 @@ pub struct Highlight {
     pub asked: String,
     /// What the transcript has there.
     pub heard: String,
+}
+
+impl Highlight {
+    /// Whether it is a whole passage that is close in meaning, and answers no word in particular.
+    pub fn is_by_meaning(&self) -> bool {
+        self.asked.is_empty()
+    }
 }
 
 pub fn play_from_ms(word: &Word) -> u32 {

@@ -9,7 +9,7 @@ use super::lookup::Found;
 use super::query::Role;
 use super::rank::RankedPassage;
 use super::view::{Occurrence, View, within};
-use super::{Highlight, Hit};
+use super::{Highlight, Hit, Match};
 use crate::archive::Archive;
 use crate::text::trimmed;
 use crate::transcript::text_of;
@@ -49,8 +49,13 @@ pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassa
         let heard = trimmed(&text_of(&words[span.clone()])).to_owned();
         Some(Highlight { words: span, kind: found.kind(one), asked: found.typed.clone(), heard })
     };
-    let highlights: Vec<Highlight> = (occurrences.iter().map(highlight).collect::<Option<_>>())
+    let mut highlights: Vec<Highlight> = (occurrences.iter().map(highlight).collect::<Option<_>>())
         .context("the search index does not agree with the archive")?;
+
+    if highlights.is_empty() {
+        let (words, kind) = (0..words.len(), Match::Related);
+        highlights.push(Highlight { words, kind, asked: String::new(), heard: String::new() });
+    }
 
     // The surest match that makes it a hit, and of those the one that begins the most of the query.
     let merit = |&at: &usize| {
@@ -61,7 +66,11 @@ pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassa
             highlights.get(at + 1).is_some_and(|next| next.words.start == highlights[at].words.end);
         asked.sort_unstable();
         asked.dedup();
-        (Reverse(occurrences[at].0.role), highlights[at].kind, Reverse((asked.len(), together)))
+        (
+            Reverse(occurrences.get(at).map(|(found, _)| found.role)),
+            highlights[at].kind,
+            Reverse((asked.len(), together)),
+        )
     };
     let best = (0..highlights.len()).min_by_key(merit).context("a hit has no match")?;
     Ok(Hit {

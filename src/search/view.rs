@@ -58,6 +58,8 @@ pub struct Document {
     pub recording: usize,
     /// The position at which each passage starts, and then the end of the last.
     pub starts: Box<[u32]>,
+    /// Tells its words from any others, in any copy of the archive.
+    pub digest: String,
 }
 
 impl Document {
@@ -108,6 +110,11 @@ impl View {
                 documents.push(visible.map(|&recording| Document {
                     recording,
                     starts: [0].into_iter().chain(ends).collect(),
+                    digest: format!(
+                        "{}/{transcript}/{:x}",
+                        recordings[recording].id,
+                        crc32fast::hash(lengths)
+                    ),
                 }));
             }
         }
@@ -122,6 +129,13 @@ impl View {
             passages,
             tokens,
         })
+    }
+
+    /// Each with its number.
+    pub fn visible(&self) -> impl Iterator<Item = (u32, &Document)> {
+        (0..)
+            .zip(&self.documents)
+            .filter_map(|(number, document)| Some((number, document.as_ref()?)))
     }
 
     /// The document of an occurrence that this view found.

@@ -12,6 +12,8 @@ use crate::search::{Filters, Request, Sort};
 /// The parameters that narrow a search.
 pub const FILTERS: [&str; 7] =
     ["from", "to", "decade", "speaker", "collection", "language", "recording"];
+/// Those that decide what a hit is.
+pub const MATCHING: [&str; 4] = ["q", "possible", "meaning", "related"];
 const MOST_PARAMETERS: usize = 50;
 
 #[derive(Clone, Default)]
@@ -78,6 +80,7 @@ impl Asked {
             sort: sort.map_err(orders)?.unwrap_or(usual.sort),
             possible: switch("possible")?.pop().unwrap_or(usual.possible),
             related: switch("related")?.pop().unwrap_or(usual.related),
+            meaning: switch("meaning")?.pop().unwrap_or(usual.meaning),
             ..usual
         })
     }
@@ -86,6 +89,10 @@ impl Asked {
     pub fn without(&self, names: &[&str]) -> Self {
         let is_kept = |name: &str| name != "page" && !names.contains(&name);
         Self(self.0.iter().filter(|(name, _)| is_kept(name)).cloned().collect())
+    }
+
+    pub fn only(&self, names: &[&str]) -> Self {
+        Self(self.0.iter().filter(|(name, _)| names.contains(&name.as_str())).cloned().collect())
     }
 
     pub fn with(&self, name: &str, value: impl ToString) -> Self {

@@ -54,6 +54,7 @@ pub fn hedge(mark: &Highlight) -> Option<String> {
         Match::Possible => {
             Some(format!("May have said “{asked}”. The transcript has “{}”.", mark.heard))
         }
+        Match::Related if mark.is_by_meaning() => Some("Close in meaning to your search.".into()),
         Match::Related => Some(format!("“{}” is a related word.", mark.heard)),
     }
 }
@@ -61,6 +62,10 @@ pub fn hedge(mark: &Highlight) -> Option<String> {
 impl<'a> Run<'a> {
     pub fn of(hit: &'a Hit) -> Vec<Self> {
         runs(&[&hit.words], [(0, hit)]).remove(0)
+    }
+
+    pub fn marks_words(&self) -> bool {
+        self.mark.is_some_and(|mark| !mark.is_by_meaning())
     }
 
     pub fn is_match(&self) -> bool {

@@ -9,7 +9,6 @@ use super::pages::{Frame, Page};
 use super::reading::{Run, runs};
 use super::site::Caller;
 use crate::archive::{Access, Passage, Recording, Seal};
-use crate::search::Request;
 use crate::transcript::{Kind, clock, moment_ms, seconds};
 
 pub const SIMILAR: usize = 5;
@@ -106,7 +105,7 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
             return Ok(Html(Closed { frame: Frame::of(&visit), recording: &recording }.render()?));
         }
         let passages = visit.archive.passages(&recording)?;
-        let request = Request { related: false, ..asked.request()? };
+        let request = asked.request()?;
         let hits = visit.hits_in(&recording, &request)?;
         let words: Vec<_> = passages.iter().map(|passage| &passage.words[..]).collect();
         let lines = runs(&words, hits.iter().map(|hit| (hit.passage, hit)));

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::response::Html;
 
-use super::asked::{Asked, FILTERS};
+use super::asked::{Asked, FILTERS, MATCHING};
 use super::pages::{Frame, Page, Pager, page_number};
 use super::reading::{Run, hedge};
 use super::site::Caller;
@@ -157,9 +157,7 @@ impl Found {
     fn link_to(&self, group: &Group) -> String {
         let mut link = format!("/recordings/{}", group.recording.id);
         if group.total > 0 {
-            let only = Asked::default().with("q", &self.request.query);
-            link +=
-                &if self.request.possible { only } else { only.with("possible", false) }.query();
+            link += &self.asked.only(&MATCHING).query();
         }
         link
     }

@@ -25,11 +25,10 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(archive: Archive) -> anyhow::Result<Self> {
+    pub fn new(archive: Archive, index: Index) -> anyhow::Result<Self> {
         let folder = archive.folder().to_owned();
         let cookie_name =
             format!("hearken-{}", &sha256(folder.as_os_str().as_encoded_bytes())?[..8]);
-        let index = Index::open(&archive)?;
         Ok(Self {
             folder,
             idle: Mutex::new(vec![archive]),

@@ -12,6 +12,7 @@ mod focus;
 mod import;
 mod ingest;
 mod lm;
+mod meaning;
 mod members;
 mod model;
 mod restricted;

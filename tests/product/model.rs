@@ -78,8 +78,7 @@ fn takes_any_length_up_to_a_full_window() {
 #[test]
 fn a_model_folder_is_prepared_once_and_a_damaged_cache_is_repaired() {
     let desk = Desk::new();
-    let source = model_source();
-    let folder = source.folder.unwrap_or(source.cache.join("download"));
+    let folder = model_source().files::<hearken::asr::parakeet::Parakeet>();
     desk.clip(MILL, "clip.wav");
     // Nothing listens at this hub, so every run has to do without it.
     let hub = format!(

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use hearken::archive::{Archive, Entry, Original};
-use hearken::asr::parakeet::{ModelSource, Parakeet};
+use hearken::asr::parakeet::Parakeet;
 use hearken::audio::{Decoder, SAMPLE_RATE};
 use hearken::date::DateRange;
 use hearken::files::{Stamp, sha256};
 use hearken::formats::catalogue::Description;
+use hearken::nn::ModelSource;
 use hearken::transcript::{Transcript, Word};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -38,6 +39,11 @@ pub fn script(name: &str) -> &'static str {
 
 pub fn model_source() -> ModelSource {
     ModelSource::from_environment(std::env::var_os("HEARKEN_MODEL").map(PathBuf::from)).unwrap()
+}
+
+pub fn meaning_source() -> ModelSource {
+    ModelSource::from_environment(std::env::var_os("HEARKEN_MEANING_MODEL").map(PathBuf::from))
+        .unwrap()
 }
 
 pub fn model() -> Arc<Parakeet> {
@@ -100,7 +106,10 @@ impl Ran {
 }
 
 /// A scratch folder to run commands in. Its archive is the default, `index`.
-pub struct Desk(TempDir);
+pub struct Desk {
+    folder: TempDir,
+    has_meaning: bool,
+}
 
 impl Desk {
     pub fn new() -> Self {
@@ -110,13 +119,18 @@ impl Desk {
     }
 
     pub fn without_model() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
+        let desk = Self { folder: tempfile::tempdir().unwrap(), has_meaning: false };
         std::fs::create_dir(desk.path("tapes")).unwrap();
         desk
     }
 
+    /// Elsewhere it is off: a server embeds in the background, so counts of hits would depend on timing.
+    pub fn with_meaning(self) -> Self {
+        Self { has_meaning: true, ..self }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -143,6 +157,7 @@ impl Desk {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hearken"));
         command.current_dir(self.path("")).args(arguments);
+        command.env("HEARKEN_NO_MEANING", (!self.has_meaning).to_string());
         command
     }
 

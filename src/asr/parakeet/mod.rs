@@ -8,7 +8,6 @@ mod encoder;
 mod features;
 mod feed_forward;
 mod greedy;
-mod install;
 mod prefixes;
 mod subsampling;
 mod transducer;
@@ -19,11 +18,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Beam, FirstPass, Recognizer, Scorer, posteriors};
-use crate::nn::{Linear, Weights};
+use crate::files::download::RemoteFile;
+use crate::nn::{Linear, Model, Published, Weights};
 use crate::transcript::Word;
 use encoder::Encoder;
 pub use features::{Features, MELS};
-pub use install::{ModelSource, Preparation};
 use transducer::Transducer;
 use vocabulary::Vocabulary;
 
@@ -48,7 +47,25 @@ pub struct Parakeet {
     vocabulary: Vocabulary,
 }
 
-impl Parakeet {
+impl Model for Parakeet {
+    const PUBLISHED: Published = Published {
+        purpose: "speech model",
+        option: "--model",
+        repository: "nvidia/parakeet-tdt-0.6b-v3",
+        revision: "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
+        checkpoint: RemoteFile {
+            name: "model.safetensors",
+            size: 2_508_311_120,
+            sha256: "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
+        },
+        tokenizer: RemoteFile {
+            name: "tokenizer.json",
+            size: 1_159_960,
+            sha256: "bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91",
+        },
+        cache_format: 1,
+    };
+
     fn from_weights(weights: &Weights, name: &str, tokenizer: &Path) -> Result<Self> {
         let (encoder, transducer) =
             rayon::join(|| Encoder::load(weights), || Transducer::load(weights));
@@ -60,7 +77,9 @@ impl Parakeet {
             vocabulary: Vocabulary::load(weights, tokenizer)?,
         })
     }
+}
 
+impl Parakeet {
     /// [`JOINT_WIDTH`] values for each 80 ms of a window.
     pub fn encode(&self, samples: &[f32]) -> Vec<f32> {
         self.encoder.encode(&self.features.extract(samples))

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
+use crate::archive::Archive;
 use crate::cli::search::Matching;
-use crate::cli::{Common, Outcome};
+use crate::cli::{Common, Outcome, meaning};
 use crate::eval::retrieval::{Collection, Measures, Retrieval};
 
 #[derive(Args)]
@@ -25,6 +26,9 @@ pub struct Search {
     /// Also write the rankings to this file, as a TREC run
     #[arg(long, value_name = "FILE")]
     run: Option<PathBuf>,
+    /// Expand the documents from the archive's text library first
+    #[arg(long)]
+    expand: bool,
     #[command(flatten)]
     matching: Matching,
 }
@@ -39,7 +43,16 @@ impl Search {
         };
         let collection =
             Collection { corpus: &self.corpus, queries: &self.queries, qrels: &self.qrels };
-        let result = collection.score(&self.matching.request(), &mut BufWriter::new(run))?;
+        let prepare = |scratch: &Archive| {
+            let index = common.open_index(scratch)?;
+            if self.expand {
+                index.expand(scratch, &common.open_archive()?)?;
+            }
+            meaning::embed(&index, scratch).context("--no-meaning scores the words alone")?;
+            Ok(index)
+        };
+        let result =
+            collection.score(&self.matching.request(), prepare, &mut BufWriter::new(run))?;
         super::show("error: ", &result.problems);
         let Retrieval { documents, queries, measures, .. } = &result;
         let Measures { ndcg_10, map, recall_10, recall_100 } = measures;

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Remark;
@@ -18,6 +19,7 @@ use crate::transcript::Word;
 
 /// As deep as a TREC run goes.
 const DEPTH: usize = 1_000;
+const QUERIES_AT_ONCE: usize = 256;
 const WORD_MS: u32 = 400;
 
 pub struct Collection<'a> {
@@ -50,7 +52,13 @@ pub struct Retrieval {
 
 impl Collection<'_> {
     /// Searches with the settings of `request`, and writes a TREC run to `run`.
-    pub fn score(&self, request: &Request, run: &mut impl Write) -> Result<Retrieval> {
+    /// `prepare` does to the scratch archive what is done to a real one before it is searched.
+    pub fn score(
+        &self,
+        request: &Request,
+        prepare: impl FnOnce(&Archive) -> Result<Index>,
+        run: &mut impl Write,
+    ) -> Result<Retrieval> {
         let (judgements, mut queries) = (beir::judgements(self.qrels)?, Vec::new());
         beir::each_item(self.queries, |query| {
             let grades =
@@ -73,13 +81,22 @@ impl Collection<'_> {
             ids.insert(archive.add_soundless(&description, timed(&document.text))?, document.id);
             Ok(())
         })?;
-        let index = Index::open(&archive)?;
+        let index = prepare(&archive)?;
 
         let mut result =
             Retrieval { documents: ids.len(), queries: queries.len(), ..Retrieval::default() };
-        for (query, grades) in queries {
-            let request = Request { query: query.text, limit: DEPTH, ..request.clone() };
-            let ranked = match index.ranked_ids(&archive, Viewer::Staff, &request) {
+        let search = |text: &str, archive: &Archive| {
+            let request = Request { query: text.into(), limit: DEPTH, ..request.clone() };
+            index.ranked_ids(archive, Viewer::Staff, &request)
+        };
+        let answers = queries.chunks(QUERIES_AT_ONCE).flat_map(|some| {
+            let answer = |archive: &mut Result<Archive>, (query, _): &(beir::Item, _)| {
+                search(&query.text, archive.as_ref().map_err(|error| anyhow!("{error:#}"))?)
+            };
+            some.par_iter().map_init(|| Archive::open(folder.path()), answer).collect::<Vec<_>>()
+        });
+        for ((query, grades), ranked) in queries.iter().zip(answers) {
+            let ranked = match ranked {
                 Err(error) if error.is::<Refused>() => {
                     let (file, message) = (
                         self.queries.display().to_string(),

@@ -107,6 +107,17 @@ impl Query {
         Ok(query)
     }
 
+    /// Whether it is only words, of which any will do. Only then can a passage with none answer it.
+    pub fn is_loose(&self) -> bool {
+        let is_word = |(sought, role): &(Sought, Role)| {
+            matches!((&sought.pattern, sought.part, role), (Pattern::Word(_), None, Role::MakesHit))
+        };
+        let is_plain = |condition: &Condition| matches!(condition, Condition::Has(_));
+        !self.loose.is_empty()
+            && self.sought.iter().all(is_word)
+            && matches!(&self.condition, Condition::Any(any) if any.iter().all(is_plain))
+    }
+
     fn add(&mut self, node: Node, role: Role) -> Condition {
         let mut each =
             |nodes: Vec<Node>| nodes.into_iter().map(|node| self.add(node, role)).collect();

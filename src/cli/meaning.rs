@@ -1,0 +1,68 @@
+//! Making the archive searchable by meaning, after an ingest and behind a running site.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::console::{Console, printable};
+use super::{Common, Outcome};
+use crate::archive::Archive;
+use crate::ingest::Event;
+use crate::search::Index;
+use crate::search::meaning::Embedding;
+use crate::text::counted;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const RETRY_AFTER: Duration = Duration::from_secs(3_600);
+
+pub fn embed(index: &Index, archive: &Archive) -> Result<bool> {
+    let console = Console::new();
+    index.embed(archive, &mut |step| match step {
+        Embedding::Model(step) => console.show(Event::Model(step)),
+        Embedding::Reached { done, total } => {
+            console.count(done, total, "transcripts searchable by meaning")
+        }
+    })
+}
+
+/// Search by words needs none of this, so a failure stops nothing.
+pub fn embed_or_explain(index: &Index, archive: &Archive) -> Option<bool> {
+    let explain = |error: &anyhow::Error| {
+        eprintln!(
+            "New transcripts are searched by their words alone for now: {}",
+            printable(&format!("{error:#}"))
+        );
+    };
+    embed(index, archive).inspect_err(explain).ok()
+}
+
+pub fn keep_embedding(index: &Index, archive: &Archive) -> Result<()> {
+    // One thread leaves the others to the site and the recogniser.
+    let _one_thread =
+        rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()?;
+    let mut seen = String::new();
+    loop {
+        let now = archive.revision()?;
+        match (now != seen).then(|| embed_or_explain(index, archive)) {
+            Some(Some(true)) => seen = now,
+            Some(None) => std::thread::sleep(RETRY_AFTER),
+            _ => std::thread::sleep(LOOK_EVERY),
+        }
+    }
+}
+
+pub fn expand(common: &Common, undo: bool) -> Result<Outcome> {
+    let archive = common.open_archive()?;
+    let index = Index::open(&archive)?;
+    if undo {
+        index.forget_expansions()?;
+        common.print(&json!({"expanded": 0}), || "No transcript is expanded now.\n".into())?;
+    } else {
+        let expanded = index.expand(&archive, &archive)?;
+        common.print(&json!({"expanded": expanded}), || {
+            format!("Expanded {}.\n", counted(expanded, "transcript"))
+        })?;
+    }
+    Ok(Outcome::Clean)
+}

@@ -1,0 +1,109 @@
+//! Document expansion: a passage is also found by the words that written texts on its subject use.
+
+mod neighbours;
+
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
+use rayon::prelude::*;
+use rusqlite::params;
+
+use super::Index;
+use super::editions::passage_tokens;
+use super::hints::Hint;
+use super::query::Query;
+use super::rank::rarity;
+use super::sidecar::{Listing, Sidecar};
+use super::view::View;
+use crate::archive::Archive;
+use crate::files::fingerprint;
+use crate::text;
+use neighbours::Library;
+
+/// What an added word counts for at most, where a spoken one counts about 1.
+const WEIGHT: f32 = 0.3;
+/// The passages with the most weight that are taken for each word, and that may become hits.
+const MOST_PASSAGES: usize = 200;
+const MOST_HITS: usize = 5;
+
+impl Index {
+    /// Expands from the texts of `library` whatever they have not expanded yet. Returns how many
+    /// transcripts that was.
+    pub fn expand(&self, archive: &Archive, library: &Archive) -> Result<usize> {
+        let shelves = library.shelves()?;
+        ensure!(
+            !shelves.is_empty(),
+            "the text library is empty; add to it with `hearken texts add`"
+        );
+        let maker =
+            fingerprint(&shelves.iter().map(|shelf| &shelf.fingerprint).collect::<Vec<_>>());
+        let (sidecar, editions) = (Sidecar::open_or_create(&self.folder)?, self.editions(archive)?);
+        let waiting = editions.waiting(&sidecar, Listing::Expanded, &maker)?;
+        let library = (!waiting.is_empty()).then(|| Library::index(library)).transpose()?;
+        for ((digest, recording), library) in waiting.iter().zip(library.iter().cycle()) {
+            let passages = passage_tokens(archive, recording)?;
+            // A passage alone is too short to tell its subject.
+            let around = |at: usize| &passages[at.saturating_sub(1)..passages.len().min(at + 2)];
+            let added = (0..passages.len())
+                .into_par_iter()
+                .map(|at| library.missing_terms(around(at), recording.dates));
+            let added: Vec<_> = added.collect::<Result<_>>()?;
+            sidecar.write(|db| {
+                let document = db
+                    .prepare_cached("REPLACE INTO expanded VALUES (NULL, ?, ?)")?
+                    .insert(params![digest, maker])?;
+                let mut insert = db.prepare_cached("INSERT INTO expansions VALUES (?, ?, ?, ?)")?;
+                for (passage, terms) in (0_u32..).zip(&added) {
+                    for (term, weight) in terms {
+                        insert.execute(params![term, document, passage, weight])?;
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        self.sweep(archive)?;
+        Ok(waiting.len())
+    }
+
+    pub fn forget_expansions(&self) -> Result<()> {
+        let sidecar = Sidecar::open(&self.folder)?;
+        sidecar.map_or(Ok(()), |sidecar| sidecar.keep_only(Listing::Expanded, |_| false))
+    }
+
+    pub(super) fn expansion_hints(&self, view: &View, query: &Query) -> Result<Vec<Hint>> {
+        let mut sidecar = self.expansions.lock().expect("no search panicked");
+        if sidecar.is_none() {
+            *sidecar = Sidecar::open(&self.folder)?;
+        }
+        let Some(sidecar) = sidecar.as_ref() else { return Ok(Vec::new()) };
+        let mut select = sidecar.db.prepare_cached(
+            "SELECT digest, passage, weight FROM expansions JOIN expanded ON key = document
+             WHERE term = ? ORDER BY weight DESC",
+        )?;
+        let (mut numbers, mut hints) = (None, Vec::new());
+        for term in query.loose.iter().filter_map(|token| text::term(token)) {
+            let (mut rows, mut found) = (select.query([&term])?, Vec::new());
+            while found.len() < MOST_PASSAGES
+                && let Some(row) = rows.next()?
+            {
+                let numbers: &HashMap<&str, u32> = numbers.get_or_insert_with(|| {
+                    view.visible().map(|(number, one)| (one.digest.as_str(), number)).collect()
+                });
+                if let Some(&document) = numbers.get(row.get_ref(0)?.as_str()?) {
+                    found.push((document, row.get(1)?, row.get::<_, f32>(2)?));
+                }
+            }
+            if !found.is_empty() {
+                let rarity = rarity(view.count(view.fields.said.terms, &term)?, view.passages);
+                hints.extend(found.into_iter().enumerate().map(
+                    |(place, (document, passage, weight))| Hint {
+                        document,
+                        passage,
+                        bonus: WEIGHT * weight * rarity,
+                        makes_hit: place < MOST_HITS && query.is_loose(),
+                    },
+                ));
+            }
+        }
+        Ok(hints)
+    }
+}

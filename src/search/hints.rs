@@ -1,0 +1,64 @@
+//! Passages that answer a query without having its words, and their place in a ranking.
+
+use super::Match;
+use super::rank::{RankedPassage, RankedRecording, Ranking, Standing};
+use super::view::View;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Hint {
+    pub document: u32,
+    pub passage: u32,
+    /// What it adds to the passage's score.
+    pub bonus: f32,
+    /// Whether it is enough to make the passage a hit.
+    pub makes_hit: bool,
+}
+
+impl Ranking {
+    /// Its recordings must still be in the order of their documents.
+    pub fn add_hints(&mut self, view: &View, mut hints: Vec<Hint>) {
+        hints.sort_by_key(|hint| (hint.document, hint.passage, !hint.makes_hit));
+        let known = self.recordings.len();
+        for hints in hints.chunk_by(|a, b| a.document == b.document) {
+            let document = hints[0].document;
+            let found =
+                self.recordings[..known].binary_search_by_key(&document, |one| one.document);
+            let at = match found {
+                Ok(at) => at,
+                Err(_) if hints.iter().any(|hint| hint.makes_hit) => {
+                    self.recordings.push(RankedRecording {
+                        document,
+                        recording: view.document(document).recording,
+                        standing: Standing { kind: Match::Related, score: 0.0 },
+                        whole: 0.0,
+                        catalogue_match: false,
+                        passages: 0..0,
+                    });
+                    self.recordings.len() - 1
+                }
+                Err(_) => continue,
+            };
+            let recording = &mut self.recordings[at];
+            let mut passages = self.passages[recording.passages.clone()].to_vec();
+            for hint in hints {
+                let mut score = recording.whole + hint.bonus;
+                match passages.binary_search_by_key(&hint.passage, |passage| passage.number) {
+                    Ok(at) => {
+                        passages[at].standing.score += hint.bonus;
+                        score = passages[at].standing.score;
+                    }
+                    Err(at) if hint.makes_hit => {
+                        let standing = Standing { kind: Match::Related, score };
+                        passages
+                            .insert(at, RankedPassage { document, number: hint.passage, standing });
+                    }
+                    Err(_) => {}
+                }
+                recording.standing.score = recording.standing.score.max(score);
+            }
+            // The old stretch of passages is left behind, since the new one may be longer.
+            recording.passages = self.passages.len()..self.passages.len() + passages.len();
+            self.passages.extend(passages);
+        }
+    }
+}

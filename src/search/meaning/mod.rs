@@ -1,0 +1,165 @@
+//! Which passages mean what was asked, whatever their words?
+//!
+//! Each passage has a vector. The signs of all of them are compared with the query's, and only the
+//! nearest, with the best passages by words, are then read in full.
+
+mod embedding;
+mod model;
+mod pieces;
+
+use std::collections::BinaryHeap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, RwLock};
+
+use anyhow::Result;
+use foldhash::HashMap;
+use rusqlite::OptionalExtension;
+
+use super::hints::Hint;
+use super::query::Query;
+use super::sidecar::Sidecar;
+use super::view::View;
+use crate::nn::{ModelSource, vector};
+use crate::text::is_slur;
+pub use embedding::Embedding;
+pub use model::{Embedder, Purpose, Vector, WIDTH, cosine};
+
+/// So many passages are read in full for their signs, and so many for their words.
+const NEAREST: usize = 100;
+pub const BEST_BY_WORDS: usize = 100;
+/// Unrelated texts are about this alike.
+const UNRELATED: f32 = 0.1;
+/// A passage this like the query is a hit, if it is among the nearest few. The more passages there
+/// are, the closer one comes by chance.
+const CLOSE: f32 = 0.36;
+const CLOSER_PER_TENFOLD: f32 = 0.012;
+const MOST_HITS: usize = 10;
+/// What likeness counts for beside BM25, for each word of the query up to a number.
+const WEIGHT_PER_WORD: f32 = 27.0;
+const MOST_WORDS_WEIGHED: usize = 4;
+
+type Signs = [u64; WIDTH / 64];
+
+fn signs(vector: &Vector) -> Signs {
+    let word =
+        |values: &[i8]| values.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0));
+    std::array::from_fn(|at| word(&vector[at * 64..][..64]))
+}
+
+/// What has been read of the sidecar: for each digest, its row and its passages' signs.
+#[derive(Default)]
+struct Loaded {
+    documents: HashMap<String, (i64, Vec<Signs>)>,
+    last_key: i64,
+}
+
+pub struct Meaning {
+    source: ModelSource,
+    archive: PathBuf,
+    ready: OnceLock<(Embedder, Mutex<Sidecar>)>,
+    loaded: RwLock<Loaded>,
+}
+
+impl Meaning {
+    pub fn new(source: ModelSource, archive: &Path) -> Self {
+        Self { source, archive: archive.into(), ready: OnceLock::new(), loaded: RwLock::default() }
+    }
+
+    /// A search never waits for a download: until there is a model and vectors, it goes by words.
+    fn ready(&self) -> Result<Option<&(Embedder, Mutex<Sidecar>)>> {
+        if self.ready.get().is_none()
+            && let Some(sidecar) = Sidecar::open(&self.archive)?
+            && let Some(embedder) = self.source.ready()?
+        {
+            self.ready.get_or_init(|| (embedder, Mutex::new(sidecar)));
+        }
+        Ok(self.ready.get())
+    }
+
+    /// `by_words` are the documents and numbers of the passages that have ranked best so far.
+    pub fn hints(&self, view: &View, query: &Query, by_words: &[(u32, u32)]) -> Result<Vec<Hint>> {
+        if query.loose.is_empty() || query.loose.iter().any(|word| is_slur(word)) {
+            return Ok(Vec::new());
+        }
+        let Some((embedder, sidecar)) = self.ready()? else { return Ok(Vec::new()) };
+        let sidecar = || sidecar.lock().expect("no search panicked");
+        self.load_more(&sidecar(), embedder.maker())?;
+        let sought = embedder.embed(Purpose::Query, &[&query.loose])[0];
+        let places =
+            self.loaded.read().expect("no search panicked").shortlist(view, &sought, by_words);
+
+        let (sidecar, mut scored) = (sidecar(), Vec::new());
+        let _one_read = sidecar.db.unchecked_transaction()?;
+        let sql = "SELECT vector, may_be_hit FROM vectors WHERE document = ? AND passage = ?";
+        let mut select = sidecar.db.prepare_cached(sql)?;
+        for (key, document, passage) in places {
+            let row = select.query_row((key, passage), |row| <([u8; WIDTH], bool)>::try_from(row));
+            if let Some((vector, may_be_hit)) = row.optional()? {
+                let likeness = cosine(&sought, &vector.map(u8::cast_signed));
+                scored.push((likeness, document, passage, may_be_hit));
+            }
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let close = CLOSE + CLOSER_PER_TENFOLD * (view.passages as f32).log10();
+        let weight = WEIGHT_PER_WORD * query.sought.len().min(MOST_WORDS_WEIGHED) as f32;
+        let hint =
+            |(place, (likeness, document, passage, may_be_hit)): (usize, (f32, _, _, bool))| Hint {
+                document,
+                passage,
+                bonus: weight * (likeness - UNRELATED).max(0.0),
+                makes_hit: may_be_hit && likeness >= close && place < MOST_HITS && query.is_loose(),
+            };
+        Ok(scored.into_iter().enumerate().map(hint).collect())
+    }
+
+    fn load_more(&self, sidecar: &Sidecar, maker: &str) -> Result<()> {
+        let last_key = self.loaded.read().expect("no search panicked").last_key;
+        let sql =
+            "SELECT key, digest, signs FROM embedded WHERE key > ? AND +maker = ? ORDER BY key";
+        let mut select = sidecar.db.prepare_cached(sql)?;
+        let mut rows = select.query((last_key, maker))?;
+        while let Some(row) = rows.next()? {
+            let signs = bytemuck::pod_collect_to_vec(row.get_ref(2)?.as_blob()?);
+            let (key, mut loaded) = (row.get(0)?, self.loaded.write().expect("no search panicked"));
+            loaded.documents.insert(row.get(1)?, (key, signs));
+            loaded.last_key = key;
+        }
+        Ok(())
+    }
+}
+
+impl Loaded {
+    /// The passages to read in full, each after its document's row.
+    fn shortlist(
+        &self,
+        view: &View,
+        sought: &Vector,
+        by_words: &[(u32, u32)],
+    ) -> Vec<(i64, u32, u32)> {
+        let mut places = self.nearest(view, &signs(sought));
+        places.extend(by_words);
+        places.sort_unstable();
+        places.dedup();
+        let with_row = |(document, passage)| {
+            Some((self.documents.get(&view.document(document).digest)?.0, document, passage))
+        };
+        places.into_iter().filter_map(with_row).collect()
+    }
+
+    fn nearest(&self, view: &View, sought: &Signs) -> Vec<(u32, u32)> {
+        let (mut kept, mut bar, mut distances) = (BinaryHeap::new(), u16::MAX, Vec::new());
+        for (number, document) in view.visible() {
+            let Some((_, signs)) = self.documents.get(&document.digest) else { continue };
+            vector::differing_bits(signs, sought, &mut distances);
+            for (passage, &distance) in (0..).zip(&distances) {
+                if distance < bar {
+                    kept.push((distance, number, passage));
+                    if kept.len() > NEAREST {
+                        bar = kept.pop().map_or(bar, |(furthest, ..)| furthest);
+                    }
+                }
+            }
+        }
+        kept.into_iter().map(|(_, document, passage)| (document, passage)).collect()
+    }
+}
