@@ -25,7 +25,7 @@ fn check_every_page(browser: &Browser) {
     browser.go(&library.at(&format!("/recordings/{mill}/suggest")));
     browser.click("textarea");
     browser.press(" Or so.");
-    browser.click("main .actions button");
+    browser.value("document.querySelector('main form').requestSubmit()");
     browser.wait_for("location.search.includes('sent')");
     for (path, click, ready) in [
         ("/", "h1", "main"),
