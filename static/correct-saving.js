@@ -62,7 +62,8 @@ async function post(fields) {
   return send().catch(async (error) => {
     if (error.cause !== 403) throw error;
     // The editor has signed in again since this page came.
-    token.value = element("[name=form_token]", HTMLInputElement, await ask(form.action)).value;
+    const { value } = element("[name=form_token]", HTMLInputElement, await ask(form.action));
+    for (const field of document.querySelectorAll("[name=form_token]")) field.setAttribute("value", value);
     return send();
   });
 }
