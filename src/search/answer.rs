@@ -35,35 +35,23 @@ impl<'a> Answer<'a> {
         mut query: Query,
         request: &Request,
     ) -> Result<Self> {
-        let mut found = view.look_up(&query)?;
-        let mut clues = Vec::new();
-        if request.possible {
-            view.add_possible(&query, &mut found)?;
-            clues = view.gram_clues(&query)?;
-        }
-        let wanted: Vec<&Found> =
-            found.iter().filter(|found| found.role != Role::Excludes).collect();
-        clues.extend(wanted.windows(2).map(|two| Clue {
-            occurrences: near(&two[0].said, &two[1].said, PAIR_GAP).collect(),
-            weight: PAIR,
-        }));
-        let mut ranking = rank(&view, &query.condition, &found, &clues);
-        if request.related {
-            let mut passages = Vec::new();
-            for passage in best(ranking.passages.iter(), FEEDBACK_PASSAGES) {
-                let recording = &view.recordings[view.document(passage.document).recording];
-                passages
-                    .extend(archive.passage_words(recording, passage.number..passage.number + 1)?);
-            }
-            view.add_related(&passages, &mut query, &mut found)?;
-            ranking = rank(&view, &query.condition, &found, &clues);
-        }
+        let meaning = index.meaning.as_ref().filter(|_| request.meaning);
+        let meaning = meaning.map(|meaning| meaning.for_query(&query)).transpose()?.flatten();
+        let (loose, mut nearest) = (query.loose.clone(), None);
+        let mut by_words = || by_words(archive, &view, &mut query, request);
+        let (found, mut ranking) = match meaning {
+            None => by_words(),
+            Some(meaning) => meaning.threads.in_place_scope(|scope| {
+                scope.spawn(|_| nearest = Some(meaning.nearest(&view, &loose)));
+                by_words()
+            }),
+        }?;
         if request.meaning {
-            let best = best(ranking.passages.iter(), BEST_BY_WORDS);
-            let by_words: Vec<_> = best.iter().map(|one| (one.document, one.number)).collect();
             let mut hints = index.expansion_hints(&view, &query)?;
-            if let Some(meaning) = &index.meaning {
-                hints.extend(meaning.hints(&view, &query, &by_words)?);
+            if let Some((meaning, nearest)) = meaning.zip(nearest.transpose()?) {
+                let best = best(ranking.passages.iter(), BEST_BY_WORDS);
+                let places = best.iter().map(|one| (one.document, one.number));
+                hints.extend(meaning.hints(&view, &query, nearest, places)?);
             }
             ranking.add_hints(&view, hints);
         }
@@ -124,6 +112,36 @@ impl<'a> Answer<'a> {
             catalogue_match: ranked.catalogue_match,
         })
     }
+}
+
+fn by_words(
+    archive: &Archive,
+    view: &View,
+    query: &mut Query,
+    request: &Request,
+) -> Result<(Vec<Found>, Ranking)> {
+    let mut found = view.look_up(query)?;
+    let mut clues = Vec::new();
+    if request.possible {
+        view.add_possible(query, &mut found)?;
+        clues = view.gram_clues(query)?;
+    }
+    let wanted: Vec<&Found> = found.iter().filter(|found| found.role != Role::Excludes).collect();
+    clues.extend(wanted.windows(2).map(|two| Clue {
+        occurrences: near(&two[0].said, &two[1].said, PAIR_GAP).collect(),
+        weight: PAIR,
+    }));
+    let mut ranking = rank(view, &query.condition, &found, &clues);
+    if request.related {
+        let mut passages = Vec::new();
+        for passage in best(ranking.passages.iter(), FEEDBACK_PASSAGES) {
+            let recording = &view.recordings[view.document(passage.document).recording];
+            passages.extend(archive.passage_words(recording, passage.number..passage.number + 1)?);
+        }
+        view.add_related(&passages, query, &mut found)?;
+        ranking = rank(view, &query.condition, &found, &clues);
+    }
+    Ok((found, ranking))
 }
 
 /// Of equals, the one that comes first.

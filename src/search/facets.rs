@@ -1,6 +1,6 @@
 //! Narrowing results by what the catalogue says, and counting them by it.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -31,22 +31,23 @@ pub struct Facet<T> {
 /// What one recording is filtered by. Names are numbers, which are quicker to count.
 struct Card {
     years: Option<RangeInclusive<i16>>,
-    /// Its speakers, collection and languages.
-    names: [Vec<u32>; 3],
+    /// Where its speakers, collection and languages are among all the cards' numbers.
+    names: [Range<u32>; 3],
 }
 
 pub struct Cards {
     cards: Vec<Card>,
+    numbers: Vec<u32>,
     names: Vec<String>,
 }
 
 impl Cards {
     pub fn of(recordings: &[Recording]) -> Self {
-        let (mut names, mut numbers) = (Vec::new(), HashMap::default());
+        let (mut names, mut numbers, mut known) = (Vec::new(), Vec::new(), HashMap::default());
         let mut numbered = |cell: &str, separators: &[char]| {
             let listed = cell.split(separators).map(str::trim).filter(|name| !name.is_empty());
             let number = |name: &str| {
-                *numbers.entry(name.to_lowercase()).or_insert_with(|| {
+                *known.entry(name.to_lowercase()).or_insert_with(|| {
                     names.push(name.to_owned());
                     names.len() as u32 - 1
                 })
@@ -54,7 +55,8 @@ impl Cards {
             let mut listed: Vec<u32> = listed.map(number).collect();
             listed.sort_unstable();
             listed.dedup();
-            listed
+            numbers.extend(&listed);
+            (numbers.len() - listed.len()) as u32..numbers.len() as u32
         };
         let card = |Recording { description, dates, .. }: &Recording| Card {
             years: dates
@@ -65,7 +67,7 @@ impl Cards {
                 numbered(&description.language, &[';', '|']),
             ],
         };
-        Self { cards: recordings.iter().map(card).collect(), names }
+        Self { cards: recordings.iter().map(card).collect(), numbers, names }
     }
 
     /// Keeps those of `found` that pass. `about` gives the number of one's recording, and of its hits.
@@ -86,10 +88,12 @@ impl Cards {
         found.retain(|one| {
             let (recording, hits) = about(one);
             let card = &self.cards[recording];
+            let numbers =
+                card.names.clone().map(|at| &self.numbers[at.start as usize..at.end as usize]);
             let count = |tally: &mut (usize, usize)| *tally = (tally.0 + 1, tally.1 + hits);
             let named = [0, 1, 2].map(|kind| {
                 let has_one =
-                    |wanted: &Vec<bool>| card.names[kind].iter().any(|&name| wanted[name as usize]);
+                    |wanted: &Vec<bool>| numbers[kind].iter().any(|&name| wanted[name as usize]);
                 wanted[kind].as_ref().is_none_or(has_one)
             });
             let dated = is_dated(card, filters);
@@ -99,7 +103,7 @@ impl Cards {
                 decades_of(span).for_each(|decade| count(decades.entry(decade).or_default()));
             }
             for kind in (0..3).filter(|&kind| failed == usize::from(!named[kind])) {
-                card.names[kind].iter().for_each(|&name| count(&mut names[kind][name as usize]));
+                numbers[kind].iter().for_each(|&name| count(&mut names[kind][name as usize]));
             }
             failed == 0
         });

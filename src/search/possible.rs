@@ -158,12 +158,23 @@ fn guessed(occurrences: Vec<Occurrence>, weight: f32) -> impl Iterator<Item = Oc
 
 /// Whether the transcript has the very word somewhere in a guess's tokens.
 fn is_sure_at(said: &[Occurrence], guess: &Occurrence) -> bool {
-    let from_there = said[said.partition_point(|one| one.place() < guess.place())..].iter();
-    from_there.take_while(|one| one.place() < (guess.document, guess.end())).any(|one| one.sure)
+    starts_sure(&said[said.partition_point(|one| one.place() < guess.place())..], guess)
+}
+
+fn starts_sure(from_there: &[Occurrence], guess: &Occurrence) -> bool {
+    from_there
+        .iter()
+        .take_while(|one| one.place() < (guess.document, guess.end()))
+        .any(|one| one.sure)
 }
 
 fn add(said: &mut Vec<Occurrence>, mut guesses: Vec<Occurrence>) {
-    guesses.retain(|guess| !is_sure_at(said, guess));
+    guesses.sort_by_key(Occurrence::place);
+    let mut ahead = &said[..];
+    guesses.retain(|guess| {
+        ahead = &ahead[ahead.iter().take_while(|one| one.place() < guess.place()).count()..];
+        !starts_sure(ahead, guess)
+    });
     if !guesses.is_empty() {
         said.extend(guesses);
         settle(said);

@@ -102,22 +102,21 @@ impl<'a> Cursor<'a> {
         document: &Document,
         maker: Option<&Found>,
         per_passage: f32,
-        tallies: &mut [Tally],
+        tallies: &mut Tallies,
     ) -> f32 {
-        let (mut passage, mut count, mut total) = (0, 0.0, 0.0);
-        for (at, one) in self.here.iter().enumerate() {
-            passage +=
-                document.starts[passage + 1..].iter().take_while(|&&start| start <= one.at).count();
-            let (tally, end) = (&mut tallies[passage], document.starts[passage + 1]);
-            if let Some(kind) = maker.map(|found| found.kind(one)) {
-                tally.kind = Some(tally.kind.map_or(kind, |other| other.min(kind)));
+        let (mut rest, mut total) = (self.here, 0.0);
+        while let Some(first) = rest.first() {
+            let passage = document.passage_at(first.at);
+            let (start, end) = (document.starts[passage], document.starts[passage + 1]);
+            let (tally, mut count) = (tallies.of(passage), 0.0);
+            while let Some((one, later)) = rest.split_first().filter(|(one, _)| one.at < end) {
+                if let Some(kind) = maker.map(|found| found.kind(one)) {
+                    tally.kind = Some(tally.kind.map_or(kind, |other| other.min(kind)));
+                }
+                (count, rest) = (count + one.weight, later);
             }
-            count += one.weight;
-            if self.here.get(at + 1).is_none_or(|next| next.at >= end) {
-                let length = (end - document.starts[passage]) as f32;
-                tally.score += self.weight.0 * saturated(count, length * per_passage);
-                (total, count) = (total + count, 0.0);
-            }
+            tally.score += self.weight.0 * saturated(count, (end - start) as f32 * per_passage);
+            total += count;
         }
         total
     }
@@ -141,6 +140,35 @@ struct Tally {
     kind: Option<Match>,
 }
 
+/// The tallies of one document. Few of its passages have one, so a bit says which.
+#[derive(Default)]
+struct Tallies {
+    all: Vec<Tally>,
+    touched: Vec<u64>,
+}
+
+impl Tallies {
+    fn of(&mut self, passage: usize) -> &mut Tally {
+        if passage >= self.all.len() {
+            self.all.resize(passage + 1, Tally::default());
+            self.touched.resize(passage / 64 + 1, 0);
+        }
+        self.touched[passage / 64] |= 1 << (passage % 64);
+        &mut self.all[passage]
+    }
+
+    /// Hands them over in order, and is then ready for the next document.
+    fn drain(&mut self, passages: usize, mut take: impl FnMut(u32, Tally)) {
+        for (word, bits) in self.touched.iter_mut().take(passages.div_ceil(64)).enumerate() {
+            while *bits != 0 {
+                let passage = word * 64 + bits.trailing_zeros() as usize;
+                take(passage as u32, std::mem::take(&mut self.all[passage]));
+                *bits &= *bits - 1;
+            }
+        }
+    }
+}
+
 /// The recordings that meet `condition`, which numbers the things `found`, in the order of their documents.
 pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue]) -> Ranking {
     let weight = |found: &Found| match found.role {
@@ -156,7 +184,10 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
     let [per_passage, per_recording] = [view.passages, view.recordings.len()]
         .map(|count| count as f32 / view.tokens.max(1) as f32);
 
-    let (mut ranking, mut tallies) = (Ranking::default(), Vec::new());
+    let (mut ranking, mut tallies) = (Ranking::default(), Tallies::default());
+    ranking
+        .passages
+        .reserve(found.iter().map(|one| one.said.len()).sum::<usize>().min(view.passages));
     for (number, document) in view.visible() {
         said.iter_mut().chain(&mut catalogued).for_each(|cursor| cursor.turn_to(number));
         let has = |sought: usize, surely: bool| {
@@ -166,13 +197,11 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
         if !condition.holds(false, &has) {
             continue;
         }
-        tallies.clear();
-        tallies.resize(document.passages(), Tally::default());
         let mut whole = 0.0;
         for (list, cursor) in said.iter().enumerate().filter(|(_, one)| !one.here.is_empty()) {
             let maker = found.get(list).filter(|found| found.role == Role::MakesHit);
             let count = cursor.tally(document, maker, per_passage, &mut tallies);
-            whole += cursor.weight.1 * saturated(count, document.tokens() as f32 * per_recording);
+            whole += cursor.weight.1 * saturated(count, document.tokens as f32 * per_recording);
         }
         let in_catalogue =
             || catalogued.iter().filter(|cursor| !cursor.here.is_empty() && cursor.weight.1 > 0.0);
@@ -181,10 +210,14 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
             .sum::<f32>();
 
         let first = ranking.passages.len();
-        ranking.passages.extend((0..).zip(&tallies).filter_map(|(passage, tally)| {
-            let standing = Standing { kind: tally.kind?, score: whole + tally.score };
-            Some(RankedPassage { document: number, number: passage, standing })
-        }));
+        tallies.drain(document.passages(), |passage, Tally { score, kind }| {
+            let standing = kind.map(|kind| Standing { kind, score: whole + score });
+            ranking.passages.extend(standing.map(|standing| RankedPassage {
+                document: number,
+                number: passage,
+                standing,
+            }));
+        });
         let standings = || ranking.passages[first..].iter().map(|passage| passage.standing);
         let unsure = standings().map(|standing| standing.kind).min().max(Some(Match::Possible));
         let kind = unsure.filter(|_| !condition.holds(true, &has)).unwrap_or(Match::Exact);

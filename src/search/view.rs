@@ -58,21 +58,24 @@ pub struct Document {
     pub recording: usize,
     /// The position at which each passage starts, and then the end of the last.
     pub starts: Box<[u32]>,
+    pub tokens: u32,
     /// Tells its words from any others, in any copy of the archive.
     pub digest: String,
 }
 
 impl Document {
     pub fn passage_at(&self, position: u32) -> usize {
-        self.starts.partition_point(|&start| start <= position) - 1
+        // Passages are much of a length, so a guess is close, and touches less memory than halving does.
+        let mut passage =
+            (u64::from(position) * self.passages() as u64 / u64::from(self.tokens)) as usize;
+        while self.starts[passage] > position {
+            passage -= 1;
+        }
+        passage + self.starts[passage + 1..].iter().take_while(|&&start| start <= position).count()
     }
 
     pub fn passages(&self) -> usize {
         self.starts.len() - 1
-    }
-
-    pub fn tokens(&self) -> u32 {
-        self.starts[self.passages()]
     }
 }
 
@@ -109,7 +112,8 @@ impl View {
                 let visible = numbers.get(&transcript).filter(|_| !segment.is_deleted(number));
                 documents.push(visible.map(|&recording| Document {
                     recording,
-                    starts: [0].into_iter().chain(ends).collect(),
+                    starts: [0].into_iter().chain(ends.clone()).collect(),
+                    tokens: ends.last().unwrap_or(0),
                     digest: format!(
                         "{}/{transcript}/{:x}",
                         recordings[recording].id,
@@ -119,7 +123,7 @@ impl View {
             }
         }
         let passages = documents.iter().flatten().map(Document::passages).sum();
-        let tokens = documents.iter().flatten().map(|document| u64::from(document.tokens())).sum();
+        let tokens = documents.iter().flatten().map(|document| u64::from(document.tokens)).sum();
         Ok(Self {
             searcher,
             fields,

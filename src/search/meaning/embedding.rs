@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::params;
 
-use super::{Embedder, Purpose, Vector, WIDTH, signs};
+use super::{Embedder, Purpose, Ready, Vector, WIDTH, signs};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::files::fingerprint;
 use crate::nn::Preparation;
@@ -46,7 +46,7 @@ impl Index {
             meaning.source.load::<Embedder>(&mut |step| report(Embedding::Model(step)))?;
             Sidecar::open_or_create(&self.folder)?;
         }
-        let Some((embedder, _)) = meaning.ready()? else { return Ok(true) };
+        let Some(Ready { embedder, .. }) = meaning.ready()? else { return Ok(true) };
         let embed = |texts: &[&[String]]| embedder.embed(Purpose::Passage, texts);
         self.embed_with(archive, embedder.maker(), &embed, report)
     }

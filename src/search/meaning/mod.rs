@@ -13,6 +13,7 @@ use std::sync::{Mutex, OnceLock, RwLock};
 
 use anyhow::Result;
 use foldhash::HashMap;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use rusqlite::OptionalExtension;
 
 use super::hints::Hint;
@@ -20,7 +21,7 @@ use super::query::Query;
 use super::sidecar::Sidecar;
 use super::view::View;
 use crate::nn::{ModelSource, vector};
-use crate::text::is_slur;
+use crate::text::{is_slur, is_stop_word};
 pub use embedding::Embedding;
 pub use model::{Embedder, Purpose, Vector, WIDTH, cosine};
 
@@ -56,39 +57,73 @@ struct Loaded {
 pub struct Meaning {
     source: ModelSource,
     archive: PathBuf,
-    ready: OnceLock<(Embedder, Mutex<Sidecar>)>,
+    ready: OnceLock<Ready>,
+}
+
+pub struct Ready {
+    embedder: Embedder,
+    sidecar: Mutex<Sidecar>,
     loaded: RwLock<Loaded>,
+    /// Its own, so that a search never queues behind an ingest.
+    pub threads: ThreadPool,
+}
+
+/// A query's vector, and the documents and numbers of the passages whose signs are most like its own.
+pub struct Nearest {
+    sought: Vector,
+    places: Vec<(u32, u32)>,
 }
 
 impl Meaning {
     pub fn new(source: ModelSource, archive: &Path) -> Self {
-        Self { source, archive: archive.into(), ready: OnceLock::new(), loaded: RwLock::default() }
+        Self { source, archive: archive.into(), ready: OnceLock::new() }
     }
 
     /// A search never waits for a download: until there is a model and vectors, it goes by words.
-    fn ready(&self) -> Result<Option<&(Embedder, Mutex<Sidecar>)>> {
+    fn ready(&self) -> Result<Option<&Ready>> {
         if self.ready.get().is_none()
             && let Some(sidecar) = Sidecar::open(&self.archive)?
             && let Some(embedder) = self.source.ready()?
         {
-            self.ready.get_or_init(|| (embedder, Mutex::new(sidecar)));
+            let (sidecar, threads) = (Mutex::new(sidecar), ThreadPoolBuilder::new().build()?);
+            self.ready.get_or_init(|| Ready {
+                embedder,
+                sidecar,
+                loaded: RwLock::default(),
+                threads,
+            });
         }
         Ok(self.ready.get())
     }
 
-    /// `by_words` are the documents and numbers of the passages that have ranked best so far.
-    pub fn hints(&self, view: &View, query: &Query, by_words: &[(u32, u32)]) -> Result<Vec<Hint>> {
-        if query.loose.is_empty() || query.loose.iter().any(|word| is_slur(word)) {
-            return Ok(Vec::new());
-        }
-        let Some((embedder, sidecar)) = self.ready()? else { return Ok(Vec::new()) };
-        let sidecar = || sidecar.lock().expect("no search panicked");
-        self.load_more(&sidecar(), embedder.maker())?;
-        let sought = embedder.embed(Purpose::Query, &[&query.loose])[0];
-        let places =
-            self.loaded.read().expect("no search panicked").shortlist(view, &sought, by_words);
+    /// Quoted phrases mean only themselves, and nothing is offered for a slur.
+    pub fn for_query(&self, query: &Query) -> Result<Option<&Ready>> {
+        let has_meaning = !query.loose.is_empty() && !query.loose.iter().any(|word| is_slur(word));
+        if has_meaning { self.ready() } else { Ok(None) }
+    }
+}
 
-        let (sidecar, mut scored) = (sidecar(), Vec::new());
+impl Ready {
+    pub fn nearest(&self, view: &View, words: &[String]) -> Result<Nearest> {
+        self.load_more(&self.sidecar.lock().expect("no search panicked"))?;
+        let sought = self.embedder.embed(Purpose::Query, &[words])[0];
+        let places = self.loaded.read().expect("no search panicked").nearest(view, &signs(&sought));
+        Ok(Nearest { sought, places })
+    }
+
+    /// Weighs the nearest passages, and those that have ranked best `by_words`.
+    pub fn hints(
+        &self,
+        view: &View,
+        query: &Query,
+        nearest: Nearest,
+        by_words: impl Iterator<Item = (u32, u32)>,
+    ) -> Result<Vec<Hint>> {
+        let Nearest { sought, mut places } = nearest;
+        places.extend(by_words);
+        let places = self.loaded.read().expect("no search panicked").with_rows(view, places);
+
+        let (sidecar, mut scored) = (self.sidecar.lock().expect("no search panicked"), Vec::new());
         let _one_read = sidecar.db.unchecked_transaction()?;
         let sql = "SELECT vector, may_be_hit FROM vectors WHERE document = ? AND passage = ?";
         let mut select = sidecar.db.prepare_cached(sql)?;
@@ -101,7 +136,9 @@ impl Meaning {
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let close = CLOSE + CLOSER_PER_TENFOLD * (view.passages as f32).log10();
-        let weight = WEIGHT_PER_WORD * query.sought.len().min(MOST_WORDS_WEIGHED) as f32;
+        let weight = WEIGHT_PER_WORD
+            * query.loose.iter().filter(|word| !is_stop_word(word)).count().min(MOST_WORDS_WEIGHED)
+                as f32;
         let hint =
             |(place, (likeness, document, passage, may_be_hit)): (usize, (f32, _, _, bool))| Hint {
                 document,
@@ -112,12 +149,12 @@ impl Meaning {
         Ok(scored.into_iter().enumerate().map(hint).collect())
     }
 
-    fn load_more(&self, sidecar: &Sidecar, maker: &str) -> Result<()> {
+    fn load_more(&self, sidecar: &Sidecar) -> Result<()> {
         let last_key = self.loaded.read().expect("no search panicked").last_key;
         let sql =
             "SELECT key, digest, signs FROM embedded WHERE key > ? AND +maker = ? ORDER BY key";
         let mut select = sidecar.db.prepare_cached(sql)?;
-        let mut rows = select.query((last_key, maker))?;
+        let mut rows = select.query((last_key, self.embedder.maker()))?;
         while let Some(row) = rows.next()? {
             let signs = bytemuck::pod_collect_to_vec(row.get_ref(2)?.as_blob()?);
             let (key, mut loaded) = (row.get(0)?, self.loaded.write().expect("no search panicked"));
@@ -129,15 +166,8 @@ impl Meaning {
 }
 
 impl Loaded {
-    /// The passages to read in full, each after its document's row.
-    fn shortlist(
-        &self,
-        view: &View,
-        sought: &Vector,
-        by_words: &[(u32, u32)],
-    ) -> Vec<(i64, u32, u32)> {
-        let mut places = self.nearest(view, &signs(sought));
-        places.extend(by_words);
+    /// Each once, after its document's row.
+    fn with_rows(&self, view: &View, mut places: Vec<(u32, u32)>) -> Vec<(i64, u32, u32)> {
         places.sort_unstable();
         places.dedup();
         let with_row = |(document, passage)| {
