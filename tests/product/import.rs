@@ -42,7 +42,7 @@ fn typed_text_is_kept_as_written_timed_and_searchable() {
     let (desk, _) = desk();
     desk.write("oh-1_Transcript.txt", TYPED);
     let imported = &desk.json(&["import", "oh-1_Transcript.txt"])["imported"][0];
-    assert_eq!((&imported["words"], &imported["placed"]), (&json!(26), &json!(24)));
+    assert_eq!((&imported["words"], &imported["placed"]), (&json!(27), &json!(25)));
     let words = stored(&desk);
     assert!(hearken::transcript::text_of(&words).contains("in 1941, [laughs] and Father"));
     let name = words.iter().find(|word| word.text == "Kowalski").unwrap();

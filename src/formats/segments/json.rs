@@ -1,8 +1,10 @@
 //! The JSON of Whisper, WhisperX and whisper.cpp, and Hearken's own, which is shaped like Whisper's.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use regex::Regex;
 use serde::Deserialize;
 
 use super::{About, Detail, Item, Script, Segment, Written, ms_of, span};
@@ -62,7 +64,11 @@ struct Other {
 }
 
 pub fn read(text: &str) -> Result<Vec<Script>> {
-    let transcripts: Vec<Transcript> = (serde_json::Deserializer::from_str(text).into_iter())
+    // Python writes NaN, which JSON lacks, for a time that WhisperX could not find.
+    static NAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(\w":\s*)NaN\b"#).expect("a valid pattern"));
+    let text = NAN.replace_all(text, "${1}null");
+    let transcripts: Vec<Transcript> = (serde_json::Deserializer::from_str(&text).into_iter())
         .collect::<Result<_, _>>()
         .context("it is not a transcript in JSON")?;
     // A lone transcript goes by its file's name, which people can see and change.
@@ -104,7 +110,8 @@ impl Part {
         });
         let mut parts: Vec<&Part> = self.words.iter().flatten().chain(pieces).collect();
         // Where words begin with a space, a part without one carries on the word before.
-        let spaced = parts.iter().any(|part| part.text.starts_with(' '));
+        let starts = parts.iter().filter(|part| part.text.starts_with(' ')).count();
+        let spaced = starts > 0 && (self.words.is_none() || starts * 2 >= parts.len());
         let has_words = !parts.is_empty();
         parts.extend((!has_words).then_some(self));
         let mut words = Vec::<Written>::new();

@@ -32,13 +32,17 @@ fn without_stamps(text: &str) -> String {
 }
 
 /// How often each possible name begins a line.
-pub struct Speakers<'a>(HashMap<&'a str, usize>);
+pub struct Speakers<'a> {
+    counts: HashMap<&'a str, usize>,
+    /// Some name comes again, so the typist labels turns.
+    is_dialogue: bool,
+}
 
 impl<'a> Speakers<'a> {
     pub fn in_lines(lines: impl Iterator<Item = &'a str>) -> Self {
         let mut counts = HashMap::new();
         lines.filter_map(label).for_each(|(name, _)| *counts.entry(name).or_default() += 1);
-        Self(counts)
+        Self { is_dialogue: counts.values().any(|count| *count > 1), counts }
     }
 
     pub fn segment(&self, line: &str) -> Segment {
@@ -48,11 +52,13 @@ impl<'a> Speakers<'a> {
     }
 
     /// The speaker, if any, and the speech. "Remember: vote" is all speech, so a name must be in
-    /// capitals before speech that is not, or else come again.
+    /// capitals before speech that is not, or come again, or stand before a sentence in a dialogue.
     pub fn split<'b>(&self, line: &'b str) -> (&'b str, &'b str) {
         let is_name = |(name, speech): &(&str, &str)| {
             let stands_out = speech.trim().is_empty() || speech.contains(char::is_lowercase);
-            (stands_out && !name.contains(char::is_lowercase)) || self.0.get(name) > Some(&1)
+            (stands_out && !name.contains(char::is_lowercase))
+                || self.counts.get(name) > Some(&1)
+                || self.is_dialogue && speech.trim_start().starts_with(char::is_uppercase)
         };
         label(line).filter(is_name).unwrap_or(("", line))
     }

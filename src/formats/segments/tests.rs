@@ -29,10 +29,10 @@ fn captions_lose_their_headers_notes_numbers_and_tags() {
 
 #[test]
 fn speakers_names_are_not_speech() {
-    let text = "Mrs. Lane: Yes.\nQ: At 9:30?\n\nMrs. Lane: No.\nRemember: vote (1941)";
+    let text = "Mrs. Lane: Yes.\nQ: At 9:30?\n\nMrs. Lane: No.\nTom: Hello.\nRemember: vote (1941)";
     assert_eq!(
         shown("a.txt", text),
-        ["Mrs. Lane|Yes.", "Q|At 9:30?", "Mrs. Lane|No.", "|Remember: vote (1941)"]
+        ["Mrs. Lane|Yes.", "Q|At 9:30?", "Mrs. Lane|No.", "Tom|Hello.", "|Remember: vote (1941)"]
     );
 }
 
@@ -124,8 +124,8 @@ fn each_kind_of_whisper_gives_its_words() {
     let word = &scripts("a.json", whisper)[0].words().0[0];
     assert_eq!((word.end_ms, word.confidence), (3000, 0.5));
     let whisper_x = r#"{"segments": [{"start": 0, "end": 3, "text": "", "speaker": "S1", "words": [
-        {"word": "In", "start": 1, "end": 2, "score": 0.5, "speaker": "S2"}, {"word": "1941"}]}]}"#;
-    assert_eq!(existing("a.json", whisper_x), "S2/In@1000 S1/1941");
+        {"word": "In", "start": 1, "end": 2, "score": 0.5, "speaker": "S2"}, {"word": "1941"}, {"word": "or", "start": NaN, "end": NaN}]}]}"#;
+    assert_eq!(existing("a.json", whisper_x), "S2/In@1000 S1/1941 S1/or");
     let cpp = r#"{"transcription": [{"offsets": {"from": 0, "to": 900}, "text": " Ask", "tokens": [
         {"text": "[_BEG_]"}, {"text": " As", "offsets": {"from": 320, "to": 400}, "p": 0.9}, {"text": "k"}]}]}"#;
     assert_eq!(existing("a.json", cpp), "Ask@320");
@@ -156,4 +156,20 @@ fn ohms_sync_points_become_cues_and_its_index_chapters() {
     assert_eq!(starts, [0, 120_000, 120_000, 240_000]);
     let chapter = &script.about.chapters[0];
     assert_eq!((chapter.start_ms, chapter.title.as_str()), (61_000, "School"));
+}
+
+#[test]
+fn pages_lose_their_heads_and_numbers_and_keep_their_turns() {
+    let page = |number| {
+        format!(
+            "Oral History 12\n{number}\nQ: {}?\nLANE: {}\x0c",
+            "Why ".repeat(number).trim(),
+            "No. ".repeat(number)
+        )
+    };
+    let words = existing("a.txt", &(1..=3).map(page).collect::<String>());
+    assert!(
+        words.starts_with("Q/Why? LANE/No. Q/Why Q/Why?") && !words.contains("Oral"),
+        "{words}"
+    );
 }

@@ -102,7 +102,7 @@ fn hear(
             "it has no word times; give the recording first and the text second"
         );
         words.retain(|word| !word.unplaced);
-        let duration_ms = script.duration_ms.unwrap_or(span_ms(&words).end);
+        let duration_ms = script.duration_ms.unwrap_or(0).max(span_ms(&words).end);
         return Ok((words, duration_ms));
     }
     require_ffmpeg()?;

@@ -55,7 +55,9 @@ fn is_page_number(line: &str) -> bool {
 fn edges(lines: &[Line], is_number: &[bool]) -> (Vec<bool>, usize) {
     let mut pages = vec![Vec::new()];
     for (place, line) in lines.iter().enumerate() {
-        if is_number[place] || line.before == Gap::Page {
+        // A PDF may draw a page's number straight after its head.
+        let follows_head = place > 0 && lines[place - 1].before == Gap::Page;
+        if is_number[place] && !follows_head || line.before == Gap::Page {
             pages.push(Vec::new());
         }
         pages.last_mut().expect("there is a page").extend((!is_number[place]).then_some(place));

@@ -27,6 +27,9 @@ fn check_every_page(browser: &Browser) {
     browser.press(" Or so.");
     browser.value("document.querySelector('main form').requestSubmit()");
     browser.wait_for("location.search.includes('sent')");
+    let imported = format!("/desk/recordings/{mill}/transcript");
+    library.desk.write("stuck.txt", "Thanks for watching. ".repeat(50));
+    library.desk.json(&["import", "stuck.txt", "--force", "--recording", mill]);
     for (path, click, ready) in [
         ("/", "h1", "main"),
         ("/help", "h1", "main"),
@@ -45,6 +48,8 @@ fn check_every_page(browser: &Browser) {
         (&format!("{desk}/history"), "h1", "ins"),
         ("/desk/replace?find=harbour&with=harbor", ".hear", ".player:not([hidden])"),
         ("/desk/suggestions", "summary", "ins"),
+        ("/desk/transcripts", "h1", ".rows"),
+        (&imported, "h1", ".panel"),
         ("/nothing", "h1", "main"),
     ] {
         browser.go(&library.at(path));
