@@ -126,8 +126,10 @@ impl<'a> Beside<'a> {
         };
         let sound = Sound::of(audio)?;
         if !sound.bears_out(&words, script.duration_ms) {
-            self.report
-                .note(&offer.path, "its times may be another recording's, so it will be checked");
+            self.report.note(
+                &offer.path,
+                "its times alone do not show that it fits, so it will be checked by recognition",
+            );
             return Ok(None);
         }
         let timed = time(&script, &offer.source(), None, sound.decoded.duration_ms)?;

@@ -13,11 +13,9 @@ const SAME_LENGTH_MS: u32 = 250;
 /// The last word may end this long after the sound, or this long and a fifth of the sound before it.
 const OVERRUN_MS: u32 = 2_000;
 const RUN_OUT_MS: u32 = 10_000;
-/// Words' ends are rough, so a pause begins and ends this far from them.
-const MARGIN_MS: u32 = 150;
-/// With this much of pauses to go by, speech must be this many times as loud as they are.
-const ENOUGH_PAUSE_MS: usize = 2_000;
-const LOUDER: f32 = 1.3;
+/// Pauses must be this many standard deviations quieter than they are when moved to other times.
+const QUIETER: f64 = 3.5;
+const SHIFTS: usize = 64;
 
 pub struct Sound {
     pub decoded: Decoded,
@@ -43,48 +41,57 @@ impl Sound {
             return declared_ms.abs_diff(duration_ms) <= SAME_LENGTH_MS;
         }
         let earliest = (duration_ms - duration_ms / 5).saturating_sub(RUN_OUT_MS);
-        if !(earliest..=duration_ms + OVERRUN_MS).contains(&span_ms(words).end) {
-            return false;
-        }
-        let peaks = |start_ms: u32, end_ms: u32| {
-            let frames = (start_ms / FRAME_MS) as usize..(end_ms / FRAME_MS) as usize;
-            self.peaks.get(frames).unwrap_or_default()
-        };
-        let pauses =
-            words.windows(2).filter(|pair| !pair[0].unplaced && !pair[1].unplaced).map(|pair| {
-                peaks(pair[0].end_ms + MARGIN_MS, pair[1].start_ms.saturating_sub(MARGIN_MS))
-            });
-        let (pause_frames, pause) = mean(pauses);
-        let (_, speech) = mean(words.iter().map(|word| peaks(word.start_ms, word.end_ms)));
-        pause_frames * (FRAME_MS as usize) < ENOUGH_PAUSE_MS || speech > LOUDER * pause
+        (earliest..=duration_ms + OVERRUN_MS).contains(&span_ms(words).end)
+            && self.is_quiet_between(words)
     }
-}
 
-/// How many values there are, and their mean.
-fn mean<'a>(parts: impl Iterator<Item = &'a [f32]>) -> (usize, f32) {
-    let (count, sum) = parts.flatten().fold((0, 0.0), |(n, sum), &x| (n + 1, sum + f64::from(x)));
-    (count, (sum / count.max(1) as f64) as f32)
+    /// False also where there are too few pauses to tell.
+    fn is_quiet_between(&self, words: &[Word]) -> bool {
+        let frames = |start_ms: u32, end_ms: u32| {
+            let end = (end_ms.div_ceil(FRAME_MS) as usize).min(self.peaks.len());
+            end.min((start_ms / FRAME_MS) as usize)..end
+        };
+        let mut is_pause = vec![true; self.peaks.len()];
+        words.iter().for_each(|word| is_pause[frames(word.start_ms, word.end_ms)].fill(false));
+        // Any tape is quiet before and after its speech.
+        let speech = span_ms(words);
+        let speech = frames(speech.start, speech.end);
+        let (is_pause, peaks) = (&is_pause[speech.clone()], &self.peaks[speech]);
+        let loudness = |shift: usize| -> f64 {
+            let shifted = peaks.iter().cycle().skip(peaks.len() * shift / SHIFTS);
+            let pauses = is_pause.iter().zip(shifted).filter(|(is_pause, _)| **is_pause);
+            pauses.map(|(_, peak)| f64::from(peak.sqrt())).sum()
+        };
+        let others: Vec<f64> = (1..SHIFTS).map(loudness).collect();
+        let mean = others.iter().sum::<f64>() / others.len() as f64;
+        let variance = others.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / others.len() as f64;
+        mean - loudness(0) > QUIETER * variance.sqrt()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// A minute of words, with a pause after some.
+    fn tape(seed: u64) -> Vec<Word> {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let word = |start_ms| Word { start_ms, end_ms: start_ms + 400, ..Word::default() };
+        (0..60_000).step_by(400).filter(|_| random.u8(..5) > 0).map(word).collect()
+    }
+
     #[test]
     fn words_must_end_with_the_sound_and_pause_where_it_is_quiet() {
-        // A second of speech and a second of hiss, for a minute.
-        let peaks = (0..1200).map(|frame| if frame % 40 < 20 { 0.5 } else { 0.1 }).collect();
+        let words = tape(1);
+        let is_said = |ms: u32| words.iter().any(|word| (word.start_ms..word.end_ms).contains(&ms));
+        let peaks = (0..1200).map(|at| if is_said(at * FRAME_MS) { 0.5 } else { 0.2 }).collect();
         let decoded = Decoded { duration_ms: 60_000, damage: None, sound_tracks: 1 };
         let sound = Sound { decoded, peaks };
-        let words = |first: u32, count: usize| -> Vec<Word> {
-            let word = |start_ms| Word { start_ms, end_ms: start_ms + 1000, ..Word::default() };
-            (first..).step_by(2000).take(count).map(word).collect()
-        };
-        assert!(sound.bears_out(&words(0, 30), None));
-        assert!(sound.bears_out(&words(0, 3), Some(60_040)));
-        assert!(!sound.bears_out(&words(0, 30), Some(61_000)));
-        for (first, count) in [(500, 30), (0, 10), (0, 40)] {
-            assert!(!sound.bears_out(&words(first, count), None), "{first} {count}");
-        }
+        assert!(sound.bears_out(&words, None));
+        assert!(sound.bears_out(&words[..3], Some(60_040)));
+        assert!(!sound.bears_out(&words, Some(61_000)));
+        assert!(!sound.bears_out(&words[..40], None));
+        assert!((2..20).all(|other| !sound.bears_out(&tape(other), None)));
+        assert!(!sound.bears_out(&[Word { end_ms: 60_000, ..Word::default() }], None));
     }
 }
