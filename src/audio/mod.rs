@@ -9,6 +9,7 @@ mod ffmpeg;
 mod levels;
 mod snr;
 mod sound;
+mod spectrum;
 mod tags;
 mod windows;
 
@@ -20,6 +21,7 @@ pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};
 pub use levels::{Levels, peak};
 pub use snr::{Noisiness, estimate_snr};
 pub use sound::Sound;
+pub use spectrum::{MelBank, Spectra};
 pub use tags::tags;
 pub use windows::{Window, Windows};
 

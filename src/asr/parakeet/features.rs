@@ -1,12 +1,8 @@
 //! Log-mel features, as the model saw them in training.
 
-use std::f64::consts::TAU;
-use std::sync::Arc;
-
-use realfft::{RealFftPlanner, RealToComplex};
 use rten_simd::SimdUnaryOp;
 
-use crate::audio::SAMPLE_RATE;
+use crate::audio::{MelBank, SAMPLE_RATE, Spectra};
 use crate::nn::vector;
 
 pub const MELS: usize = 128;
@@ -16,16 +12,9 @@ const HOP: usize = 160;
 const PREEMPHASIS: f32 = 0.97;
 const LOG_GUARD: f32 = 1.0 / (1 << 24) as f32;
 
-/// A triangle over the spectrum, from bin `first` on.
-struct Filter {
-    first: usize,
-    weights: Vec<f32>,
-}
-
 pub struct Features {
-    fft: Arc<dyn RealToComplex<f32>>,
-    window: Vec<f32>,
-    filters: Vec<Filter>,
+    spectra: Spectra,
+    bank: MelBank,
 }
 
 impl Default for Features {
@@ -36,12 +25,8 @@ impl Default for Features {
 
 impl Features {
     pub fn new() -> Self {
-        let hann = |i| (0.5 - 0.5 * (TAU * i as f64 / (WINDOW - 1) as f64).cos()) as f32;
-        Self {
-            fft: RealFftPlanner::new().plan_fft_forward(FFT),
-            window: (0..WINDOW).map(hann).collect(),
-            filters: (0..MELS).map(slaney_filter).collect(),
-        }
+        let bank = MelBank::new(MELS, FFT, 0.0..SAMPLE_RATE as f64 / 2.0);
+        Self { spectra: Spectra::hann(WINDOW, FFT), bank }
     }
 
     /// [`MELS`] values for each 10 ms, each band scaled to zero mean and unit variance.
@@ -56,21 +41,9 @@ impl Features {
         padded.extend([0.0; WINDOW / 2]);
 
         let mut mels = Vec::with_capacity(frames * MELS);
-        let (mut frame, mut spectrum) = (self.fft.make_input_vec(), self.fft.make_output_vec());
-        let (mut scratch, mut power) = (self.fft.make_scratch_vec(), [0.0; FFT / 2 + 1]);
-        for start in (0..frames).map(|index| index * HOP) {
-            frame[..WINDOW].copy_from_slice(&padded[start..start + WINDOW]);
-            frame[WINDOW..].fill(0.0);
-            vector::multiply(&mut frame, &self.window);
-            self.fft
-                .process_with_scratch(&mut frame, &mut spectrum, &mut scratch)
-                .expect("the plan's own buffers");
-            power.iter_mut().zip(&spectrum).for_each(|(power, bin)| *power = bin.norm_sqr());
-            mels.extend(self.filters.iter().map(|filter| {
-                let bins = filter.weights.iter().zip(&power[filter.first..]);
-                bins.map(|(weight, power)| weight * power).sum::<f32>() + LOG_GUARD
-            }));
-        }
+        self.spectra.each(&padded[..(frames - 1) * HOP + WINDOW], HOP, |power| {
+            mels.extend(self.bank.bands(power).map(|band| band + LOG_GUARD));
+        });
         rten_vecmath::Ln {}.map_mut(&mut mels);
         standardise(&mut mels);
         mels
@@ -95,23 +68,4 @@ fn standardise(mels: &mut [f32]) {
         vector::add_scaled(frame, &means, -1.0);
         vector::multiply(frame, &scales);
     }
-}
-
-/// Slaney's mel scale is linear up to 1 kHz (mel 15) and logarithmic above. Each triangle has unit area.
-fn slaney_filter(band: usize) -> Filter {
-    let log_step = 6.4f64.ln() / 27.0;
-    let nyquist = SAMPLE_RATE as f64 / 2.0;
-    let top = 15.0 + (nyquist / 1000.0).ln() / log_step;
-    let [low, centre, high] = [0, 1, 2].map(|offset| {
-        let mel = top * (band + offset) as f64 / (MELS + 1) as f64;
-        if mel < 15.0 { mel * 1000.0 / 15.0 } else { 1000.0 * ((mel - 15.0) * log_step).exp() }
-    });
-    let bin_width = SAMPLE_RATE as f64 / FFT as f64;
-    let first = (low / bin_width).ceil() as usize;
-    let weights = (first..=(high / bin_width) as usize).map(|bin| {
-        let hz = bin as f64 * bin_width;
-        let height = f64::min((hz - low) / (centre - low), (high - hz) / (high - centre));
-        (height.max(0.0) * 2.0 / (high - low)) as f32
-    });
-    Filter { first, weights: weights.collect() }
 }
