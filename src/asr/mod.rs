@@ -13,7 +13,7 @@ mod workers;
 pub use listen::{Draft, Heard};
 pub use scorer::{Beam, Guide, Piece, Scorer};
 pub use stitch::stitch;
-pub use workers::Workers;
+pub use workers::{Analyser, Workers};
 
 use crate::transcript::Word;
 

@@ -3,10 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use super::Recognizer;
+use crate::audio::Window;
 
 type Job = Box<dyn FnOnce(&dyn Recognizer) + Send>;
 
@@ -49,5 +50,32 @@ impl Workers {
         let (reply, result) = bounded(1);
         let _ = self.queue.send(Box::new(move |recognizer| drop(reply.send(job(recognizer)))));
         result
+    }
+}
+
+/// Studies each window of one recording on the workers' threads, beside its recognition.
+pub struct Analyser<'a, T> {
+    workers: &'a Workers,
+    analyse: Arc<dyn Fn(&Window) -> T + Send + Sync>,
+    replies: Vec<Receiver<T>>,
+}
+
+impl<'a, T: Send + 'static> Analyser<'a, T> {
+    pub fn new(
+        workers: &'a Workers,
+        analyse: impl Fn(&Window) -> T + Send + Sync + 'static,
+    ) -> Self {
+        Self { workers, analyse: Arc::new(analyse), replies: Vec::new() }
+    }
+
+    pub fn offer(&mut self, window: &Arc<Window>) {
+        let (window, analyse) = (window.clone(), self.analyse.clone());
+        self.replies.push(self.workers.submit(move |_| analyse(&window)));
+    }
+
+    /// One result for each window, in the order in which they were offered.
+    pub fn finish(self) -> Result<Vec<T>> {
+        let receive = |reply: Receiver<T>| reply.recv().context("its sound could not be analysed");
+        self.replies.into_iter().map(receive).collect()
     }
 }

@@ -28,7 +28,7 @@ pub struct Recognised {
 /// A window that greedy search may have been through already.
 enum Work {
     Drafted(Draft),
-    Unheard(Window),
+    Unheard(Arc<Window>),
 }
 
 /// Transcribes `path`, by greedy search alone if there is no `plan`, skipping the windows that an
@@ -46,8 +46,10 @@ pub fn recognise(
         earlier.last().map_or(0, |window| window.span_ms.end),
         windows.declared_duration_ms().unwrap_or(0),
     );
+    // Every window comes through here once, also those that an earlier run heard.
+    let mut next_window = || Ok(windows.next_window()?.map(Arc::new));
     let mut ahead = match plan {
-        Some(plan) if plan.can_be_tuned() => first_pass(&mut windows, workers)?,
+        Some(plan) if plan.can_be_tuned() => first_pass(&mut next_window, workers)?,
         _ => VecDeque::new(),
     };
     let focus = plan.map(|plan| Arc::new(plan.tuned(sample(&ahead))));
@@ -56,7 +58,7 @@ pub fn recognise(
     let mut pending: VecDeque<Receiver<Heard>> = VecDeque::new();
     loop {
         let work = match ahead.pop_front() {
-            None => windows.next_window()?.map(Work::Unheard),
+            None => next_window()?.map(Work::Unheard),
             Some(draft) => Some(Work::Drafted(draft)),
         };
         let last = work.is_none();
@@ -94,12 +96,15 @@ pub fn origin(recognizer: &str, plan: Option<&Plan>) -> Origin {
 }
 
 /// Drafts the first windows, which then need no second encoding.
-fn first_pass(windows: &mut Windows, workers: &Workers) -> Result<VecDeque<Draft>> {
+fn first_pass(
+    mut next_window: impl FnMut() -> Result<Option<Arc<Window>>>,
+    workers: &Workers,
+) -> Result<VecDeque<Draft>> {
     let (mut drafts, mut pending) = (VecDeque::new(), VecDeque::new());
     let receive = |reply: Receiver<Draft>| reply.recv().context(FAILED);
     while drafts.len() + pending.len() < SAMPLE_WINDOWS
         && sample(&drafts).map(|pass| pass.words.len()).sum::<usize>() < SAMPLE_WORDS
-        && let Some(window) = windows.next_window()?
+        && let Some(window) = next_window()?
     {
         pending.push_back(workers.submit(move |model| Draft::listen(model, &window)));
         while let Some(reply) = pending.pop_front_if(|reply| !reply.is_empty()) {
