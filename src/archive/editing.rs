@@ -14,27 +14,25 @@ const MAX_CELL: usize = 100_000;
 pub type Edit = (Column, String);
 
 impl Archive {
-    /// Saves the fields of `edited` that differ from the record as the editor had `seen` it. If someone
-    /// else has changed any of those meanwhile, nothing is saved and they are returned.
+    /// Saves edits to the record as the editor had `seen` it. If someone else has changed any of
+    /// those fields meanwhile, nothing is saved and they are returned.
     pub fn save_record(
         &self,
         recording: &Recording,
         seen: &Description,
-        edited: &[Edit],
+        edits: &[Edit],
     ) -> Result<Vec<Column>> {
-        let edits = edited.iter().filter(|(column, value)| tidy(value) != tidy(seen.get(column)));
-        let edits: Vec<Edit> = edits.cloned().collect();
         self.write(|db| {
             let (now, mut sources) = read(db, recording.key)?;
             let overtaken = edits.iter().filter(|(column, value)| {
-                now.get(column) != seen.get(column) && now.get(column) != tidy(value)
+                now.get(column) != seen.get(column) && now.get(column) != value
             });
             let overtaken: Vec<Column> = overtaken.map(|(column, _)| column.clone()).collect();
             if overtaken.is_empty() {
                 // The editor has had the catalogue's values in view, and has chosen.
                 sources.disputed.clear();
                 store(db, recording.key, &now, &sources)?;
-                self.edit(db, recording, &edits)?;
+                self.edit(db, recording, edits)?;
             }
             Ok(overtaken)
         })
@@ -75,10 +73,10 @@ impl Archive {
         let (mut about, mut sources) = read(db, recording.key)?;
         let mut changed = Vec::new();
         for (column, value) in edits {
-            let value = tidy(value);
-            check(column, &value)?;
+            let value = value.trim();
+            check(column, value)?;
             if about.get(column) != value {
-                about.set(column, &value);
+                about.set(column, value);
                 changed.push(column.label());
                 sources.disputed.retain(|label| label != column.label());
             }
@@ -89,11 +87,6 @@ impl Archive {
         }
         Ok(!changed.is_empty())
     }
-}
-
-/// Browsers send every line break as two characters.
-fn tidy(value: &str) -> String {
-    value.trim().replace("\r\n", "\n")
 }
 
 fn check(column: &Column, value: &str) -> Result<(), Refusal> {

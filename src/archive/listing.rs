@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use anyhow::Result;
 use rusqlite::params;
-use serde::Deserialize;
 
 use super::{Archive, Recording, Viewer};
 use crate::text::tokens;
@@ -15,11 +14,11 @@ const INTERVIEW: &str = "description ->> 'collection', coalesce(description ->> 
 const NO_IDENTIFIER: [&str; 7] = ["n/a", "na", "none", "unknown", "tbd", "tba", "0"];
 
 /// An empty field lets everything through.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Default)]
 pub struct Filter {
     /// Each is somewhere in the record, the file's name or the ID.
     pub words: String,
+    /// One of [`Self::ACCESS`].
     pub access: String,
     pub collection: String,
     /// One of [`Self::NEEDS`].
@@ -32,6 +31,7 @@ pub struct Filter {
 type Choice = (&'static str, &'static str, &'static str);
 
 impl Filter {
+    pub const ACCESS: [&str; 5] = ["public", "unpublished", "readers", "closed", "private"];
     pub const NEEDS: [Choice; 3] = [
         ("date", "No readable date", "date_latest IS NULL"),
         ("title", "No title", "coalesce(description ->> 'title', '') = ''"),
@@ -49,7 +49,7 @@ impl Filter {
         let needs = Self::NEEDS.iter().find(|(name, ..)| *name == self.needs);
         format!(
             "FROM recordings LEFT JOIN records ON recording = key WHERE {} AND {}
-             AND (?2 = '' OR access = ?2) AND (?3 = '' OR description ->> 'collection' = ?3)
+             AND (?2 = '' OR instr(access, ?2) = 1) AND (?3 = '' OR description ->> 'collection' = ?3)
              AND (?1 = '[]' OR NOT EXISTS (SELECT 1 FROM json_each(?1)
                   WHERE NOT instr(concat_ws(' ', words, lower(file_name), recordings.id), value)))",
             Viewer::Staff.may_see(),

@@ -1,5 +1,8 @@
 //! A record follows its catalogue, with gaps filled from its file's tags, except where staff edited it.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -7,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::recordings::whole_description;
 use super::{Archive, Intake, Recording};
 use crate::date::DateRange;
+use crate::files::fingerprint;
 use crate::formats::catalogue::{Column, Description};
 use crate::text::folded;
 
@@ -15,6 +19,8 @@ use crate::text::folded;
 pub struct Sources {
     catalogued: Description,
     tags: Description,
+    /// The row with which each of its files was last ingested, both by their fingerprints.
+    rows: BTreeMap<String, String>,
     /// The labels of fields that the catalogue changed after staff had edited them.
     pub(super) disputed: Vec<String>,
 }
@@ -154,9 +160,21 @@ impl Intake<'_> {
         self.archive.write(|db| store_dated(db, self.key(), description, dates, &sources))
     }
 
-    /// Takes in a catalogue's row, which speaks only of its `columns`.
-    pub fn catalogue(&self, said: &Description, columns: &[Column]) -> Result<Vec<Change>> {
-        let learn = |sources: &mut Sources| sources.catalogue(said, columns);
+    /// Takes in a catalogue's row for `file`, which speaks only of its `columns`. A row that is as it
+    /// was the last time says nothing, and so does not undo a catalogue that was imported since.
+    pub fn catalogue(
+        &self,
+        file: &Path,
+        said: &Description,
+        columns: &[Column],
+    ) -> Result<Vec<Change>> {
+        let cells: Vec<&str> = columns.iter().flat_map(|c| [c.label(), said.get(c)]).collect();
+        let (file, row) = (fingerprint(&[file.to_string_lossy()]), fingerprint(&cells));
+        let learn = |sources: &mut Sources| {
+            if sources.rows.insert(file, row.clone()) != Some(row) {
+                sources.catalogue(said, columns);
+            }
+        };
         self.archive.write(|db| self.archive.revise(db, self.key(), false, learn))
     }
 

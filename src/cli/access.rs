@@ -27,7 +27,7 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    fn selections(self) -> Vec<Selection> {
+    pub(super) fn selections(self) -> Vec<Selection> {
         (self.names.into_iter().map(Selection::Named))
             .chain(self.collection.into_iter().map(Selection::Collection))
             .chain(self.all.then_some(Selection::All))

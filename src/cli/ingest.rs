@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::console::Console;
+use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Access;
-use crate::ingest::{self, Report, Request, Summary};
+use crate::ingest::{self, DryRun, Findings, Report, Request, Summary};
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -18,13 +18,16 @@ pub struct Ingest {
     /// Recordings, or folders of them
     #[arg(required_unless_present = "refresh", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// List rows without files, files without rows and unreadable dates, and change nothing
+    #[arg(long, requires = "paths")]
+    dry_run: bool,
     #[command(flatten)]
     options: Options,
 }
 
 #[derive(Args)]
 pub struct Options {
-    /// A catalogue to use instead of each folder's catalogue.csv
+    /// A catalogue (CSV, TSV, xlsx, PBCore or OHMS) to use instead of each folder's own
     #[arg(long, value_name = "FILE", requires = "paths")]
     catalogue: Option<PathBuf>,
     /// Publish the new recordings, except those that the catalogue closes
@@ -48,6 +51,11 @@ impl Options {
 
 impl Ingest {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        if self.dry_run {
+            let run = ingest::dry_run(&common.archive, &self.options.request(self.paths))?;
+            common.print(&run, || describe_dry_run(&run))?;
+            return Ok(Outcome::of(&run.findings.problems()));
+        }
         let (summary, problems) = {
             let console = Console::new();
             let show = |event: ingest::Event| console.show(event);
@@ -65,6 +73,35 @@ impl Ingest {
         common.print(&json, || describe(&summary, problems.len()))?;
         Ok(Outcome::of(&problems))
     }
+}
+
+fn listed(heading: &str, items: &[impl ToString]) -> String {
+    let lines: String =
+        items.iter().map(|item| format!("  {}\n", printable(&item.to_string()))).collect();
+    if items.is_empty() { lines } else { format!("{heading} ({}):\n{lines}", items.len()) }
+}
+
+pub fn describe_findings(findings: &Findings) -> String {
+    let others = printable(&findings.other_columns.join(", "));
+    let mut text = if others.is_empty() {
+        others
+    } else {
+        format!("Other columns, kept for staff: {others}\n")
+    };
+    text.extend(findings.lists().into_iter().map(|(heading, list)| listed(heading, list)));
+    text
+}
+
+fn describe_dry_run(run: &DryRun) -> String {
+    format!(
+        "{}{}{}, {} ingested before; {} would become public.{} Nothing was changed.\n",
+        describe_findings(&run.findings),
+        listed("Files without rows", run.unlisted()),
+        counted(run.files, "file"),
+        run.ingested_before,
+        run.to_publish,
+        if run.catalogues.is_empty() { " No catalogue was found." } else { "" }
+    )
 }
 
 pub fn describe(summary: &Summary, problems: usize) -> String {

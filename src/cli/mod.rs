@@ -2,6 +2,7 @@
 
 mod access;
 mod align;
+mod catalogue;
 mod console;
 mod correct;
 mod eval;
@@ -11,6 +12,8 @@ mod ingest;
 mod lm;
 mod meaning;
 mod names;
+mod originals;
+mod queue;
 mod seals;
 mod search;
 mod serve;
@@ -68,6 +71,17 @@ enum Command {
     Serve(serve::Serve),
     /// Add recordings to the archive
     Ingest(ingest::Ingest),
+    /// Queue folders for `serve`, and follow its jobs
+    #[command(subcommand)]
+    Queue(queue::Queue),
+    /// List and show records, and update them from a changed catalogue
+    #[command(subcommand)]
+    Catalogue(catalogue::Catalogue),
+    /// Edit records, or make recordings the parts of one interview
+    Edit(catalogue::Editing),
+    /// List missing originals, and find moved ones again
+    #[command(subcommand)]
+    Originals(originals::Originals),
     /// Transcribe recordings without storing them
     Transcribe(transcribe::Transcribe),
     /// Give recordings the transcripts that you already have
@@ -129,6 +143,10 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Serve(serve) => serve.run(&common),
         Command::Ingest(ingest) => ingest.run(&common),
+        Command::Queue(queue) => queue.run(&common),
+        Command::Catalogue(catalogue) => catalogue.run(&common),
+        Command::Edit(editing) => editing.run(&common),
+        Command::Originals(originals) => originals.run(&common),
         Command::Transcribe(transcribe) => transcribe.run(&common),
         Command::Import(import) => import.run(&common),
         Command::Align(align) => align.run(&common),

@@ -22,7 +22,7 @@ pub enum Names {
 
 #[derive(Args)]
 pub struct Given {
-    /// Names, .txt files with one to a line, or .csv files with a column headed "name"
+    /// Names, .txt files with one to a line, or .csv or .xlsx files with a column headed "name"
     #[arg(required = true, value_name = "NAME|FILE")]
     names: Vec<String>,
     /// The heading of another column. Give it twice to join two, such as first and last names

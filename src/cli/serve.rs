@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -16,6 +17,7 @@ use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
 use crate::focus::Models;
 use crate::ingest::{self, Engine, Event, Report, Request};
+use crate::nn::ModelSource;
 use crate::web::{self, Site};
 
 #[derive(Args)]
@@ -26,6 +28,9 @@ pub struct Serve {
     /// The address to listen on
     #[arg(long, value_name = "ADDR", env = "HEARKEN_LISTEN", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// Let staff queue this folder, and any in it, from the site. May be repeated
+    #[arg(long, value_name = "DIR")]
+    allow_folder: Vec<PathBuf>,
     #[command(flatten)]
     options: Options,
 }
@@ -35,6 +40,10 @@ impl Serve {
         for path in &self.paths {
             path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         }
+        let allowed = self.allow_folder.iter().map(|folder| {
+            folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))
+        });
+        let allowed = allowed.collect::<Result<_>>()?;
         let request = self.options.request(self.paths);
         let engine = (!request.paths.is_empty() || request.refresh)
             .then(|| require_ffmpeg().and_then(|()| common.engine()))
@@ -57,7 +66,7 @@ impl Serve {
         };
         let sign_in = format!("{address}/sign-in{query}");
         let index = common.open_index(&archive)?;
-        let site = Arc::new(Site::new(archive, index)?);
+        let site = Arc::new(Site::new(archive, index)?.allowing(allowed));
         common.print(&json!({"address": address, "sign_in": sign_in}), || {
             format!("Serving at {address}\n{advice}:\n  {sign_in}\n")
         })?;
@@ -73,6 +82,8 @@ impl Serve {
         std::thread::spawn(move || ingest::keep_following_access(&archive, &kept.index, complain));
         let (embedding, archive) = (site.clone(), common.open_archive()?);
         std::thread::spawn(move || keep_embedding(&embedding.index, &archive).map_err(complain));
+        let (archive, model) = (Archive::open(&common.archive)?, common.model.clone());
+        std::thread::spawn(move || work_the_queue(&archive, model));
         web::serve(site, listener)?;
         Ok(Outcome::Clean)
     }
@@ -85,6 +96,24 @@ fn keep_models_current(archive: &Archive) {
 
 fn complain(error: anyhow::Error) {
     eprintln!("hearken: {}", printable(&format!("{error:#}")));
+}
+
+/// The model's memory is given back whenever the queue is empty.
+fn work_the_queue(archive: &Archive, model: Option<PathBuf>) {
+    let work = || match archive.has_jobs_to_do()? {
+        true => ingest::work_through(
+            archive,
+            &Engine::new(ModelSource::from_environment(model.clone())?),
+        ),
+        false => Ok(()),
+    };
+    ingest::sweep_partial_uploads(archive);
+    loop {
+        let worked = work().inspect_err(|error| {
+            eprintln!("hearken: the queue is held up: {}", printable(&format!("{error:#}")));
+        });
+        std::thread::sleep(Duration::from_millis(if worked.is_ok() { 500 } else { 30_000 }));
+    }
 }
 
 /// Takes the engine, so that the model's memory is given back when the ingest ends.

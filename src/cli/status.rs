@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::console::printable;
-use super::{Common, Outcome};
-use crate::archive::{Access, Recording, Viewer, count_by_decade};
+use super::{Common, Outcome, queue};
+use crate::archive::{Access, Recording, State, Viewer, count_by_decade};
 use crate::focus::decades_lacking_text;
 use crate::text::counted;
 use crate::transcript::{clock, seconds};
@@ -23,7 +23,10 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     };
     let with_origins = recordings.iter().map(with_origin).collect::<Result<Vec<_>>>()?;
     let lacking = decades_lacking_text(&archive, &decades)?;
+    let (_, mut jobs) = archive.jobs(0..u32::MAX)?;
+    jobs.retain(|job| job.state != State::Done);
     let json = json!({
+        "queue": jobs,
         "total": recordings.len(),
         "public": public,
         "duration": seconds(duration_ms),
@@ -49,12 +52,12 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
         if !lacking.is_empty() {
             text += "`hearken texts add` and `hearken texts fetch` give the language models more text.\n";
         }
-        text
+        text + &jobs.iter().map(queue::describe).collect::<String>()
     })?;
     Ok(Outcome::Clean)
 }
 
-fn describe(recording: &Recording) -> String {
+pub fn describe(recording: &Recording) -> String {
     let Recording { id, access, description, .. } = recording;
     let damage =
         recording.damage.as_ref().map_or(String::new(), |damage| format!(" (damaged: {damage})"));

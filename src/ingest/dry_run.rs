@@ -23,9 +23,12 @@ pub struct DryRun {
 
 impl DryRun {
     /// With no catalogue at all, a file without a row is no surprise.
+    pub fn unlisted(&self) -> &[String] {
+        if self.catalogues.is_empty() { &[] } else { &self.files_without_rows }
+    }
+
     pub fn is_clean(&self) -> bool {
-        self.findings.lists().is_empty()
-            && (self.catalogues.is_empty() || self.files_without_rows.is_empty())
+        self.findings.lists().is_empty() && self.unlisted().is_empty()
     }
 }
 

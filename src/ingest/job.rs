@@ -225,13 +225,12 @@ impl Run<'_> {
         if intake.replaces_another {
             self.report.note(path, "it holds other sound than before; the earlier recording stays");
         }
-        let keeps_record = self.request.is_repeat && intake.finished()?.is_some();
-        if let Some(description) = entry.description.as_ref().filter(|_| !keeps_record) {
+        if let Some(description) = &entry.description {
             let mut described_by = self.described_by.lock().expect("no job panicked");
             let first = described_by.entry(intake.key()).or_insert(number);
             if number <= *first {
                 *first = number;
-                for change in intake.catalogue(description, &entry.columns)? {
+                for change in intake.catalogue(&original.path, description, &entry.columns)? {
                     if !change.applied {
                         let Change { field, from, to, .. } = change;
                         let kept = format!(

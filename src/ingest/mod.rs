@@ -10,6 +10,7 @@ mod job;
 mod matching;
 mod pairing;
 mod progress;
+pub mod queue;
 mod recognise;
 mod refresh;
 mod relink;
@@ -19,8 +20,10 @@ mod sweep;
 mod tags;
 mod transcribe;
 mod update;
+mod upload;
 mod walk;
 mod withdraw;
+mod worker;
 
 use std::path::{Path, PathBuf};
 
@@ -39,7 +42,9 @@ pub use report::{Event, Remark, Report};
 pub use sweep::Sweep;
 pub use transcribe::{Transcribed, Transcription, transcribe};
 pub use update::{Updated, Updating, update_records};
+pub use upload::{MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Upload, sweep_partial_uploads, unwritable};
 pub use withdraw::{follow_access, keep_following_access, remove};
+pub use worker::work_through;
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -55,8 +60,6 @@ pub struct Request {
     pub refresh: bool,
     /// [`Archive::closings`] when the run was asked for, if it has waited since.
     pub closings: Option<i64>,
-    /// It has run before, so its catalogue may be older than the records of what it finished.
-    pub is_repeat: bool,
 }
 
 /// Adds recordings. A bad file is reported and passed over; an error means that the run stopped.

@@ -19,13 +19,15 @@ pub struct Progress {
     pub remaining: Option<Duration>,
 }
 
+impl Progress {
+    pub fn percent(&self) -> u64 {
+        if self.files_done == self.files { 100 } else { 100 * self.done_ms / self.total_ms.max(1) }
+    }
+}
+
 impl std::fmt::Display for Progress {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let percent = if self.files_done == self.files {
-            100
-        } else {
-            100 * self.done_ms / self.total_ms.max(1)
-        };
+        let percent = self.percent();
         write!(f, "{} of {} files, {percent}%", self.files_done, self.files)?;
         match self.remaining.filter(|_| self.files_done < self.files) {
             Some(remaining) => {

@@ -30,6 +30,12 @@ pub struct Remark {
     pub message: String,
 }
 
+impl Display for Remark {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}: {}", self.file, self.message)
+    }
+}
+
 pub struct Report<'a> {
     listener: &'a (dyn Fn(Event) + Sync),
     problems: Mutex<Vec<Remark>>,

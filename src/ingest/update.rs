@@ -31,6 +31,21 @@ pub struct Updated {
     pub findings: Findings,
 }
 
+impl Updated {
+    pub fn changed(&self) -> usize {
+        let changes = |update: &&Update| update.changes.iter().any(|change| change.applied);
+        self.updates.iter().filter(|update| update.access.is_some() || changes(update)).count()
+    }
+
+    pub fn has_disputes(&self) -> bool {
+        self.updates.iter().any(is_disputed)
+    }
+}
+
+fn is_disputed(update: &Update) -> bool {
+    update.changes.iter().any(|change| change.disputed)
+}
+
 /// `path` is where the catalogue's own paths start from.
 pub fn update_records(
     archive: &Archive,
@@ -58,6 +73,7 @@ pub fn update_records(
     let with_rows: HashSet<i64> = rows.iter().map(|(file, _)| file.key).collect();
     let left_closed = updates.iter().filter(|update| update.left_closed).count();
     updates.retain(|update| !update.changes.is_empty() || update.access.is_some());
+    updates.sort_by_key(|update| (!is_disputed(update), update.access.is_none()));
     Ok(Updated {
         unchanged: with_rows.len().saturating_sub(updates.len()),
         recordings_without_rows: all.len() - with_rows.len(),

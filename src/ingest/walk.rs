@@ -76,11 +76,11 @@ pub fn find(
             let path = entry.path.as_path();
             if !seen.insert(path.to_owned()) || is_companion(path) && is(path, &catalogue) {
                 continue;
-            } else if is_catalogue(path) || is_upload && has_kind(path, &TABLES) {
+            } else if is_catalogue(path) || is_upload && is_table(path) {
                 found.catalogues.push(path.into());
             } else if is_record(path) {
                 found.records.push(path.into());
-            } else if entry.depth > 0 && has_kind(path, &TABLES) {
+            } else if entry.depth > 0 && is_table(path) {
                 report.note(path, "skipped: if it is the catalogue, name it with --catalogue");
             } else if entry.depth > 0 && is_companion(path) {
                 companions.push(path.to_owned());
@@ -106,6 +106,10 @@ fn catalogues_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 
 fn has_kind(path: &Path, kinds: &[&str]) -> bool {
     path.extension().is_some_and(|own| kinds.iter().any(|kind| own.eq_ignore_ascii_case(kind)))
+}
+
+pub fn is_table(path: &Path) -> bool {
+    has_kind(path, &TABLES)
 }
 
 fn is_catalogue(path: &Path) -> bool {

@@ -14,10 +14,11 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &str, &str)] = assets! {
     "text/css; charset=utf-8": [
-        "access.css", "accuracy.css", "browse.css", "desk.css", "player.css", "recording.css", "site.css",
+        "access.css", "accuracy.css", "browse.css", "desk.css", "intake.css",
+        "player.css", "recording.css", "site.css",
     ],
     "text/javascript; charset=utf-8": [
-        "citing.js", "comparison.js", "copying.js", "finder.js", "page.js", "player.js",
+        "citing.js", "comparison.js", "copying.js", "finder.js", "intake.js", "page.js", "player.js",
         "recording.js", "results.js", "tab-stop.js", "transcript.js", "upload.js", "waveform.js",
     ],
     "text/css; charset=utf-8": ["correct.css"],

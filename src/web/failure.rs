@@ -7,6 +7,7 @@ use axum::response::{Html, IntoResponse, Response};
 use super::forms::UPLOAD_LIMIT_MB;
 use super::pages::Frame;
 use crate::archive::{Refusal, Throttled};
+use crate::ingest::UPLOAD_LIMIT_GB;
 use crate::search::Refused;
 
 pub enum Failure {
@@ -19,6 +20,7 @@ pub enum Failure {
     /// A form that this site did not give to this session.
     ForeignForm,
     TooLarge,
+    UploadTooLarge,
     Internal(anyhow::Error),
 }
 
@@ -70,6 +72,11 @@ impl Failure {
                 StatusCode::PAYLOAD_TOO_LARGE,
                 "That is too large",
                 format!("One upload may be at most {UPLOAD_LIMIT_MB} MB."),
+            ),
+            Self::UploadTooLarge => (
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "That is too large",
+                format!("One upload may be at most {UPLOAD_LIMIT_GB} GB."),
             ),
             Self::Internal(error) => {
                 eprintln!("hearken: a request failed: {error:#}");

@@ -30,6 +30,8 @@ struct Listening<'a> {
     passages: &'a [Passage],
     kind: Kind,
     takes_suggestions: bool,
+    /// Of its interview, if there are several.
+    siblings: Vec<Recording>,
 }
 
 struct Field<'a> {
@@ -76,10 +78,14 @@ fn record(recording: &Recording) -> Vec<Field<'_>> {
     let one_speaker = !about.speaker.contains([';', '|']);
     let fields = [
         ("Speaker", &about.speaker, browse("speaker", &about.speaker).filter(|_| one_speaker)),
+        ("Interviewer", &about.interviewer, None),
         ("Date", &about.date, None),
+        ("Place", &about.place, None),
+        ("Subjects", &about.subjects, None),
         ("Collection", &about.collection, browse("collection", &about.collection)),
         ("Language", &about.language, None),
         ("Identifier", &about.identifier, None),
+        ("Digitised", &about.digitised, None),
         ("Rights", &about.rights, address_in(&about.rights)),
         ("Credit", &about.credit, None),
         ("Questions, corrections and concerns", &about.contact, address_in(&about.contact)),
@@ -122,6 +128,7 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
             kind: visit.archive.origin(&recording)?.kind,
             takes_suggestions: visit.archive.takes_suggestions()?,
             marks: runs.filter(|(_, run)| run.is_match()).collect(),
+            siblings: visit.archive.parts(visit.viewer, &recording)?,
             similar: visit.similar(&recording, SIMILAR)?,
         };
         Ok(Html(page.render()?))

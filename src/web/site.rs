@@ -22,6 +22,7 @@ pub struct Site {
     /// Browsers share cookies between ports, so each archive has its own name for one.
     pub(super) cookie_name: String,
     activity: Mutex<Option<String>>,
+    pub(super) allowed_folders: Vec<PathBuf>,
 }
 
 impl Site {
@@ -35,7 +36,13 @@ impl Site {
             index,
             cookie_name,
             activity: Mutex::default(),
+            allowed_folders: Vec::new(),
         })
+    }
+
+    /// Lets staff queue what is in these folders, whose paths are real.
+    pub fn allowing(self, allowed_folders: Vec<PathBuf>) -> Self {
+        Self { allowed_folders, ..self }
     }
 
     /// Tells staff how the ingest in this process is getting on.
@@ -190,6 +197,10 @@ impl Visit<'_> {
             (Some(Credential::Session(session)), Some(_)) => Some(session),
             _ => None,
         }
+    }
+
+    pub fn allowed_folders(&self) -> Vec<String> {
+        self.site.allowed_folders.iter().map(|folder| folder.display().to_string()).collect()
     }
 
     pub fn form_token(&self) -> String {

@@ -11,6 +11,7 @@ mod export;
 mod focus;
 mod import;
 mod ingest;
+mod intake;
 mod lm;
 mod meaning;
 mod members;

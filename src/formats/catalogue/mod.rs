@@ -172,13 +172,21 @@ impl Record {
         self.add(if self.has(heading) { otherwise } else { heading }, text);
     }
 
-    fn into_row(self, number: usize) -> Result<Row> {
+    fn into_row(mut self, number: usize) -> Result<Row> {
         let place = format!("record {number}");
         ensure!(
             self.headings.len() <= MAX_COLUMNS,
             "{place} has over {MAX_COLUMNS} kinds of field"
         );
-        let roles = roles(&self.headings, has_own_id(&self.headings, &self.cells))?;
+        let wrote = has_own_id(&self.headings, &self.cells);
+        // What Hearken leaves out of a record is empty.
+        for name in Field::ALL.iter().map(|field| field.name()).filter(|_| wrote) {
+            if !self.has(name) {
+                self.headings.push(name.into());
+                self.cells.push(String::new());
+            }
+        }
+        let roles = roles(&self.headings, wrote)?;
         let mut row = Row::new(place, &roles, row::columns_of(&roles), &self.cells);
         let aliases = self.aliases.iter().filter(|alias| !alias.is_empty());
         row.aliases = aliases.map(|alias| row::without_query(alias)).collect();

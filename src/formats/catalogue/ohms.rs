@@ -39,7 +39,9 @@ fn record(element: &Element) -> Record {
     }
     let exact = element.child("date").and_then(|date| date.attribute("value"));
     let date = exact.filter(|date| !date.is_empty());
-    record.add("date", date.unwrap_or(element.text_of("date_nonpreferred_format")));
+    // Undated OHMS records say so in these words.
+    let typed = element.text_of("date_nonpreferred_format").trim_start_matches("Unknown Date");
+    record.add("date", date.unwrap_or(typed));
     if element.text_of("userestrict") == "1" {
         record.add("access", "restricted");
     }

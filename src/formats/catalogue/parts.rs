@@ -50,8 +50,10 @@ fn join_by_title(rows: &mut [Row]) {
     for (title, numbers) in titled.into_iter().filter(|(_, numbers)| numbers.len() > 1) {
         let mut parts: Vec<&str> = numbers.iter().map(|&n| &*rows[n].description.part).collect();
         parts.sort_unstable();
+        let id = |number: &usize| &rows[*number].description.identifier;
+        let is_identified = numbers.iter().all(|n| !id(n).is_empty() && id(n) == id(&numbers[0]));
         // Two interviews that are both called "Interview" each have a part 1.
-        if parts.windows(2).all(|pair| pair[0] != pair[1]) {
+        if !is_identified && parts.windows(2).all(|pair| pair[0] != pair[1]) {
             numbers.into_iter().for_each(|n| rows[n].imply(Column::Known(Field::PartOf), &title));
         }
     }

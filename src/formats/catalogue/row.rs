@@ -70,8 +70,13 @@ impl Row {
 
     /// What to call its file in a message.
     pub fn name(&self) -> &str {
-        let mut names = [&self.file].into_iter().chain(&self.aliases);
-        names.find(|name| !name.is_empty()).map_or("", String::as_str)
+        let names = [&self.file].into_iter().chain(&self.aliases).map(String::as_str);
+        // The address of a page on a video site ends with no file's name.
+        let mut names = names.filter_map(|name| match name.contains("://") {
+            true => name.rsplit('/').next().filter(|last| has_extension(last)),
+            false => Some(name),
+        });
+        names.find(|name| !name.is_empty()).unwrap_or(&self.file)
     }
 
     /// The cell of another column, by its simplified heading.

@@ -7,9 +7,14 @@ mod export;
 mod history;
 mod import;
 mod log;
+mod originals;
+mod queue;
+mod record;
+mod recordings;
 mod removal;
 mod replace;
 mod suggestions;
+mod upload;
 
 use super::Routes;
 
@@ -25,5 +30,10 @@ pub fn routes() -> Routes {
     routes.extend(suggestions::routes());
     routes.extend(log::routes());
     routes.extend(removal::routes());
+    routes.extend(originals::routes());
+    routes.extend(queue::routes());
+    routes.extend(record::routes());
+    routes.extend(recordings::routes());
+    routes.extend(upload::routes());
     routes
 }

@@ -1,0 +1,138 @@
+//! The queue, and each job with its check, preview or results.
+
+use std::path::Path as FilePath;
+
+use askama::Template;
+use axum::extract::Path;
+use axum::response::{Html, Redirect};
+use axum::routing::get;
+
+use crate::archive::{Job, State, Work};
+use crate::ingest::follow_access;
+use crate::ingest::queue::{self, Wishes};
+use crate::ingest::{DryRun, Findings, MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Updated, Updating};
+use crate::text::counted;
+use crate::web::Routes;
+use crate::web::asked::Asked;
+use crate::web::failure::Failure;
+use crate::web::forms::StaffForm;
+use crate::web::pages::{Frame, Page, Pager, page_number};
+use crate::web::site::{Caller, Visit};
+
+const PER_PAGE: u32 = 50;
+/// Of each list in a check or a preview.
+const MOST_SHOWN: usize = 500;
+
+pub fn routes() -> Routes {
+    vec![("/desk/queue", get(list).post(add)), ("/desk/queue/{job}", get(page).post(act))]
+}
+
+#[derive(Template)]
+#[template(path = "desk/queue.html")]
+struct List {
+    frame: Frame,
+    jobs: Vec<Job>,
+    pager: Pager,
+}
+
+async fn list(caller: Caller, asked: Asked) -> Page {
+    let page = caller.visit_as_staff(move |visit| {
+        let end = (page_number(asked.get("page")) as u32).saturating_mul(PER_PAGE);
+        let (total, jobs) = visit.archive.jobs(end - PER_PAGE..end)?;
+        let pager = Pager::new(asked.get("page"), PER_PAGE as usize, total, "?");
+        Ok(Html(List { frame: Frame::of(&visit), jobs, pager }.render()?))
+    });
+    page.await
+}
+
+/// Queues a folder on the server, to be ingested or to be searched for missing originals.
+async fn add(form: StaffForm) -> Result<Redirect, Failure> {
+    let added = form.caller.clone().visit_as_staff(move |visit| {
+        let allowed = &visit.site.allowed_folders;
+        let folder = queue::within(allowed, FilePath::new(form.text("folder").trim()))?;
+        let catalogue = form.field("catalogue").map(str::trim).filter(|name| !name.is_empty());
+        let catalogue =
+            catalogue.map(|name| queue::within(allowed, &folder.join(name))).transpose()?;
+        let work = if form.field("relink").is_some() { Work::Relink } else { Work::Folder };
+        let wishes =
+            Wishes { publish: form.text("publish") == "on", hold: form.text("hold") == "on" };
+        let number = queue::add_folder(visit.archive, work, &folder, catalogue.as_deref(), wishes)?;
+        Ok(Redirect::to(&format!("/desk/queue/{number}")))
+    });
+    added.await
+}
+
+#[derive(Template)]
+#[template(path = "desk/job.html")]
+struct JobPage {
+    frame: Frame,
+    job: Job,
+    check: Option<DryRun>,
+    preview: Option<Updated>,
+    /// Why there is neither, for a job that is held.
+    fault: Option<String>,
+    /// Each with its heading.
+    lists: Vec<(&'static str, Vec<String>)>,
+}
+
+fn job(visit: &Visit, number: &str) -> Result<Job, Failure> {
+    visit.archive.job(number.parse().map_err(|_| Failure::NotFound)?)?.ok_or(Failure::NotFound)
+}
+
+async fn page(caller: Caller, Path(number): Path<String>) -> Page {
+    let page = caller.visit_as_staff(move |visit| {
+        let job = job(&visit, &number)?;
+        let short = |message: &str| queue::shortened(visit.archive, &job.task, message);
+        let (mut check, mut preview) = (None, None);
+        let looked = match (job.state, job.task.work) {
+            (State::Held, Work::Catalogue) => {
+                let updating = Updating { overwrite: false, dry_run: true };
+                queue::update_from(visit.archive, &job, updating).map(|found| preview = Some(found))
+            }
+            (State::Held, _) => {
+                queue::check(visit.archive, &job.task).map(|found| check = Some(found))
+            }
+            _ => Ok(()),
+        };
+        let findings =
+            check.iter().map(|run| &run.findings).chain(preview.iter().map(|run| &run.findings));
+        let mut lists: Vec<(_, Vec<String>)> = (findings.flat_map(Findings::lists))
+            .map(|(heading, list)| {
+                (heading, list.iter().map(|remark| short(&remark.to_string())).collect())
+            })
+            .collect();
+        let unlisted = check.iter().flat_map(DryRun::unlisted).map(|file| short(file));
+        lists.push(("Files without rows", unlisted.collect()));
+        lists.extend([
+            ("Failures", job.standing.failures.clone()),
+            ("Notes", job.standing.notes.clone()),
+        ]);
+        lists.retain(|(_, list)| !list.is_empty());
+        let fault = looked.err().map(|fault| short(&format!("{fault:#}")));
+        let frame = Frame { path: "/desk/queue".into(), ..Frame::of(&visit) };
+        Ok(Html(JobPage { frame, job, check, preview, fault, lists }.render()?))
+    });
+    page.await
+}
+
+async fn act(Path(number): Path<String>, form: StaffForm) -> Result<Redirect, Failure> {
+    let done = form.caller.clone().visit_as_staff(move |visit| {
+        let job = job(&visit, &number)?;
+        match form.text("action").as_str() {
+            "start" => visit.archive.start_job(job.number)?,
+            "apply" => {
+                let updating =
+                    Updating { overwrite: form.text("overwrite") == "on", dry_run: false };
+                queue::update_from(visit.archive, &job, updating)?;
+                follow_access(visit.archive, &visit.site.index)?;
+            }
+            "remove" => {
+                queue::remove(visit.archive, job.number)?;
+                return Ok(Redirect::to("/desk/queue"));
+            }
+            _ => return Err(Failure::Refused("no action was chosen".into())),
+        }
+        Ok(Redirect::to(&format!("/desk/queue/{}", job.number)))
+    });
+    done.await
+}
