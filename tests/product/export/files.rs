@@ -80,6 +80,22 @@ fn captions_say_where_they_came_from_and_ffmpeg_reads_them() {
 }
 
 #[test]
+fn an_exported_transcript_can_be_imported_again() {
+    let holdings = Holdings::new();
+    let Holdings { desk, archive, mill, .. } = &holdings;
+    let said = || {
+        let words = archive.words(&holdings.recording(mill)).unwrap().into_iter();
+        words.map(|word| (word.text, word.speaker, word.start_ms)).collect::<Vec<_>>()
+    };
+    let before = said();
+    desk.json(&["export", "transcripts", mill, "--format", "json,vtt", "--out", "out"]);
+    for (name, _) in holdings.files("out") {
+        desk.json(&["import", &format!("out/{name}")]);
+        assert_eq!(said(), before, "{name}");
+    }
+}
+
+#[test]
 fn a_catalogue_reads_back_as_it_was() {
     let holdings = Holdings::new();
     holdings.set_access(&holdings.harbour, Access::from_catalogue("closed until 2900").unwrap());

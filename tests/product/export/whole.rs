@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::Command;
 
+use hearken::archive::references::Reference;
 use hearken::archive::{Original, Role};
 use hearken::export::{Choice, restore};
 use hearken::files::{Stamp, sha256};
 use hearken::formats::bag::BagWriter;
+use hearken::formats::segments::Script;
 use hearken::transcript::{Alternative, Origin, Transcript};
 use rusqlite::types::Value;
 
@@ -33,6 +35,7 @@ fn rows(desk: &Desk, folder: &str) -> BTreeMap<String, Vec<Vec<Value>>> {
     tables.into_iter().map(read).collect()
 }
 
+/// With something in every table.
 fn well_used() -> Holdings {
     let holdings = Holdings::new();
     let Holdings { desk, archive, harbour, private, .. } = &holdings;
@@ -41,6 +44,21 @@ fn well_used() -> Holdings {
     words[1].alternatives = vec![Alternative { text: "two goats".into(), posterior: 0.21 }];
     let imported = Transcript { origin: Origin::imported("a list"), duration_ms: 3500, words };
     archive.add_transcript(&holdings.recording(harbour), &imported).unwrap();
+    desk.json(&["correct", "replace", "sailed", "steamed", "--apply"]);
+    desk.json(&["correct", "suggestions", "on"]);
+    let recording = holdings.recording(harbour);
+    let passage = &archive.passages(&recording).unwrap()[0];
+    archive.suggest(&recording, passage, "The goats steamed home.", "I was there").unwrap();
+    let script = Script::of_text("The boats came home to the harbor.");
+    let reference = Reference { file_name: "harbour.txt".into(), script, snr_db: Some(0.1 + 0.2) };
+    archive.set_reference(&recording, &reference).unwrap();
+    desk.write(
+        "council.vtt",
+        "WEBVTT\n\n00:00.000 --> 00:03.000\nThe zeppelin flew over a harbour.",
+    );
+    desk.json(&["import", "council.vtt", "--recording", private]);
+    desk.json(&["restrict", "--collection", "Mill voices"]);
+    holdings.set_access(&holdings.mill, Access::Public);
     desk.write(
         "1950-news.txt",
         "The harbour was full of boats that morning, and the town came to see.",
@@ -73,6 +91,8 @@ fn importing_an_export_gives_the_same_archive() {
     );
 
     let before = rows(desk, "index");
+    let unused: Vec<_> = before.keys().filter(|table| before[*table].is_empty()).collect();
+    assert!(unused.is_empty(), "the test puts nothing in {unused:?}");
     for (export, copy) in [("bag", "a"), ("out/bag.zip", "b"), ("download.zip", "c")] {
         assert_eq!(desk.json(&["import", export, "--archive", copy])["recordings"], 3);
         assert_eq!(rows(desk, copy), before, "{export}");

@@ -13,7 +13,12 @@ fn resolved(description: &Value, schema: &Value) -> Value {
     }
     let Some(parts) = schema["allOf"].as_array() else { return schema.clone() };
     let own = |part| resolved(description, part)["properties"].as_object().unwrap().clone();
-    json!({"type": "object", "properties": parts.iter().flat_map(own).collect::<Map<_, _>>()})
+    let required = |part| resolved(description, part)["required"].as_array().unwrap().clone();
+    json!({
+        "type": "object",
+        "properties": parts.iter().flat_map(own).collect::<Map<_, _>>(),
+        "required": parts.iter().flat_map(required).collect::<Vec<_>>(),
+    })
 }
 
 /// Stricter than a validator: a field that is not described is a fault too.
@@ -31,14 +36,11 @@ fn check(description: &Value, schema: &Value, value: &Value, place: &str) {
         }
         Value::Object(fields) => {
             let described = schema["properties"].as_object().unwrap();
-            // These two of a transcript's are there only when they have something to say.
-            let is_due = |name: &&String| {
-                let is_optional =
-                    ["speaker", "unplaced"].contains(&name.as_str()) && place.contains("segments");
-                !is_optional || fields.contains_key(*name)
-            };
-            let [given, expected] =
-                [fields, described].map(|map| BTreeSet::from_iter(map.keys().filter(is_due)));
+            let required = schema["required"].as_array().unwrap();
+            let is_due =
+                |name: &&String| fields.contains_key(*name) || required.contains(&json!(name));
+            let given = BTreeSet::from_iter(fields.keys());
+            let expected = BTreeSet::from_iter(described.keys().filter(is_due));
             assert_eq!(given, expected, "{place}");
             for (name, field) in fields {
                 check(description, &described[name], field, &format!("{place}.{name}"));
