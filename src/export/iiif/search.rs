@@ -54,8 +54,13 @@ impl Search<'_> {
         {
             return Ok((0, Vec::new()));
         }
-        // A viewer has no way to show that a match is only a guess.
-        let request = Request { possible: false, limit: PER_PAGE, ..Request::new(self.query) };
+        // A viewer has no way to show that a match is only a guess, or has none of the words.
+        let request = Request {
+            possible: false,
+            meaning: false,
+            limit: PER_PAGE,
+            ..Request::new(self.query)
+        };
         match scope {
             Scope::Recording(recording) if self.query.is_empty() => {
                 let passages = archive.passages(recording)?;
