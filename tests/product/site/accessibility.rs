@@ -44,7 +44,7 @@ fn check_every_page(browser: &Browser) {
         (&format!("/accuracy/{harbour}"), ".facts", "main"),
         ("/desk/export", "h1", "main"),
         (&format!("/recordings/{mill}/suggest"), "textarea", "main"),
-        (&format!("{desk}/correct"), ".aids summary", ".current"),
+        (&format!("{desk}/correct"), "h1", ".current"),
         (&format!("{desk}/history"), "h1", "ins"),
         ("/desk/replace?find=harbour&with=harbor", ".hear", ".player:not([hidden])"),
         ("/desk/suggestions", "summary", "ins"),
@@ -53,7 +53,12 @@ fn check_every_page(browser: &Browser) {
         ("/nothing", "h1", "main"),
     ] {
         browser.go(&library.at(path));
+        // Clear of the player.
+        browser.value(&format!(
+            "document.querySelector('{click}').scrollIntoView({{block: 'center'}})"
+        ));
         browser.click(click);
+        browser.value("document.querySelectorAll('.aids details').forEach(aid => aid.open = true)");
         browser.wait_for(&format!("document.querySelector('{ready}') != null"));
         let faults = browser.value(&format!(
             "(() => {{ audio?.pause(); {axe}\n}})() ?? axe.run({{runOnly: {RULES}}}).then(found =>
