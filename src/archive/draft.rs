@@ -158,8 +158,8 @@ impl Draft<'_> {
             return Ok(version);
         }
         let mut insert = self.db.prepare_cached(
-            "INSERT INTO transcripts (recording, base, kind, recognizer, system, recipe, models, action, about, author)
-             SELECT recording, ?, ?, recognizer, system, recipe, models, ?, ?, ? FROM transcripts WHERE key = ?",
+            "INSERT INTO transcripts (recording, base, kind, recognizer, system, recipe, models, language, action, about, author)
+             SELECT recording, ?, ?, recognizer, system, recipe, models, language, ?, ?, ? FROM transcripts WHERE key = ?",
         )?;
         let ((like, kind), action) = (self.like, self.action);
         let row = params![self.base, kind.name(), action.name(), action.about(), self.author, like];

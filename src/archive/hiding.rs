@@ -16,6 +16,7 @@ impl Recording {
     pub(super) fn restricted(mut self) -> Self {
         if self.access.opens().is_some() {
             self.seals.clear();
+            self.transcript_language = None;
             self.hidden_ms = vec![EVERYTHING];
         } else {
             self.seals.iter_mut().for_each(|seal| seal.note.clear());

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{Access, Archive, Seal, Viewer, seals};
 use crate::date::DateRange;
 use crate::formats::catalogue::Description;
+use crate::text::Language;
 use crate::transcript::seconds;
 
 const BY_DATE: &str = "ORDER BY date_latest IS NULL, date_earliest, file_name";
@@ -30,6 +31,8 @@ pub struct Recording {
     pub file_name: String,
     #[serde(flatten)]
     pub description: Description,
+    /// What its transcript is in, if that is known.
+    pub transcript_language: Option<Language>,
     pub dates: Option<DateRange>,
     pub access: Access,
     /// In order of their starts.
@@ -55,6 +58,12 @@ impl Recording {
         }
     }
 
+    /// What its words are read as: its transcript's language, or else its catalogue's first, or else English.
+    pub fn language(&self) -> Language {
+        let catalogued = || Language::all_named(&self.description.language).first().copied();
+        self.transcript_language.or_else(catalogued).unwrap_or_default()
+    }
+
     pub fn sound_hash(&self) -> &str {
         &self.sound_hash
     }
@@ -77,6 +86,7 @@ impl Recording {
             id: row.get("id")?,
             file_name: row.get("file_name")?,
             description,
+            transcript_language: row.get("language")?,
             dates,
             access: row.get("access")?,
             seals: seals::from_column(row.get_ref("seals")?.as_str()?)?,

@@ -13,6 +13,7 @@ CREATE TABLE recordings (
     duration_ms      INTEGER NOT NULL DEFAULT 0,
     damage           TEXT,
     transcript       INTEGER REFERENCES transcripts,  -- the current one; NULL until ingest finishes
+    language         TEXT,                            -- the current transcript's
     added_at         TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
 CREATE INDEX recordings_by_access ON recordings (access, transcript);

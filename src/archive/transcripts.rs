@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use rusqlite::Row;
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 
 use super::{Archive, Recording, hiding, words};
+use crate::text::Language;
 use crate::transcript::{Kind, Origin, Word, text_of};
 
 /// The passages of the version `?1`, in order.
@@ -65,6 +66,18 @@ impl FromSql for Kind {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
         let name = value.as_str()?;
         Self::ALL.into_iter().find(|kind| kind.name() == name).ok_or(FromSqlError::InvalidType)
+    }
+}
+
+impl FromSql for Language {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        Self::tagged(value.as_str()?).ok_or(FromSqlError::InvalidType)
+    }
+}
+
+impl ToSql for Language {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.tag().into())
     }
 }
 
@@ -131,11 +144,18 @@ impl Archive {
     /// What made the recording's current transcript.
     pub fn origin(&self, recording: &Recording) -> Result<Origin> {
         let mut select = self.db.prepare_cached(
-            "SELECT kind, recognizer, system, recipe, models FROM transcripts WHERE key = ?",
+            "SELECT kind, recognizer, system, recipe, models, language FROM transcripts WHERE key = ?",
         )?;
-        let (kind, recognizer, system, recipe, models): (_, _, _, _, String) =
+        let (kind, recognizer, system, recipe, models, language): (_, _, _, _, String, _) =
             select.query_row([recording.transcript], |row| row.try_into())?;
-        Ok(Origin { kind, recognizer, system, recipe, models: serde_json::from_str(&models)? })
+        Ok(Origin {
+            kind,
+            recognizer,
+            system,
+            recipe,
+            models: serde_json::from_str(&models)?,
+            language,
+        })
     }
 
     /// Changes whenever any recording's record, access or transcript does.

@@ -4,11 +4,12 @@ CREATE TABLE transcripts (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     recording  INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
     base       INTEGER,        -- that whole transcript; NULL if this is one
-    kind       TEXT NOT NULL,  -- these five are described in transcript/origin.rs
+    kind       TEXT NOT NULL,  -- these six are described in transcript/origin.rs
     recognizer TEXT NOT NULL,
     system     TEXT NOT NULL,
     recipe     TEXT NOT NULL,
     models     TEXT NOT NULL,  -- JSON
+    language   TEXT,           -- a BCP 47 tag
     action     TEXT NOT NULL,  -- what made this version: see versions.rs
     about      INTEGER,        -- the version that it undid or went back to
     author     TEXT NOT NULL,

@@ -4,7 +4,8 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Archive, Passage, Recording, words};
-use crate::transcript::{Kind, Origin, Transcript, passages, span_ms};
+use crate::text::Language;
+use crate::transcript::{Kind, Origin, Transcript, passages, span_ms, text_of};
 
 /// What made a version.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -107,12 +108,13 @@ fn add_whole(
     author: &str,
     transcript: &Transcript,
 ) -> Result<i64> {
-    let Origin { recognizer, system, recipe, models, .. } = &transcript.origin;
+    let Origin { recognizer, system, recipe, models, language, .. } = &transcript.origin;
     let models = serde_json::to_string(models)?;
+    let language = language.or_else(|| Language::of_text(&text_of(&transcript.words)));
     db.execute(
-        "INSERT INTO transcripts (recording, kind, recognizer, system, recipe, models, action, author)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        params![recording, kind.name(), recognizer, system, recipe, models, action.name(), author],
+        "INSERT INTO transcripts (recording, kind, recognizer, system, recipe, models, language, action, author)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![recording, kind.name(), recognizer, system, recipe, models, language, action.name(), author],
     )?;
     let version = db.last_insert_rowid();
     for (number, words) in passages(&transcript.words).enumerate() {
@@ -149,7 +151,7 @@ pub(super) fn add_passage(
 }
 
 pub(super) fn make_current(db: &Connection, recording: i64, version: i64) -> Result<()> {
-    db.execute("UPDATE recordings SET transcript = ? WHERE key = ?", [version, recording])?;
+    db.execute("UPDATE recordings SET transcript = ?1, language = (SELECT language FROM transcripts WHERE key = ?1) WHERE key = ?2", [version, recording])?;
     db.execute("INSERT INTO to_index (recording) VALUES (?)", [recording])?;
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 pub mod align;
 pub mod clean;
+mod detect;
+mod language;
 pub mod normalise;
 pub mod sentences;
 mod slurs;
@@ -13,6 +15,7 @@ use std::borrow::Cow;
 
 use frostem::{Algorithm, Stemmer};
 
+pub use language::{Language, UnknownLanguage};
 pub use slurs::is_slur;
 pub use stop::is_stop_word;
 pub use tokens::*;

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::Language;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -44,6 +46,9 @@ pub struct Origin {
     pub recipe: String,
     /// The language models, with the weights that were tuned for this recording.
     pub models: Vec<WeightedModel>,
+    /// What the words are in. If it is not set, the archive tells it from the words where it can.
+    #[serde(default)]
+    pub language: Option<Language>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
