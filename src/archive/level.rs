@@ -7,7 +7,7 @@ use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use serde::{Serialize, Serializer};
 
 use super::Refusal;
-use crate::date::DateRange;
+use crate::date::{DateError, DateRange};
 
 const PUBLIC: [&str; 5] = ["public", "published", "open", "open access", "unrestricted"];
 const PRIVATE: [&str; 7] =
@@ -56,8 +56,9 @@ pub fn today() -> Date {
 pub fn opening_day(typed: &str) -> Result<Date, Refusal> {
     let refuse = |why: &dyn fmt::Display| Refusal::new(format!("the date \"{typed}\" {why}"));
     let horizon = date(2999, 1, 1);
-    match DateRange::parse_on(typed, horizon).map_err(|error| refuse(&error))? {
-        Some(DateRange { earliest: Some(first), latest, approximate: false })
+    match DateRange::parse_on(typed, horizon) {
+        Err(why @ (DateError::Ambiguous(_) | DateError::Impossible)) => Err(refuse(&why)),
+        Ok(Some(DateRange { earliest: Some(first), latest, approximate: false }))
             if latest < horizon =>
         {
             if first == latest {
@@ -66,7 +67,7 @@ pub fn opening_day(typed: &str) -> Result<Date, Refusal> {
                 latest.tomorrow().map_err(|why| refuse(&why))
             }
         }
-        _ => Err(refuse(&"is not exact; write it like 2040-01-31")),
+        _ => Err(refuse(&"is not a day, a month or a year; write it like 2040-01-31")),
     }
 }
 

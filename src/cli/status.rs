@@ -63,7 +63,7 @@ pub fn describe(recording: &Recording) -> String {
         recording.damage.as_ref().map_or(String::new(), |damage| format!(" (damaged: {damage})"));
     let (length, title) = (clock(recording.duration_ms), recording.title());
     printable(&format!(
-        "{id}  {:<11} {length:>8}  {:<16} {title}{damage}",
+        "{id}  {:<23} {length:>8}  {:<16} {title}{damage}",
         access.name(),
         description.date
     )) + "\n"

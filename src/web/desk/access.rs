@@ -102,6 +102,12 @@ async fn set_access(Path(id): Path<String>, form: StaffForm) -> Result<Redirect,
             other => Access::from_catalogue(other)
                 .ok_or(Failure::Refused("choose who may hear it".into()))?,
         };
+        let kept = recording.access.opens().map(|day| day.to_string()).unwrap_or_default();
+        if access.opens().is_none() && ![String::new(), kept].contains(&form.text("until")) {
+            return Err(Failure::Refused(
+                "to give a date, choose “Closed until a date” too".into(),
+            ));
+        }
         visit.archive.set_access(&[Selection::Named(recording.id.clone())], access)?;
         Ok(())
     });

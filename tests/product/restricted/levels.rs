@@ -42,8 +42,9 @@ fn staff_choose_the_access_and_bulk_changes_widen_no_restriction() {
         let fields = [("access", access), ("until", until)];
         editor.post(&format!("/desk/recordings/{id}/access"), &fields).status
     };
-    let refused = [("closed", ""), ("closed", "2001-01-01"), ("everyone", "")];
-    assert_eq!(refused.map(|(access, until)| set(&ids[0], access, until)), [400; 3]);
+    let refused =
+        [("closed", ""), ("closed", "2001-01-01"), ("everyone", ""), ("public", "2990-05-01")];
+    assert_eq!(refused.map(|(access, until)| set(&ids[0], access, until)), [400; 4]);
     assert_eq!([set(&ids[0], "closed", "2990-05-01"), set(&ids[1], "readers only", "")], [303; 2]);
     let levels = || ids.each_ref().map(|id| opened(&desk, id).1.access.name());
     desk.json(&["publish", "--all"]);

@@ -1,7 +1,9 @@
 //! Recordings with a secret word and a secret tone, and who can get at them.
 
 mod levels;
+mod proof;
 mod removal;
+mod routes;
 mod seals;
 
 use std::path::PathBuf;
@@ -69,7 +71,12 @@ fn tape(desk: &Desk, title: &str, secret: &str) -> String {
     };
     let archive = Archive::open_or_create(&desk.path("index")).unwrap();
     let intake = archive.register(&original, &Entry::default()).unwrap();
-    let about = Description { title: title.into(), clips: "yes".into(), ..Description::default() };
+    let about = Description {
+        title: title.into(),
+        clips: "yes".into(),
+        collection: "Voices".into(),
+        ..Description::default()
+    };
     intake.describe(&about, None).unwrap();
     intake.media().complete(&original.path).unwrap();
     let transcript = Transcript { origin: Origin::plain("test"), duration_ms: 10_000, words };

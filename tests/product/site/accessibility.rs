@@ -1,9 +1,11 @@
 //! Every kind of page against WCAG 2.2 AA, as far as axe-core can tell.
 
+use hearken::archive::Role;
 use serde_json::json;
 
 use super::*;
 use crate::browser::Browser;
+use crate::members::PASSWORD;
 
 const RULES: &str = "['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']";
 
@@ -14,6 +16,11 @@ fn check_every_page(browser: &Browser) {
     library.desk.write("reference/a.txt", "A new day came to the arbour, and so on.");
     let (harbour, mill) = (&library.harbour, &library.mill);
     let recording = format!("/recordings/{harbour}?q=television");
+    library.desk.json(&["seal", mill, "1", "1.5"]);
+    library.desk.json(&["restrict", &library.private, "--until", "2990"]);
+    let archive = Archive::open(&library.server.archive).unwrap();
+    let reader = archive.add_account("bo", Role::Reader, PASSWORD).unwrap();
+    archive.new_token(&reader, "harvester", 1).unwrap();
     browser.go(&library.server.sign_in);
     browser.go(&library.at(&format!("/accuracy/{harbour}")));
     browser.choose_file(&library.desk.path("reference/a.txt"));
@@ -50,7 +57,17 @@ fn check_every_page(browser: &Browser) {
         ("/desk/suggestions", "summary", "ins"),
         ("/desk/transcripts", "h1", ".rows"),
         (&imported, "h1", ".panel"),
+        (&format!("/desk/recordings/{mill}/access?from=2&to=3"), "h1", ".seal"),
+        (&format!("/desk/recordings/{mill}/remove"), "h1", "form.fields"),
+        ("/desk/accounts", "h1", ".rows"),
+        ("/desk/accounts/bo", "h1", ".rows"),
+        ("/desk/log", "h1", ".rows"),
         ("/nothing", "h1", "main"),
+        // This one signs out.
+        ("/help", ".account button", "a[href=\"/sign-in\"]"),
+        ("/sign-in", "h1", "form.fields"),
+        (&format!("/recordings/{mill}"), "h1", ".sealed"),
+        (&format!("/recordings/{}", library.private), "h1", ".record"),
     ] {
         browser.go(&library.at(path));
         // Clear of the player.
