@@ -169,8 +169,10 @@ fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) ->
         return Ok(key);
     }
     // A damaged original that is replaced in place keeps its ID, and is transcribed again.
+    // Its seals may no longer fall on the right words, so with any it becomes private.
     let replaced = db.execute(
-        "UPDATE recordings SET sound_hash = ?, transcript = NULL, damage = NULL WHERE key = ? AND damage IS NOT NULL",
+        "UPDATE recordings SET sound_hash = ?, transcript = NULL, damage = NULL,
+         access = iif(seals = '[]', access, 'private') WHERE key = ? AND damage IS NOT NULL",
         params![hash, previous],
     )?;
     if replaced == 0 {

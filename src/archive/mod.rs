@@ -70,6 +70,8 @@ pub use sign_in::{Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use transcripts::Passage;
 pub use versions::Action;
 
+/// How long a change waits for another.
+const PATIENCE: Duration = Duration::from_secs(60);
 const DATABASE: &str = "archive.sqlite";
 const MIGRATION_LOCK: &str = "migrate.lock";
 const MIGRATIONS: &[M] = &[M::up(concat!(
@@ -129,7 +131,7 @@ impl Archive {
         fs::create_dir_all(folder)?;
         let folder = folder.canonicalize()?;
         let mut db = Connection::open(folder.join(DATABASE))?;
-        db.busy_timeout(Duration::from_secs(60))?;
+        db.busy_timeout(PATIENCE)?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
         ensure!(
             version as usize <= MIGRATIONS.len(),

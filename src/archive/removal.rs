@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 
 use super::seals::{change_seals, from_column};
-use super::{Access, Archive, Recording, Refusal, Seal, access, media};
+use super::{Access, Archive, PATIENCE, Recording, Refusal, access, media};
 use crate::files::sha256;
 
 /// The error for a file that holds the sound of a removed recording.
@@ -62,7 +62,7 @@ impl Archive {
             for recording in recordings {
                 let key = recording.key;
                 change_seals(db, key, |seals| {
-                    seals.iter_mut().for_each(|seal: &mut Seal| seal.note.clear());
+                    seals.iter_mut().for_each(|seal| seal.note.clear());
                     Ok(())
                 })?;
                 db.execute(
@@ -106,15 +106,25 @@ impl Archive {
                     .with_context(|| format!("cannot delete {}", file.display()))?;
             }
         }
+        // Before as well, so that the long step is not spent in vain.
+        self.empty_write_ahead_log()?;
         self.db.execute_batch("VACUUM")?;
-        let is_busy: bool =
-            self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        ensure!(!is_busy, "another process is still reading the database as it was");
+        self.empty_write_ahead_log()?;
         self.write(|db| {
             let mut update =
                 db.prepare("UPDATE removed SET former_key = NULL WHERE former_key = ?")?;
             unscrubbed.iter().try_for_each(|key| Ok(update.execute([key]).map(drop)?))
         })
+    }
+
+    /// Writers wait while this waits for readers, so it gives up long before they would.
+    fn empty_write_ahead_log(&self) -> Result<()> {
+        self.db.busy_timeout(PATIENCE / 4)?;
+        let is_busy =
+            self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        self.db.busy_timeout(PATIENCE)?;
+        ensure!(!is_busy?, "another process is still reading the database as it was");
+        Ok(())
     }
 
     /// Newest first.
