@@ -1,16 +1,19 @@
-//! Which words are in this audio? The recogniser, and how its windows become one transcript.
+//! Which words are in this audio? The recognisers, and how their windows become one transcript.
 
 pub mod align;
 mod lattice;
 mod listen;
+mod make;
 pub mod parakeet;
 mod posteriors;
 mod reconcile;
 mod scorer;
 mod stitch;
+pub mod whisper;
 mod workers;
 
 pub use listen::{Draft, Heard};
+pub use make::{Make, are_close, has_unknown_neighbour};
 pub use scorer::{Beam, Guide, Piece, Scorer};
 pub use stitch::stitch;
 pub use workers::{Analyser, Workers};
@@ -34,6 +37,7 @@ pub trait Recognizer: Send + Sync {
     /// The costly step, done once for up to 35 s of mono audio at [`crate::audio::SAMPLE_RATE`].
     fn recognize(&self, samples: &[f32]) -> FirstPass;
 
-    /// The words that beam search finds, with their posteriors and alternatives.
+    /// The words that beam search finds, with their posteriors and alternatives. A recogniser
+    /// that has no such search, as Whisper has not, gives the first pass's words and ignores `scorer`.
     fn search(&self, first_pass: &FirstPass, scorer: &mut dyn Scorer, beam: Beam) -> Vec<Word>;
 }

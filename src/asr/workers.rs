@@ -9,33 +9,38 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use super::Recognizer;
 use crate::audio::Window;
 
-type Job = Box<dyn FnOnce(&dyn Recognizer) + Send>;
+type Job = Box<dyn FnOnce() + Send>;
 
+#[derive(Clone)]
 pub struct Workers {
     queue: Sender<Job>,
     recognizer: Arc<dyn Recognizer>,
 }
 
 impl Workers {
-    /// The threads end when this is dropped.
+    /// The threads end when the last that shares them is dropped.
     pub fn start(recognizer: Arc<dyn Recognizer>) -> Result<Self> {
         let count = rayon::current_num_threads();
         let (queue, jobs) = bounded::<Job>(count);
         for _ in 0..count {
-            let (jobs, recognizer) = (jobs.clone(), recognizer.clone());
+            let jobs = jobs.clone();
             let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
             std::thread::spawn(move || {
                 for job in &jobs {
-                    let hear = || job(recognizer.as_ref());
                     // A core to each window is fastest, until there are too few windows to go round.
                     let run =
-                        || if jobs.len() + 1 >= count { one_core.install(hear) } else { hear() };
+                        || if jobs.len() + 1 >= count { one_core.install(job) } else { job() };
                     // A fault on one window fails that recording, by the missing reply, and no other.
                     let _ = catch_unwind(AssertUnwindSafe(run));
                 }
             });
         }
         Ok(Self { queue, recognizer })
+    }
+
+    /// The same threads, running another recogniser.
+    pub fn with(&self, recognizer: Arc<dyn Recognizer>) -> Self {
+        Self { queue: self.queue.clone(), recognizer }
     }
 
     pub fn recognizer_name(&self) -> &str {
@@ -47,8 +52,8 @@ impl Workers {
         &self,
         job: impl FnOnce(&dyn Recognizer) -> T + Send + 'static,
     ) -> Receiver<T> {
-        let (reply, result) = bounded(1);
-        let _ = self.queue.send(Box::new(move |recognizer| drop(reply.send(job(recognizer)))));
+        let ((reply, result), recognizer) = (bounded(1), self.recognizer.clone());
+        let _ = self.queue.send(Box::new(move || drop(reply.send(job(recognizer.as_ref())))));
         result
     }
 }

@@ -18,6 +18,8 @@ pub struct Published {
     pub revision: &'static str,
     pub checkpoint: RemoteFile<'static>,
     pub tokenizer: RemoteFile<'static>,
+    /// Any other file that the model needs. It lies beside the tokenizer.
+    pub settings: Option<RemoteFile<'static>>,
     /// Raise this when the meaning of any prepared weight changes.
     pub cache_format: u32,
 }
@@ -25,6 +27,17 @@ pub struct Published {
 impl Published {
     fn name(&self) -> &'static str {
         self.repository.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The small ones first.
+    fn files(&self) -> impl Iterator<Item = &RemoteFile<'static>> {
+        self.settings.iter().chain([&self.tokenizer, &self.checkpoint])
+    }
+
+    fn contents(&self) -> String {
+        let Self { checkpoint, tokenizer, settings, repository, .. } = self;
+        let settings = settings.as_ref().map(|file| format!(", {}", file.name)).unwrap_or_default();
+        format!("{}{settings} and {} of {repository}", checkpoint.name, tokenizer.name)
     }
 }
 
@@ -71,7 +84,11 @@ impl ModelSource {
 
     /// Where the publisher's files are, or will be downloaded to.
     pub fn files<M: Model>(&self) -> PathBuf {
-        self.folder.clone().unwrap_or(self.cache.join("download").join(M::PUBLISHED.name()))
+        self.files_of(&M::PUBLISHED)
+    }
+
+    pub fn files_of(&self, model: &Published) -> PathBuf {
+        self.folder.clone().unwrap_or(self.cache.join("download").join(model.name()))
     }
 
     /// The name of the weights, and their prepared file. It is named by content, so that a model
@@ -88,8 +105,13 @@ impl ModelSource {
 
     /// The model, if an earlier run has prepared it.
     pub fn ready<M: Model>(&self) -> Result<Option<M>> {
-        let (name, prepared) = self.prepared(&M::PUBLISHED)?;
-        let tokenizer = self.files::<M>().join(M::PUBLISHED.tokenizer.name);
+        self.ready_as(&M::PUBLISHED)
+    }
+
+    /// As [`Self::ready`], for a model that is published in several sizes.
+    pub fn ready_as<M: Model>(&self, model: &Published) -> Result<Option<M>> {
+        let (name, prepared) = self.prepared(model)?;
+        let tokenizer = self.files_of(model).join(model.tokenizer.name);
         let load = |weights: &Weights| M::from_weights(weights, &name, &tokenizer);
         match prepared.exists().then(|| Weights::read(&prepared, load)) {
             Some(Err(error)) if error.is::<DamagedCache>() => Ok(None),
@@ -98,13 +120,21 @@ impl ModelSource {
     }
 
     pub fn load<M: Model>(&self, report: &mut dyn FnMut(Preparation)) -> Result<M> {
-        let model = &M::PUBLISHED;
+        self.load_as(&M::PUBLISHED, report)
+    }
+
+    /// As [`Self::load`], for a model that is published in several sizes.
+    pub fn load_as<M: Model>(
+        &self,
+        model: &Published,
+        report: &mut dyn FnMut(Preparation),
+    ) -> Result<M> {
         let report = &mut |step| report(Preparation { purpose: model.purpose, step });
         let cannot_write = || {
             format!("cannot write to {}; set HEARKEN_CACHE to another folder", self.cache.display())
         };
         fs::create_dir_all(&self.cache).with_context(cannot_write)?;
-        if let Some(model) = self.ready()? {
+        if let Some(model) = self.ready_as(model)? {
             return Ok(model);
         }
 
@@ -112,11 +142,11 @@ impl ModelSource {
         if lock.try_lock().is_err() {
             report(Step::WaitingForAnotherProcess);
             lock.lock()?;
-            if let Some(model) = self.ready()? {
+            if let Some(model) = self.ready_as(model)? {
                 return Ok(model);
             }
         }
-        let ((name, prepared), folder) = (self.prepared(model)?, self.files::<M>());
+        let ((name, prepared), folder) = (self.prepared(model)?, self.files_of(model));
         if prepared.exists() {
             report(Step::Repairing);
         }
@@ -136,18 +166,20 @@ impl ModelSource {
         folder: &Path,
         report: &mut dyn FnMut(Step),
     ) -> Result<()> {
-        let Published { purpose, option, repository, revision, checkpoint, tokenizer, .. } = model;
+        let Published { purpose, option, repository, revision, .. } = model;
         let address = format!("{}/{repository}/resolve/{revision}", self.hub);
-        let total = tokenizer.size + checkpoint.size;
-        for (file, before) in [(tokenizer, 0), (checkpoint, tokenizer.size)] {
+        let (mut before, total) = (0, model.files().map(|file| file.size).sum());
+        for file in model.files() {
             let mut progress = |done| report(Step::Downloading { done: before + done, total });
             download(&address, file, folder, &mut progress).with_context(|| {
                 format!(
                     "cannot download the {purpose} from {}. Run the command again to resume, or \
-                     give {option} a folder with {} and {} of {repository}",
-                    self.hub, checkpoint.name, tokenizer.name
+                     give {option} a folder with {}",
+                    self.hub,
+                    model.contents()
                 )
             })?;
+            before += file.size;
         }
         Ok(())
     }
@@ -157,11 +189,9 @@ impl ModelSource {
         let checkpoint = folder.join(model.checkpoint.name);
         let missing = || {
             format!(
-                "{} needs a folder with {} and {} of {}; cannot read {}",
+                "{} needs a folder with {}; cannot read {}",
                 model.option,
-                model.checkpoint.name,
-                model.tokenizer.name,
-                model.repository,
+                model.contents(),
                 checkpoint.display()
             )
         };

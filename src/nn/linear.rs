@@ -1,7 +1,9 @@
 //! A fully connected layer in int8.
 
+use std::ops::Range;
+
 use super::int8::{Int8Matrix, QuantizedMatrix, QuantizedRows, Tile};
-use super::vector;
+use super::{LayerNorm, vector};
 
 /// A layer's exact weights, one row for each output.
 pub struct Dense {
@@ -65,6 +67,27 @@ impl Linear {
         QuantizedRows::new(rows, self.gains.len(), |index, row| {
             fill(index, row);
             vector::multiply(row, &self.gains);
+        })
+    }
+
+    /// As [`Self::input`], for `rows` as they are after `norm`.
+    pub fn normalised_input(&self, norm: &LayerNorm, rows: &[f32]) -> QuantizedRows {
+        let width = self.gains.len();
+        self.input(rows.len() / width, |i, out| norm.apply(&rows[i * width..][..width], out))
+    }
+
+    /// As [`Self::input`], for some rows of attention's results, which lie head after head.
+    pub fn heads_input(
+        &self,
+        heads: &[f32],
+        head_width: usize,
+        rows: Range<usize>,
+    ) -> QuantizedRows {
+        let per_head = heads.len() / self.gains.len() * head_width;
+        self.input(rows.len(), |i, out| {
+            for (out, head) in out.chunks_exact_mut(head_width).zip(heads.chunks_exact(per_head)) {
+                out.copy_from_slice(&head[(rows.start + i) * head_width..][..head_width]);
+            }
         })
     }
 

@@ -149,6 +149,11 @@ pub fn convolve(out: &mut [f32], bias: &[f32], taps: &[Tap]) {
     Convolve(out, bias, taps).dispatch();
 }
 
+/// A matrix whose rows are `width` long, by its columns.
+pub fn transposed(matrix: &[f32], width: usize) -> Vec<f32> {
+    (0..width).flat_map(|column| matrix[column..].iter().step_by(width).copied()).collect()
+}
+
 pub fn max(values: &[f32]) -> f32 {
     rten_vecmath::MinMax::new(values).dispatch().1
 }

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::{MAX_FRAMES, WIDTH, row};
 use crate::nn::{
-    Checkpoint, Dense, Int8Matrix, LayerNorm, Linear, PackedFloats, QuantizedMatrix, QuantizedRows,
-    Weights, multiply_transposed, vector,
+    Checkpoint, Dense, Int8Matrix, KeysAndValues, LayerNorm, Linear, QuantizedMatrix,
+    QuantizedRows, Weights, multiply_transposed, vector,
 };
 
 const HEADS: usize = 8;
@@ -51,8 +51,7 @@ impl Attention {
 
     /// Writes each frame's query, key and value.
     pub fn project(&self, frames: &[f32], projected: &mut [f32]) {
-        let normalise = |i, out: &mut [f32]| self.norm.apply(row(frames, i, WIDTH), out);
-        self.project.write(&self.project.input(frames.len() / WIDTH, normalise), projected);
+        self.project.write(&self.project.normalised_input(&self.norm, frames), projected);
     }
 
     /// Attends over the whole window, and writes the results head after head.
@@ -66,13 +65,7 @@ impl Attention {
 
     /// Adds the module's output to `frames`, which start at frame `first` of the window.
     pub fn add(&self, heads: &[f32], first: usize, frames: &mut [f32]) {
-        let input = self.output.input(frames.len() / WIDTH, |i, out| {
-            for (out, head) in
-                out.chunks_exact_mut(HEAD_WIDTH).zip(heads.chunks_exact(heads.len() / HEADS))
-            {
-                out.copy_from_slice(row(head, first + i, HEAD_WIDTH));
-            }
-        });
+        let input = self.output.heads_input(heads, HEAD_WIDTH, first..first + frames.len() / WIDTH);
         self.output.add(&input, frames);
     }
 }
@@ -81,19 +74,8 @@ impl Attention {
 fn attend_head(projected: &[f32], positions: &Int8Matrix, out: &mut [f32]) {
     let frames = out.len() / HEAD_WIDTH;
     let query = |frame: usize| &projected[frame * PROJECTED_WIDTH..][..HEAD_WIDTH];
-    let key = |frame: usize| &projected[frame * PROJECTED_WIDTH + WIDTH..][..HEAD_WIDTH];
-
-    // What all keys share cannot change a softmax, so it need not use up the int8 range.
-    let mut key_sum = [0.0; HEAD_WIDTH];
-    (0..frames).for_each(|frame| vector::add_scaled(&mut key_sum, key(frame), 1.0));
-    // Padded, because part-filled tiles are slow to write.
-    let keys =
-        QuantizedMatrix::new(HEAD_WIDTH, &vec![0.0; frames.next_multiple_of(32)], |frame, out| {
-            out.copy_from_slice(key(frame.min(frames - 1)));
-            vector::add_scaled(out, &key_sum, -1.0 / frames as f32);
-        });
-    let keys = Int8Matrix::pack(keys.as_bytes(), HEAD_WIDTH, MAX_FRAMES);
-    let values = PackedFloats::new(&projected[2 * WIDTH..], frames, HEAD_WIDTH, PROJECTED_WIDTH);
+    let parts = [&projected[WIDTH..], &projected[2 * WIDTH..]];
+    let heard = KeysAndValues::new(parts, HEAD_WIDTH, PROJECTED_WIDTH, &vec![0.0; frames]);
 
     let mut scores = vec![0.0; BLOCK * frames];
     for (block, out) in out.chunks_mut(BLOCK * HEAD_WIDTH).enumerate() {
@@ -101,20 +83,14 @@ fn attend_head(projected: &[f32], positions: &Int8Matrix, out: &mut [f32]) {
         let queries =
             QuantizedRows::new(count, HEAD_WIDTH, |i, out| out.copy_from_slice(query(first + i)));
         let scores = &mut scores[..count * frames];
-        keys.product(&queries, 0..frames, |tile| {
-            scores
-                .chunks_exact_mut(frames)
-                .enumerate()
-                .for_each(|(i, scores)| tile.write(i, scores, 0));
-        });
+        heard.score(&queries, scores);
         let reach = MAX_FRAMES + 1 - first - count..MAX_FRAMES - first + frames;
         positions.product(&queries, reach, |tile| {
             for (i, scores) in scores.chunks_exact_mut(frames).enumerate() {
                 tile.add(i, scores, MAX_FRAMES - first - i);
             }
         });
-        scores.chunks_exact_mut(frames).for_each(vector::softmax);
-        values.multiply(scores, out);
+        heard.mix(scores, out);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{WIDTH, row, transposed};
+use super::{WIDTH, row};
 use crate::nn::vector::{self, Tap};
 use crate::nn::{Checkpoint, LayerNorm, Linear, Weights};
 
@@ -72,7 +72,7 @@ fn fold_batch_norm(checkpoint: &Checkpoint, name: &str) -> Result<Vec<f32>> {
     vector::multiply(&mut mean, &gain);
     vector::add_scaled(&mut bias, &mean, -1.0);
     let taps = checkpoint.tensor(&format!("{name}.depthwise_conv.weight"), WIDTH * TAPS)?;
-    let mut folded = transposed(&taps, TAPS);
+    let mut folded = vector::transposed(&taps, TAPS);
     folded.chunks_mut(WIDTH).for_each(|tap| vector::multiply(tap, &gain));
     folded.extend(bias);
     Ok(folded)

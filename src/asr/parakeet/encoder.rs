@@ -5,10 +5,9 @@ use rayon::prelude::*;
 
 use super::attention::{Attention, PROJECTED_WIDTH};
 use super::convolution::Convolution;
-use super::feed_forward::FeedForward;
 use super::subsampling::Subsampling;
 use super::{JOINT_WIDTH, MAX_FRAMES, WIDTH, row};
-use crate::nn::{LayerNorm, Linear, Weights};
+use crate::nn::{FeedForward, LayerNorm, Linear, Weights, vector};
 
 const LAYERS: usize = 24;
 
@@ -83,11 +82,17 @@ struct Layer {
 
 impl Layer {
     fn load(weights: &Weights, name: &str) -> Result<Self> {
+        // Each of the two counts half.
+        let feed_forward = |module: &str| {
+            let [up, down] = [1, 2].map(|number| format!("{name}.{module}.linear{number}"));
+            let names = [format!("{name}.norm_{module}"), up, down];
+            FeedForward::load(weights, names, WIDTH, vector::silu, 0.5)
+        };
         Ok(Self {
-            first_feed_forward: FeedForward::load(weights, name, "feed_forward1")?,
+            first_feed_forward: feed_forward("feed_forward1")?,
             attention: Attention::load(weights, name)?,
             convolution: Convolution::load(weights, name)?,
-            second_feed_forward: FeedForward::load(weights, name, "feed_forward2")?,
+            second_feed_forward: feed_forward("feed_forward2")?,
             norm: LayerNorm::load(weights, &format!("{name}.norm_out"), WIDTH)?,
         })
     }

@@ -6,7 +6,6 @@ mod beam;
 mod convolution;
 mod encoder;
 mod features;
-mod feed_forward;
 mod greedy;
 mod prefixes;
 mod subsampling;
@@ -28,7 +27,7 @@ use vocabulary::Vocabulary;
 
 /// Values in a frame inside the encoder.
 const WIDTH: usize = 1024;
-// The feed-forward and convolution modules take one tile for one frame's worth of values.
+// The convolution module takes one tile for one frame's worth of values.
 const _: () = assert!(WIDTH == Linear::PANEL_WIDTH);
 /// Values in a frame as the transducer sees it.
 pub const JOINT_WIDTH: usize = 640;
@@ -63,6 +62,7 @@ impl Model for Parakeet {
             size: 1_159_960,
             sha256: "bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91",
         },
+        settings: None,
         cache_format: 1,
     };
 
@@ -114,8 +114,4 @@ impl Recognizer for Parakeet {
 /// Row `index` of a matrix whose rows are `width` long.
 fn row(matrix: &[f32], index: usize, width: usize) -> &[f32] {
     &matrix[index * width..][..width]
-}
-
-fn transposed(matrix: &[f32], width: usize) -> Vec<f32> {
-    (0..width).flat_map(|column| matrix[column..].iter().step_by(width).copied()).collect()
 }

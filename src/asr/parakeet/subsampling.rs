@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::{MELS, WIDTH, row, transposed};
+use super::{MELS, WIDTH, row};
 use crate::nn::vector::{self, Tap};
 use crate::nn::{Linear, Weights};
 
@@ -33,8 +33,9 @@ impl Strided {
     fn load(weights: &Weights, name: &str) -> Result<Self> {
         let (taps, bias) = (format!("{name}.weight"), format!("{name}.bias"));
         Ok(Self {
-            taps: weights
-                .floats(&taps, |c| Ok(transposed(&c.tensor(&taps, CHANNELS * TAPS)?, TAPS)))?,
+            taps: weights.floats(&taps, |c| {
+                Ok(vector::transposed(&c.tensor(&taps, CHANNELS * TAPS)?, TAPS))
+            })?,
             bias: weights.floats(&bias, |c| c.tensor(&bias, CHANNELS))?,
         })
     }
@@ -114,8 +115,11 @@ impl Subsampling {
             output: weights.derived_linear(&output, inputs, |checkpoint| {
                 // The checkpoint expects channel before band.
                 let mut dense = checkpoint.dense(&output, inputs, WIDTH)?;
-                dense.weights =
-                    dense.weights.chunks(inputs).flat_map(|w| transposed(w, MELS / 8)).collect();
+                dense.weights = dense
+                    .weights
+                    .chunks(inputs)
+                    .flat_map(|w| vector::transposed(w, MELS / 8))
+                    .collect();
                 Ok(dense)
             })?,
         })

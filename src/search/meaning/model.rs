@@ -69,6 +69,7 @@ impl Model for Embedder {
             size: 231_508,
             sha256: "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
         },
+        settings: None,
         cache_format: 1,
     };
 

@@ -1,0 +1,110 @@
+//! Whisper's tokens: pieces of UTF-8, and those that steer it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::published::SETTINGS;
+use super::shape::{HEAD_WIDTH, Shape};
+use crate::text::Language;
+
+#[derive(Serialize, Deserialize)]
+pub struct Vocabulary {
+    /// The bytes of every token of text. The token after the last of them ends a text.
+    pub pieces: Vec<Vec<u8>>,
+    pub start: usize,
+    pub languages: BTreeMap<Language, usize>,
+    pub transcribe: usize,
+    pub no_times: usize,
+    /// Brackets, musical notes and so on, with which it describes sounds that are not speech.
+    pub suppressed: Vec<usize>,
+    /// The layers and heads whose attention follows the speech.
+    pub alignment_heads: Vec<[usize; 2]>,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    alignment_heads: Vec<[usize; 2]>,
+    decoder_start_token_id: usize,
+    eos_token_id: usize,
+    no_timestamps_token_id: usize,
+    #[serde(default)]
+    lang_to_id: HashMap<String, usize>,
+    #[serde(default)]
+    task_to_id: HashMap<String, usize>,
+    suppress_tokens: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Tokenizer {
+    model: Table,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    vocab: HashMap<String, usize>,
+}
+
+impl Vocabulary {
+    pub fn read(tokenizer: &Path, shape: Shape) -> Result<Self> {
+        let settings: Settings = read_json(&tokenizer.with_file_name(SETTINGS))?;
+        let transcribe = *settings
+            .task_to_id
+            .get("transcribe")
+            .context("it knows only English, and Hearken needs a multilingual Whisper")?;
+        let (end, no_times) = (settings.eos_token_id, settings.no_timestamps_token_id);
+        let steering = [settings.decoder_start_token_id, transcribe, no_times];
+        let mut steering = steering.iter().chain(settings.lang_to_id.values());
+        let is_head = |&[layer, head]: &[usize; 2]| {
+            layer < shape.decoder_layers && head < shape.width / HEAD_WIDTH
+        };
+        ensure!(
+            steering.all(|token| (end + 1..shape.tokens).contains(token))
+                && !settings.alignment_heads.is_empty()
+                && settings.alignment_heads.iter().all(is_head),
+            "its {SETTINGS} is that of another model"
+        );
+        let (mut pieces, bytes) = (vec![Vec::new(); end], bytes_by_letter());
+        for (piece, token) in read_json::<Tokenizer>(tokenizer)?.model.vocab {
+            if token < end {
+                pieces[token] = piece.chars().filter_map(|c| bytes.get(&c).copied()).collect();
+            }
+        }
+        ensure!(
+            pieces.iter().filter(|piece| piece.is_empty()).count() <= 1,
+            "{} is that of another model",
+            tokenizer.display()
+        );
+        let language = |(name, token): (String, usize)| {
+            Some((Language::named(name.trim_matches(['<', '|', '>']))?, token))
+        };
+        Ok(Self {
+            pieces,
+            start: settings.decoder_start_token_id,
+            languages: settings.lang_to_id.into_iter().filter_map(language).collect(),
+            transcribe,
+            no_times,
+            suppressed: settings.suppress_tokens.into_iter().filter(|&token| token < end).collect(),
+            alignment_heads: settings.alignment_heads,
+        })
+    }
+
+    pub fn end(&self) -> usize {
+        self.pieces.len()
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The tokenizer spells a byte as its Latin-1 letter or, where that is not visible, as one from U+0100 on.
+fn bytes_by_letter() -> HashMap<char, u8> {
+    let (visible, others): (Vec<u8>, Vec<u8>) =
+        (0..=u8::MAX).partition(|byte| matches!(byte, b'!'..=b'~' | 0xa1..=0xac | 0xae..));
+    visible.into_iter().map(|byte| (byte.into(), byte)).chain(('\u{100}'..).zip(others)).collect()
+}

@@ -1,0 +1,62 @@
+//! A transformer's feed-forward module, with the norm before it.
+
+use anyhow::Result;
+
+use super::{Dense, LayerNorm, Linear, Weights};
+
+/// The hidden layer is worked in slices this wide: each stays in cache and has its own scales.
+const SLICE: usize = Linear::PANEL_WIDTH;
+
+pub struct FeedForward {
+    width: usize,
+    norm: LayerNorm,
+    up: Linear,
+    activate: fn(&mut [f32]),
+    down: Vec<Linear>,
+}
+
+impl FeedForward {
+    /// Its hidden layer is four times `width`, and its output counts `share` times.
+    pub fn load(
+        weights: &Weights,
+        [norm, up, down]: [String; 3],
+        width: usize,
+        activate: fn(&mut [f32]),
+        share: f32,
+    ) -> Result<Self> {
+        let hidden = 4 * width;
+        let slice = |slice: usize| {
+            let columns = slice * SLICE..hidden.min((slice + 1) * SLICE);
+            weights.derived_linear(&format!("{down}.{slice}"), columns.len(), |checkpoint| {
+                let whole = checkpoint.dense(&down, hidden, width)?;
+                let weights = whole.weights.chunks(hidden).flat_map(|row| &row[columns.clone()]);
+                let bias_share = if slice == 0 { share } else { 0.0 };
+                Ok(Dense {
+                    weights: weights.map(|weight| weight * share).collect(),
+                    bias: whole.bias.iter().map(|bias| bias * bias_share).collect(),
+                })
+            })
+        };
+        Ok(Self {
+            width,
+            norm: LayerNorm::load(weights, &norm, width)?,
+            up: weights.linear(&up, width, hidden)?,
+            activate,
+            down: (0..hidden.div_ceil(SLICE)).map(slice).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Adds the module's output to `frames`.
+    pub fn add(&self, frames: &mut [f32]) {
+        let count = frames.len() / self.width;
+        let input = self.up.normalised_input(&self.norm, frames);
+        self.up.tiles(&input, |hidden| {
+            let down = &self.down[hidden.outputs.start / SLICE];
+            let activated = down.input(count, |i, out| {
+                hidden.write(i, out, hidden.outputs.start);
+                (self.activate)(out);
+            });
+            down.add(&activated, frames);
+        });
+    }
+}
