@@ -103,7 +103,7 @@ fn transcribe(
     }
     for System { name, models, settings, tuned, date } in systems {
         let dates = DateRange::parse(date(&row.description.date))?;
-        let subject = Subject { dates, description: row.description.clone(), sound_hash: None };
+        let subject = Subject { dates, description: row.description.clone(), ..Subject::default() };
         let plan = models.map(|models| models.plan(&subject, *settings)).transpose()?;
         let first_pass = drafts.iter().flat_map(Draft::first_passes).filter(|_| *tuned);
         let words = match plan.map(|plan| plan.tuned(first_pass)) {

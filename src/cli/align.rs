@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::{Console, printable};
 use super::import::describe_fit;
-use super::{Common, Outcome};
+use super::{Common, Hearing, Outcome};
 use crate::formats::transcript::Format;
 use crate::ingest::import::{Alignment, align_files};
 use crate::ingest::{Event, Report};
@@ -25,6 +25,8 @@ pub struct Align {
     /// Write the result to this file, or into this folder, instead of printing it
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    hearing: Hearing,
 }
 
 impl Align {
@@ -40,7 +42,10 @@ impl Align {
             let console = Console::new();
             let show = |event: Event| console.show(event);
             let report = Report::new(&show);
-            (align_files(&request, &common.engine()?, &report)?, report.into_problems())
+            (
+                align_files(&request, &common.engine(&self.hearing)?, &report)?,
+                report.into_problems(),
+            )
         };
         eprint!("{}", describe_fit(&self.text.display().to_string(), &aligned.fit));
         let mut result = json!(aligned);

@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{Console, printable};
-use super::{Common, Outcome};
+use super::{Common, Hearing, Outcome};
 use crate::archive::Access;
 use crate::ingest::{self, DryRun, Findings, Report, Request, Summary};
 use crate::text::counted;
@@ -40,11 +40,13 @@ pub struct Options {
     /// One greedy pass, with no language model
     #[arg(long)]
     plain: bool,
+    #[command(flatten)]
+    pub(super) hearing: Hearing,
 }
 
 impl Options {
     pub fn request(self, paths: Vec<PathBuf>) -> Request {
-        let Self { catalogue, publish, refresh, plain } = self;
+        let Self { catalogue, publish, refresh, plain, .. } = self;
         Request { paths, catalogue, publish, refresh, plain, ..Request::default() }
     }
 }
@@ -56,6 +58,7 @@ impl Ingest {
             common.print(&run, || describe_dry_run(&run))?;
             return Ok(Outcome::of(&run.findings.problems()));
         }
+        let engine = common.engine(&self.options.hearing)?;
         let (summary, problems) = {
             let console = Console::new();
             let show = |event: ingest::Event| console.show(event);
@@ -63,7 +66,7 @@ impl Ingest {
             let summary = ingest::ingest(
                 &common.archive,
                 &self.options.request(self.paths),
-                &common.engine()?,
+                &engine,
                 &report,
             )?;
             (summary, report.into_problems())

@@ -31,9 +31,12 @@ use clap::builder::FalseyValueParser;
 use clap::{Args, Parser, Subcommand};
 
 use crate::archive::{Access, Archive};
-use crate::ingest::Engine;
+use crate::asr::Make;
+use crate::asr::whisper::Size;
+use crate::ingest::{Engine, Wishes};
 use crate::nn::ModelSource;
 use crate::search::Index;
+use crate::text::Language;
 
 /// Transcribes recordings, and serves a search that plays the moment a word was said.
 #[derive(Parser)]
@@ -57,12 +60,31 @@ struct Common {
     /// The same for the model that searches by meaning
     #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_MEANING_MODEL")]
     meaning_model: Option<PathBuf>,
+    /// The Whisper model: tiny, base, small, large-v3-turbo or a folder
+    #[arg(
+        long,
+        global = true,
+        value_name = "MODEL",
+        env = "HEARKEN_WHISPER",
+        default_value = "large-v3-turbo"
+    )]
+    whisper: Size,
     /// Search by words alone, and do not fetch or run that model
     #[arg(long, global = true, env = "HEARKEN_NO_MEANING", value_parser = FalseyValueParser::new())]
     no_meaning: bool,
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+struct Hearing {
+    /// The language that is spoken, by name or code. Otherwise the catalogue or the sound tells
+    #[arg(long, value_name = "LANGUAGE")]
+    language: Option<Language>,
+    /// The recogniser to use, whatever the language
+    #[arg(long, alias = "recognizer", value_enum, ignore_case = true, value_name = "NAME")]
+    recogniser: Option<Make>,
 }
 
 #[derive(Subcommand)]
@@ -198,8 +220,9 @@ impl Common {
         Ok(())
     }
 
-    fn engine(&self) -> Result<Engine> {
-        Ok(Engine::new(ModelSource::from_environment(self.model.clone())?))
+    fn engine(&self, &Hearing { language, recogniser: make }: &Hearing) -> Result<Engine> {
+        let wishes = Wishes { make, language, whisper: self.whisper.clone() };
+        Ok(Engine::new(ModelSource::from_environment(self.model.clone())?, wishes))
     }
 
     /// Prints a command's result in the form that was asked for.

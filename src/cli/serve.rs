@@ -16,7 +16,7 @@ use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
 use crate::focus::Models;
-use crate::ingest::{self, Engine, Event, Report, Request};
+use crate::ingest::{self, Engine, Event, Report, Request, Wishes};
 use crate::nn::ModelSource;
 use crate::web::{self, Site};
 
@@ -44,9 +44,9 @@ impl Serve {
             folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))
         });
         let allowed = allowed.collect::<Result<_>>()?;
-        let request = self.options.request(self.paths);
+        let (hearing, request) = (self.options.hearing, self.options.request(self.paths));
         let engine = (!request.paths.is_empty() || request.refresh)
-            .then(|| require_ffmpeg().and_then(|()| common.engine()))
+            .then(|| require_ffmpeg().and_then(|()| common.engine(&hearing)))
             .transpose()?;
         let listener = TcpListener::bind(&self.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
@@ -83,7 +83,8 @@ impl Serve {
         let (embedding, archive) = (site.clone(), common.open_archive()?);
         std::thread::spawn(move || keep_embedding(&embedding.index, &archive).map_err(complain));
         let (archive, model) = (Archive::open(&common.archive)?, common.model.clone());
-        std::thread::spawn(move || work_the_queue(&archive, model));
+        let wishes = Wishes { whisper: common.whisper.clone(), ..Wishes::default() };
+        std::thread::spawn(move || work_the_queue(&archive, model, &wishes));
         web::serve(site, listener)?;
         Ok(Outcome::Clean)
     }
@@ -99,11 +100,11 @@ fn complain(error: anyhow::Error) {
 }
 
 /// The model's memory is given back whenever the queue is empty.
-fn work_the_queue(archive: &Archive, model: Option<PathBuf>) {
+fn work_the_queue(archive: &Archive, model: Option<PathBuf>, wishes: &Wishes) {
     let work = || match archive.has_jobs_to_do()? {
         true => ingest::work_through(
             archive,
-            &Engine::new(ModelSource::from_environment(model.clone())?),
+            &Engine::new(ModelSource::from_environment(model.clone())?, wishes.clone()),
         ),
         false => Ok(()),
     };

@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{Console, printable};
-use super::{Common, Outcome};
+use super::{Common, Hearing, Outcome};
 use crate::date::DateRange;
 use crate::formats::transcript::Format;
 use crate::ingest::{self, Report, Transcribed, Transcription};
@@ -32,6 +32,8 @@ pub struct Transcribe {
     /// One greedy pass, with no language model
     #[arg(long)]
     plain: bool,
+    #[command(flatten)]
+    hearing: Hearing,
 }
 
 impl Transcribe {
@@ -51,7 +53,7 @@ impl Transcribe {
             let console = Console::new();
             let show = |event: ingest::Event| console.show(event);
             let report = Report::new(&show);
-            let done = ingest::transcribe(&request, &common.engine()?, &report)?;
+            let done = ingest::transcribe(&request, &common.engine(&self.hearing)?, &report)?;
             (done, report.into_problems())
         };
         // JSON and CTM name their recording themselves.

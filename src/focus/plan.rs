@@ -14,6 +14,7 @@ use crate::date::DateRange;
 use crate::files::fingerprint;
 use crate::formats::catalogue::Description;
 use crate::lm::{Model, tune_weights};
+use crate::text::Language;
 use crate::transcript::{Origin, WeightedModel};
 
 /// Raise this when a change to decoding is worth transcribing again for.
@@ -33,13 +34,19 @@ pub struct Subject {
     pub description: Description,
     /// If the archive may hold it already, so that it learns nothing from its own corrections.
     pub sound_hash: Option<String>,
+    pub language: Language,
 }
 
 impl Subject {
     pub fn of(recording: &Recording) -> Self {
         let (description, sound_hash) =
             (recording.description.clone(), recording.sound_hash().into());
-        Self { dates: recording.dates, description, sound_hash: Some(sound_hash) }
+        Self {
+            dates: recording.dates,
+            description,
+            sound_hash: Some(sound_hash),
+            ..Self::default()
+        }
     }
 }
 
@@ -74,7 +81,10 @@ impl Models {
         let mut names: Vec<_> =
             entry.into_iter().chain(self.taught(subject)?).map(boosted).collect();
         names.retain(|part| part.weight > 0.0);
-        let library = self.for_dates(subject.dates, settings.period_share);
+        let library = match subject.language {
+            Language::ENGLISH => self.for_dates(subject.dates, settings.period_share),
+            _ => Vec::new(),
+        };
         Ok(Plan { settings, library_version: self.version.clone(), library, names })
     }
 

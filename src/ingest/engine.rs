@@ -1,36 +1,122 @@
-//! The recogniser and its threads, started only when there is something to transcribe.
+//! The recognisers and their threads, each started only when there is something for it to hear.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Event, Report};
 use crate::asr::parakeet::Parakeet;
-use crate::asr::{Recognizer, Workers};
+use crate::asr::whisper::{Size, Whisper};
+use crate::asr::{Make, Recognizer, Workers};
 use crate::nn::ModelSource;
+use crate::text::Language;
 
+/// What the user has settled, for every recording of a run.
+#[derive(Debug, Clone, Default)]
+pub struct Wishes {
+    pub make: Option<Make>,
+    pub language: Option<Language>,
+    pub whisper: Size,
+}
+
+/// A model, or why it cannot be had, which is found out once.
+type Loaded<T> = OnceLock<Result<T, String>>;
+
+#[derive(Default)]
 pub struct Engine {
     source: Option<ModelSource>,
-    workers: OnceLock<Result<Workers, String>>,
+    wishes: Wishes,
+    threads: Mutex<Option<Workers>>,
+    parakeet: Loaded<Workers>,
+    transcriber: Loaded<Arc<Whisper>>,
+    scout: Loaded<Arc<Whisper>>,
 }
 
 impl Engine {
-    pub fn new(source: ModelSource) -> Self {
-        Self { source: Some(source), workers: OnceLock::new() }
+    pub fn new(source: ModelSource, wishes: Wishes) -> Self {
+        Self { source: Some(source), wishes, ..Self::default() }
     }
 
+    /// It takes Parakeet's place, and hears every recording.
     pub fn with_recognizer(recognizer: Arc<dyn Recognizer>) -> Result<Self> {
-        Ok(Self { source: None, workers: Ok(Workers::start(recognizer)?).into() })
+        let wishes = Wishes { make: Some(Make::Parakeet), ..Wishes::default() };
+        Ok(Self { parakeet: Ok(Workers::start(recognizer)?).into(), wishes, ..Self::default() })
     }
 
-    pub(super) fn workers(&self, report: &Report) -> Result<&Workers> {
-        let start = || {
-            let source = self.source.as_ref().expect("an engine has a source or is running");
-            Workers::start(Arc::new(
-                source.load::<Parakeet>(&mut |step| report.send(Event::Model(step)))?,
-            ))
-        };
-        let workers = self.workers.get_or_init(|| start().map_err(|error| format!("{error:#}")));
-        workers.as_ref().map_err(|cause| anyhow!("{cause}"))
+    pub(super) fn wishes(&self) -> &Wishes {
+        &self.wishes
     }
+
+    /// Loads the model that every recording needs. Without it the run cannot go on.
+    pub(super) fn start(&self, report: &Report) -> Result<()> {
+        let Wishes { make, language, .. } = self.wishes;
+        match (make.or(language.map(Make::best_for)), language) {
+            (Some(Make::Whisper), language) => {
+                self.whisper(language.unwrap_or_default(), report).map(drop)
+            }
+            _ => self.workers(report).map(drop),
+        }
+    }
+
+    /// The threads, running Parakeet.
+    pub(super) fn workers(&self, report: &Report) -> Result<&Workers> {
+        once(&self.parakeet, || {
+            let model =
+                self.source()?.load::<Parakeet>(&mut |step| report.send(Event::Model(step)));
+            self.running(Arc::new(model?))
+        })
+    }
+
+    /// The same threads, running Whisper in one language.
+    pub(super) fn whisper(&self, language: Language, report: &Report) -> Result<Workers> {
+        ensure!(
+            Make::Whisper.knows(language),
+            "neither recogniser knows {}; import a transcript instead",
+            language.name()
+        );
+        self.speaking(&self.transcriber(report)?, language)
+    }
+
+    pub(super) fn speaking(&self, model: &Arc<Whisper>, language: Language) -> Result<Workers> {
+        let lacks = || format!("this Whisper model lacks {}", language.name());
+        self.running(model.speaking(language).with_context(lacks)?)
+    }
+
+    pub(super) fn transcriber(&self, report: &Report) -> Result<Arc<Whisper>> {
+        once(&self.transcriber, || self.load(&self.wishes.whisper, report)).cloned()
+    }
+
+    /// A Whisper that is quick to fetch and to run or, failing that, the transcriber if it is at hand.
+    pub(super) fn scout(&self, report: &Report) -> Result<Arc<Whisper>> {
+        if self.wishes.whisper != Size::Turbo {
+            return self.transcriber(report);
+        }
+        let load = || {
+            self.load(&Size::Base, report).or_else(|cause| {
+                let ready = Size::Turbo.ready(self.source()?)?.ok_or(cause)?;
+                once(&self.transcriber, || Ok(Arc::new(ready))).cloned()
+            })
+        };
+        once(&self.scout, load).cloned()
+    }
+
+    fn load(&self, size: &Size, report: &Report) -> Result<Arc<Whisper>> {
+        size.load(self.source()?, &mut |step| report.send(Event::Model(step))).map(Arc::new)
+    }
+
+    fn source(&self) -> Result<&ModelSource> {
+        self.source.as_ref().context("this engine has only the recogniser that it was given")
+    }
+
+    fn running(&self, recognizer: Arc<dyn Recognizer>) -> Result<Workers> {
+        match &mut *self.threads.lock().expect("starting threads does not panic") {
+            Some(threads) => Ok(threads.with(recognizer)),
+            none => Ok(none.insert(Workers::start(recognizer)?).clone()),
+        }
+    }
+}
+
+fn once<T>(cell: &Loaded<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+    let loaded = cell.get_or_init(|| load().map_err(|error| format!("{error:#}")));
+    loaded.as_ref().map_err(|cause| anyhow!("{cause}"))
 }

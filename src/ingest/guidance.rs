@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use super::{Event, Report};
 use crate::archive::Archive;
+use crate::asr::Make;
 use crate::focus::{Models, Plan, Settings, Subject};
+use crate::text::Language;
 
 pub struct Guidance {
     archive: PathBuf,
@@ -19,6 +21,21 @@ impl Guidance {
     /// There need be no archive in that folder.
     pub fn new(archive: &Path, plain: bool) -> Self {
         Self { archive: archive.into(), plain, models: Mutex::default() }
+    }
+
+    /// The plan for a recording in the language that was chosen. Whisper takes none.
+    pub fn plan_for(
+        &self,
+        subject: Subject,
+        (make, language): (Make, Option<Language>),
+        report: &Report,
+    ) -> Result<Option<Plan>> {
+        match make {
+            Make::Parakeet => {
+                self.plan(&Subject { language: language.unwrap_or_default(), ..subject }, report)
+            }
+            Make::Whisper => Ok(None),
+        }
     }
 
     /// None in a plain run. The first call waits for models to be trained; later ones carry on

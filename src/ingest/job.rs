@@ -8,16 +8,16 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::choice::Chosen;
 use super::guidance::Guidance;
 use super::import::Beside;
 use super::progress::{FileTracker, Tracker};
 use super::recognise::{describe_damage, each_recording, origin, recognise};
-use super::refresh::is_stale;
+use super::refresh::{is_stale, languages};
 use super::{Engine, Event, Report, Request, tags};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
-use crate::asr::Workers;
 use crate::audio;
 use crate::files::{Stamp, sha256};
 use crate::focus::{Plan, Subject};
@@ -162,8 +162,15 @@ impl Run<'_> {
         let words = match adopted {
             Some(words) => words,
             None => {
-                let (plan, workers) = (self.plan(&intake)?, self.engine.workers(self.report)?);
-                self.transcribe(&intake, path, &original, (workers, plan.as_ref()), &mut tracker)
+                self.engine.start(self.report)?;
+                let languages = languages(&archive, &intake)?;
+                let chosen =
+                    match self.engine.choose([&original.path, path], &languages, self.report) {
+                        Ok(chosen) => chosen,
+                        Err(cause) => return Ok(Err(BadFile(cause))),
+                    };
+                let plan = self.plan(&intake, &chosen)?;
+                self.transcribe(&intake, path, &original, (chosen, plan.as_ref()), &mut tracker)
             }
         };
         let words = match words {
@@ -192,10 +199,11 @@ impl Run<'_> {
         Ok(Ok(()))
     }
 
-    fn plan(&self, intake: &Intake) -> Result<Option<Plan>> {
+    fn plan(&self, intake: &Intake, chosen: &Chosen) -> Result<Option<Plan>> {
         let (description, dates) = intake.described()?;
         let sound_hash = intake.finished()?.map(|recording| recording.sound_hash().into());
-        self.guidance.plan(&Subject { dates, description, sound_hash }, self.report)
+        let subject = Subject { dates, description, sound_hash, ..Subject::default() };
+        self.guidance.plan_for(subject, (chosen.make, chosen.language), self.report)
     }
 
     /// The recording, if it has a transcript that this run is to leave alone.
@@ -262,10 +270,11 @@ impl Run<'_> {
         intake: &Intake,
         path: &Path,
         original: &Original,
-        (workers, plan): (&Workers, Option<&Plan>),
+        (chosen, plan): (Chosen, Option<&Plan>),
         tracker: &mut FileTracker,
     ) -> Result<usize> {
-        let (recipe, media) = (origin(workers.recognizer_name(), plan).recipe, intake.media());
+        let (recipe, media) =
+            (origin(&chosen.workers, chosen.language, plan).recipe, intake.media());
         let earlier = intake.windows(&recipe)?;
         if let Some(last) = earlier.last() {
             self.report.note(path, format!("resuming at {}", clock(last.span_ms.end)));
@@ -273,7 +282,7 @@ impl Run<'_> {
         let recognised = std::thread::scope(|scope| {
             let copying = scope.spawn(|| media.complete(&original.path));
             let save = |heard: &_| intake.save_window(&recipe, heard);
-            let recognised = recognise(&original.path, workers, plan, earlier, tracker, save)?;
+            let recognised = recognise(chosen, plan, earlier, tracker, save)?;
             copying.join().expect("making an access copy does not panic").map(|()| recognised)
         })?;
         recognised.note.iter().for_each(|note| self.report.note(path, note));

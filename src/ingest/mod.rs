@@ -2,6 +2,7 @@
 //! repeated until it has finished once.
 
 mod catalogues;
+mod choice;
 mod dry_run;
 mod engine;
 mod guidance;
@@ -33,7 +34,7 @@ use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::search::Index;
 pub use dry_run::{DryRun, dry_run};
-pub use engine::Engine;
+pub use engine::{Engine, Wishes};
 pub use job::Summary;
 pub use pairing::Findings;
 pub use progress::Progress;

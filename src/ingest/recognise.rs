@@ -2,17 +2,18 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Receiver;
 
+use super::choice::Chosen;
 use super::progress::FileTracker;
-use crate::asr::{Draft, FirstPass, Heard, Workers, stitch};
-use crate::audio::{Window, Windows};
+use crate::asr::{Draft, FirstPass, Heard, Make, Recognizer, Workers, stitch};
+use crate::audio::Window;
 use crate::focus::{Focus, Plan, SAMPLE_WORDS};
+use crate::text::Language;
 use crate::transcript::{Origin, Transcript};
 
 /// The first pass that tunes a mixture goes no further, however few words it has found.
@@ -31,23 +32,22 @@ enum Work {
     Unheard(Arc<Window>),
 }
 
-/// Transcribes `path`, by greedy search alone if there is no `plan`, skipping the windows that an
+/// Transcribes a recording, by greedy search alone if there is no `plan`, skipping the windows that an
 /// `earlier` run heard. `on_heard` gets every other window as soon as it and those before it are done.
 pub fn recognise(
-    path: &Path,
-    workers: &Workers,
+    Chosen { workers, language, mut opening, .. }: Chosen,
     plan: Option<&Plan>,
     earlier: Vec<Heard>,
     tracker: &mut FileTracker,
     mut on_heard: impl FnMut(&Heard) -> Result<()>,
 ) -> Result<Recognised> {
-    let mut windows = Windows::open(path)?;
+    let workers = &workers;
     tracker.opened(
         earlier.last().map_or(0, |window| window.span_ms.end),
-        windows.declared_duration_ms().unwrap_or(0),
+        opening.rest.declared_duration_ms().unwrap_or(0),
     );
     // Every window comes through here once, also those that an earlier run heard.
-    let mut next_window = || Ok(windows.next_window()?.map(Arc::new));
+    let mut next_window = || Ok(opening.next_window()?.map(Work::new));
     let mut ahead = match plan {
         Some(plan) if plan.can_be_tuned() => first_pass(&mut next_window, workers)?,
         _ => VecDeque::new(),
@@ -58,7 +58,7 @@ pub fn recognise(
     let mut pending: VecDeque<Receiver<Heard>> = VecDeque::new();
     loop {
         let work = match ahead.pop_front() {
-            None => next_window()?.map(Work::Unheard),
+            None => next_window()?,
             Some(draft) => Some(Work::Drafted(draft)),
         };
         let last = work.is_none();
@@ -75,8 +75,8 @@ pub fn recognise(
             heard.push(window);
         }
         if last {
-            let decoded = windows.finish()?;
-            let mut origin = origin(workers.recognizer_name(), plan);
+            let decoded = opening.rest.finish()?;
+            let mut origin = origin(workers, language, plan);
             origin.models = focus.map(|focus| focus.models()).unwrap_or_default();
             let transcript =
                 Transcript { origin, duration_ms: decoded.duration_ms, words: stitch(heard) };
@@ -91,22 +91,28 @@ pub fn recognise(
 const FAILED: &str = "the recogniser failed";
 
 /// What is about to make a transcript.
-pub fn origin(recognizer: &str, plan: Option<&Plan>) -> Origin {
-    plan.map_or_else(|| Origin::plain(recognizer), |plan| plan.origin(recognizer))
+pub fn origin(workers: &Workers, language: Option<Language>, plan: Option<&Plan>) -> Origin {
+    let recognizer = workers.recognizer_name();
+    let mut origin = plan.map_or_else(|| Origin::plain(recognizer), |plan| plan.origin(recognizer));
+    // Parakeet is never told the language.
+    if Make::of(recognizer) == Make::Whisper {
+        origin.recipe += &format!(", {}", language.unwrap_or_default());
+    }
+    Origin { language, ..origin }
 }
 
 /// Drafts the first windows, which then need no second encoding.
 fn first_pass(
-    mut next_window: impl FnMut() -> Result<Option<Arc<Window>>>,
+    mut next_window: impl FnMut() -> Result<Option<Work>>,
     workers: &Workers,
 ) -> Result<VecDeque<Draft>> {
     let (mut drafts, mut pending) = (VecDeque::new(), VecDeque::new());
     let receive = |reply: Receiver<Draft>| reply.recv().context(FAILED);
     while drafts.len() + pending.len() < SAMPLE_WINDOWS
         && sample(&drafts).map(|pass| pass.words.len()).sum::<usize>() < SAMPLE_WORDS
-        && let Some(window) = next_window()?
+        && let Some(work) = next_window()?
     {
-        pending.push_back(workers.submit(move |model| Draft::listen(model, &window)));
+        pending.push_back(workers.submit(move |model| work.draft(model)));
         while let Some(reply) = pending.pop_front_if(|reply| !reply.is_empty()) {
             drafts.push_back(receive(reply)?);
         }
@@ -119,6 +125,17 @@ fn sample(drafts: &VecDeque<Draft>) -> impl Iterator<Item = &FirstPass> {
 }
 
 impl Work {
+    fn new((window, draft): (Arc<Window>, Option<Draft>)) -> Self {
+        draft.map_or(Self::Unheard(window), Self::Drafted)
+    }
+
+    fn draft(self, recognizer: &dyn Recognizer) -> Draft {
+        match self {
+            Self::Drafted(draft) => draft,
+            Self::Unheard(window) => Draft::listen(recognizer, &window),
+        }
+    }
+
     fn span_ms(&self) -> &Range<u32> {
         match self {
             Self::Drafted(draft) => draft.span_ms(),
@@ -128,10 +145,7 @@ impl Work {
 
     fn submit(self, workers: &Workers, focus: Option<Arc<Focus>>) -> Receiver<Heard> {
         workers.submit(move |recognizer| {
-            let draft = match self {
-                Self::Drafted(draft) => draft,
-                Self::Unheard(window) => Draft::listen(recognizer, &window),
-            };
+            let draft = self.draft(recognizer);
             focus.map_or_else(|| draft.plain(), |focus| draft.guided(recognizer, focus.as_ref()))
         })
     }

@@ -8,10 +8,12 @@ use super::guidance::Guidance;
 use super::recognise::origin;
 use super::{Engine, Report};
 use crate::archive::references::Version;
-use crate::archive::{Archive, Recording, Viewer};
+use crate::archive::{Archive, Intake, Recording, Viewer};
+use crate::asr::Make;
 use crate::audio::sound_hash;
 use crate::files::Stamp;
 use crate::focus::Subject;
+use crate::text::Language;
 
 pub fn is_stale(
     archive: &Archive,
@@ -20,11 +22,33 @@ pub fn is_stale(
     engine: &Engine,
     report: &Report,
 ) -> Result<bool> {
-    let subject = Subject::of(recording);
-    let plan = guidance.plan(&subject, report)?;
-    let now = origin(engine.workers(report)?.recognizer_name(), plan.as_ref());
-    let before = archive.origin_of(recording, &Version::Current)?;
-    Ok(before.is_none_or(|before| before.recipe != now.recipe))
+    let Some(before) = archive.origin_of(recording, &Version::Current)? else { return Ok(true) };
+    let (wishes, language) = (engine.wishes(), before.language);
+    let asked = wishes.language.map_or_else(
+        || Language::all_named(&recording.description.language),
+        |language| vec![language],
+    );
+    let is_misheard = language.is_some_and(|own| !asked.is_empty() && !asked.contains(&own));
+    if is_misheard || before.recognizer.is_empty() {
+        return Ok(true);
+    }
+    let make = wishes.make.unwrap_or(Make::of(&before.recognizer));
+    let workers = match make {
+        Make::Parakeet => engine.workers(report)?.clone(),
+        Make::Whisper => engine.whisper(language.unwrap_or_default(), report)?,
+    };
+    let plan = guidance.plan_for(Subject::of(recording), (make, language), report)?;
+    Ok(before.recipe != origin(&workers, language, plan.as_ref()).recipe)
+}
+
+/// Those in its record or, failing that, the one that it was last transcribed in.
+pub fn languages(archive: &Archive, intake: &Intake) -> Result<Vec<Language>> {
+    let mut languages = Language::all_named(&intake.described()?.0.language);
+    if let Some(recording) = intake.finished()?.filter(|_| languages.is_empty()) {
+        let before = archive.origin_of(&recording, &Version::Current)?;
+        languages.extend(before.and_then(|before| before.language));
+    }
+    Ok(languages)
 }
 
 /// An original for each stale recording. One that has none left is reported.

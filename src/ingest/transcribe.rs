@@ -17,6 +17,7 @@ use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
 use crate::focus::Subject;
 use crate::formats::transcript::{Format, Provenance};
+use crate::text::Language;
 use crate::transcript::seconds;
 
 pub struct Transcription<'a> {
@@ -76,18 +77,25 @@ pub fn transcribe(
         let description = entry.description.clone().unwrap_or_default();
         let may_be_held = !plain && Archive::exists(archive);
         let sound_hash = may_be_held.then(|| crate::audio::sound_hash(file).ok()).flatten();
-        let subject = Subject { dates: dates.or(entry.dates), description, sound_hash };
-        let plan = guidance.plan(&subject, report)?;
-        let workers = engine.workers(report)?;
+        engine.start(report)?;
+        let chosen = match engine.choose(
+            [file, file],
+            &Language::all_named(&description.language),
+            report,
+        ) {
+            Ok(chosen) => chosen,
+            Err(cause) => {
+                drop(tracker.begin(file));
+                report.problem(file, cause);
+                return Ok(());
+            }
+        };
+        let dates = dates.or(entry.dates);
+        let subject = Subject { dates, description, sound_hash, ..Subject::default() };
+        let plan = guidance.plan_for(subject, (chosen.make, chosen.language), report)?;
         let transcribe_one = || {
-            let recognised = recognise(
-                file,
-                workers,
-                plan.as_ref(),
-                Vec::new(),
-                &mut tracker.begin(file),
-                |_| Ok(()),
-            )?;
+            let recognised =
+                recognise(chosen, plan.as_ref(), Vec::new(), &mut tracker.begin(file), |_| Ok(()))?;
             let provenance = Provenance {
                 name: name.to_string_lossy().into(),
                 originating_file: file.file_name().unwrap_or_default().to_string_lossy().into(),

@@ -16,6 +16,7 @@ mod lm;
 mod meaning;
 mod members;
 mod model;
+mod recognisers;
 mod restricted;
 mod search;
 mod shared;

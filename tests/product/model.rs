@@ -62,20 +62,6 @@ fn the_number_of_threads_changes_nothing() {
 }
 
 #[test]
-fn takes_any_length_up_to_a_full_window() {
-    let speech = samples_of(&sample(DROUGHT)).repeat(2);
-    for length in [0, 1, 319, 320, 1281, 35 * 16_000] {
-        let words = model().recognize(&speech[..length]).words;
-        assert!(
-            words
-                .iter()
-                .all(|word| word.start_ms < word.end_ms && (0.0..=1.0).contains(&word.confidence))
-        );
-        assert_eq!(words.len() > 70, length > 16_000, "{length} samples");
-    }
-}
-
-#[test]
 fn a_model_folder_is_prepared_once_and_a_damaged_cache_is_repaired() {
     let desk = Desk::new();
     let folder = model_source().files::<hearken::asr::parakeet::Parakeet>();

@@ -79,7 +79,7 @@ impl Compare {
             comparison.curves.extend(sweep.curves(
                 candidates,
                 &blends,
-                &common.engine()?,
+                &common.engine(&Default::default())?,
                 &report,
             )?);
         }

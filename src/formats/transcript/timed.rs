@@ -35,10 +35,10 @@ pub fn json(name: &str, transcript: &Transcript) -> String {
     };
     let segments: Vec<_> = passages(&transcript.words).map(segment).collect();
     let duration = seconds(transcript.duration_ms);
-    let Origin { recognizer, system, models, .. } = &transcript.origin;
+    let Origin { recognizer, system, models, language, .. } = &transcript.origin;
     format!(
         "{}\n",
-        json!({"name": name, "recognizer": recognizer, "system": system, "models": models, "duration": duration, "segments": segments})
+        json!({"name": name, "language": language, "recognizer": recognizer, "system": system, "models": models, "duration": duration, "segments": segments})
     )
 }
 

@@ -107,16 +107,12 @@ fn hear(
     }
     require_ffmpeg()?;
     audio.metadata().context("cannot read it")?;
-    let plan = Guidance::new(archive, false).plan(&Subject::default(), report)?;
-    let (workers, tracker) = (engine.workers(report)?, Tracker::new([audio], report));
-    let recognised = recognise(
-        audio,
-        workers,
-        plan.as_ref(),
-        Vec::new(),
-        &mut tracker.begin(audio),
-        |_| Ok(()),
-    )?;
+    let (chosen, guidance) =
+        (engine.choose([audio; 2], &[], report)?, Guidance::new(archive, false));
+    let plan = guidance.plan_for(Subject::default(), (chosen.make, chosen.language), report)?;
+    let tracker = Tracker::new([audio], report);
+    let recognised =
+        recognise(chosen, plan.as_ref(), Vec::new(), &mut tracker.begin(audio), |_| Ok(()))?;
     recognised.damage.iter().for_each(|damage| report.problem(audio, describe_damage(damage)));
     Ok((recognised.transcript.words, recognised.transcript.duration_ms))
 }

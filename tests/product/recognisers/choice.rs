@@ -1,0 +1,94 @@
+use serde_json::Value;
+
+use super::*;
+
+const AFRIKAANS: &str = "Goeie môre, luisteraars. Vandag praat ons oor die groot droogte in die \
+    Karoo. Die boere het baie skape verloor, want dit het vir drie jaar nie gereën nie.";
+
+/// The transcripts, as each one's recogniser and language, and the run itself.
+fn transcribed(command: &mut std::process::Command) -> (Vec<String>, Ran) {
+    let ran = Ran::of(command.args(["--format", "json"]));
+    let summary = |line: &str| {
+        let transcript: Value = serde_json::from_str(line).unwrap();
+        let make = transcript["recognizer"].as_str().unwrap().split('-').next().unwrap();
+        format!("{make} {}", transcript["language"].as_str().unwrap_or("none"))
+    };
+    (ran.out.lines().map(summary).collect(), ran)
+}
+
+fn desk() -> Desk {
+    base();
+    let desk = Desk::new();
+    desk.clip(MILL, "tapes/en.wav");
+    say(&desk, "es", SPANISH, "tapes/es.wav");
+    say(&desk, "af", AFRIKAANS, "tapes/af.wav");
+    desk
+}
+
+#[test]
+fn without_whisper_english_and_spanish_are_transcribed_and_afrikaans_fails() {
+    let desk = desk();
+    let mut command = desk.command(&["transcribe", "tapes", "--whisper", "absent"]);
+    let (found, ran) = transcribed(&mut command);
+    assert_eq!((found, ran.code), (vec!["parakeet en".into(), "parakeet es".into()], 1));
+    let complaints: Vec<_> = ran.err.lines().filter(|line| line.contains("--whisper")).collect();
+    assert!(complaints.len() == 1 && complaints[0].contains("af.wav"), "{}", ran.err);
+    assert!(complaints[0].contains("--language"), "{}", ran.err);
+}
+
+#[test]
+fn the_sound_alone_keeps_afrikaans_from_parakeet() {
+    let desk = desk();
+    let mut command = desk.command(&["transcribe", "tapes/af.wav", "--whisper", "base"]);
+    let (found, ran) = transcribed(&mut command);
+    assert!(found[0].starts_with("whisper"), "{found:?} {}", ran.err);
+}
+
+#[test]
+fn the_catalogue_is_followed_unless_the_sound_contradicts_it() {
+    let desk = desk();
+    desk.write(
+        "tapes/catalogue.csv",
+        "file,language\naf.wav,Afrikaans\nen.wav,zul\nes.wav,French\n",
+    );
+    let (found, ran) =
+        transcribed(&mut desk.command(&["transcribe", "tapes", "--whisper", "base"]));
+    assert_eq!(found, ["whisper af", "parakeet en", "parakeet es"], "{}", ran.err);
+    assert!(
+        ran.err.contains("the catalogue says French, but it sounds like Spanish"),
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn options_overrule_the_sound() {
+    let desk = desk();
+    let run = |options: &[&str]| {
+        transcribed(desk.command(&["transcribe", "--whisper", "base"]).args(options))
+    };
+    assert_eq!(run(&["tapes/es.wav", "--recogniser", "whisper"]).0, ["whisper es"]);
+    assert_eq!(run(&["tapes/af.wav", "--language", "nl"]).0, ["parakeet nl"]);
+    let (found, ran) =
+        run(&["tapes/af.wav", "--language", "Afrikaans", "--recogniser", "parakeet"]);
+    assert!(
+        found == ["parakeet af"] && ran.err.contains("Parakeet lacks Afrikaans"),
+        "{}",
+        ran.err
+    );
+    let (found, ran) = run(&["tapes/af.wav", "--language", "Zulu"]);
+    assert!(found.is_empty() && ran.err.contains("neither recogniser knows Zulu"), "{}", ran.err);
+}
+
+#[test]
+fn a_refresh_keeps_the_language_until_it_is_given_another() {
+    let desk = desk();
+    let refreshed = |options: &[&str]| {
+        let result = desk.json(&[&["ingest", "--refresh", "--whisper", "base"], options].concat());
+        result["refreshed"].as_array().unwrap().len()
+    };
+    desk.json(&["ingest", "tapes/af.wav", "--whisper", "base", "--language", "af"]);
+    assert_eq!(refreshed(&[]), 0);
+    assert_eq!(refreshed(&["--language", "nl"]), 1);
+    assert_eq!(refreshed(&[]), 0);
+}
