@@ -265,12 +265,11 @@ impl Intake<'_> {
                 _ => versions::add_import(db, self.key, self.archive.actor(), transcript)?,
             };
             db.execute(
-                "UPDATE recordings SET (transcript, duration_ms, damage) = (?, ?, ?) WHERE key = ?",
-                params![version, transcript.duration_ms, damage, self.key],
+                "UPDATE recordings SET (duration_ms, damage) = (?, ?) WHERE key = ?",
+                params![transcript.duration_ms, damage, self.key],
             )?;
             db.execute("DELETE FROM windows WHERE recording = ?", [self.key])?;
-            db.execute("INSERT INTO to_index (recording) VALUES (?)", [self.key])?;
-            Ok(())
+            versions::make_current(db, self.key, version)
         })
     }
 }

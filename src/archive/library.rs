@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Archive;
 use crate::files::sha256;
+use crate::text::Language;
 
 pub const MAX_NAMES: usize = 100_000;
 /// Hexadecimal digits of a text's hash that make its ID, and that count towards a fingerprint.
@@ -13,9 +14,10 @@ const ID_DIGITS: usize = 15;
 /// The `decade` column of undated texts.
 const NO_DECADE: i16 = 0;
 
-/// The texts of one decade.
+/// The texts of one decade in one language.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Shelf {
+    pub language: Language,
     /// `None` for texts that are undated, or whose date spans too long.
     pub decade: Option<i16>,
     pub texts: usize,
@@ -32,11 +34,14 @@ pub struct Label {
     /// As it was typed.
     pub date: Option<String>,
     pub decade: Option<i16>,
+    /// A new text that is given none is in the one that it seems to be in, or else in English.
+    pub language: Option<Language>,
 }
 
 /// A text that is ready to store.
 pub struct NewText {
     label: Label,
+    language: Language,
     body: String,
     sha256: String,
     words: usize,
@@ -53,6 +58,7 @@ pub struct StoredText {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shelving {
     Added,
+    /// It took another date or language.
     Redated,
     AlreadyThere,
 }
@@ -60,7 +66,8 @@ pub enum Shelving {
 impl NewText {
     pub fn new(label: Label, body: String) -> Self {
         let sha256 = sha256(body.as_bytes()).expect("reading memory does not fail");
-        Self { label, sha256, words: body.split_ascii_whitespace().count(), body }
+        let language = label.language.or_else(|| Language::of_text(&body)).unwrap_or_default();
+        Self { label, language, sha256, words: body.split_ascii_whitespace().count(), body }
     }
 
     pub fn label(&self) -> &Label {
@@ -73,14 +80,15 @@ impl NewText {
 }
 
 impl Archive {
-    /// The shelves that hold any text: the undated one first, and then by decade.
+    /// The shelves that hold any text, by language: the undated one first, and then by decade.
     pub fn shelves(&self) -> Result<Vec<Shelf>> {
         let mut query = self.db.prepare_cached(
-            "SELECT nullif(decade, 0), texts, words, printf('%015x', checksum)
-             FROM shelves WHERE texts > 0 ORDER BY decade",
+            "SELECT nullif(decade, 0), texts, words, printf('%015x', checksum), language
+             FROM shelves WHERE texts > 0 ORDER BY language, decade",
         )?;
         let shelves = query.query_map([], |row| {
             Ok(Shelf {
+                language: row.get(4)?,
                 decade: row.get(0)?,
                 texts: row.get::<_, i64>(1)? as usize,
                 words: row.get::<_, i64>(2)? as usize,
@@ -94,13 +102,13 @@ impl Archive {
     /// separate a text's paragraphs.
     pub fn each_text(
         &self,
-        decade: Option<i16>,
+        shelf: &Shelf,
         mut visit: impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
         let mut query = self.db.prepare(
-            "SELECT body FROM texts JOIN text_bodies USING (key) WHERE decade = ? ORDER BY sha256",
+            "SELECT body FROM texts JOIN text_bodies USING (key) WHERE language = ? AND decade = ? ORDER BY sha256",
         )?;
-        let mut rows = query.query([decade.unwrap_or(NO_DECADE)])?;
+        let mut rows = query.query((shelf.language, shelf.decade.unwrap_or(NO_DECADE)))?;
         while let Some(row) = rows.next()? {
             visit(row.get_ref(0)?.as_str()?)?;
         }
@@ -110,7 +118,7 @@ impl Archive {
     /// Every text, by decade and source.
     pub fn texts(&self) -> Result<Vec<StoredText>> {
         let mut query = self.db.prepare(
-            "SELECT substr(sha256, 1, ?), title, source, date, nullif(decade, 0), words
+            "SELECT substr(sha256, 1, ?), title, source, date, nullif(decade, 0), words, language
              FROM texts ORDER BY decade, source, key",
         )?;
         let texts = query.query_map([ID_DIGITS as i64], |row| {
@@ -118,14 +126,14 @@ impl Archive {
                 (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
             Ok(StoredText {
                 id: row.get(0)?,
-                label: Label { title, source, date, decade },
+                label: Label { title, source, date, decade, language: row.get(6)? },
                 words: row.get::<_, i64>(5)? as usize,
             })
         })?;
         Ok(texts.collect::<Result<_, _>>()?)
     }
 
-    /// A text that is already there is kept once, and takes the new date if it comes with one.
+    /// A text that is already there is kept once, and takes the new date or language if it comes with one.
     pub fn add_texts(&self, texts: &[NewText]) -> Result<Vec<Shelving>> {
         self.write(|db| texts.iter().map(|text| shelve(db, text)).collect())
     }
@@ -195,25 +203,42 @@ impl Archive {
 }
 
 fn shelve(db: &Transaction, text: &NewText) -> Result<Shelving> {
-    let NewText { label: Label { title, source, date, decade }, body, sha256, words } = text;
+    let NewText { label, language, body, sha256, words } = text;
+    let Label { title, source, date, decade, language: given } = label;
     let decade = decade.unwrap_or(NO_DECADE);
-    let mut find = db.prepare_cached("SELECT key, date FROM texts WHERE sha256 = ?")?;
-    let found: Option<(i64, Option<String>)> =
-        find.query_row([sha256], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
+    let mut find = db.prepare_cached("SELECT key, date, language FROM texts WHERE sha256 = ?")?;
+    let found: Option<(i64, Option<String>, Language)> =
+        find.query_row([sha256], |row| row.try_into()).optional()?;
     match found {
-        Some((_, known)) if date.is_none() || *date == known => Ok(Shelving::AlreadyThere),
-        Some((key, _)) => {
+        Some((_, dated, known))
+            if (date.is_none() || *date == dated) && given.is_none_or(|given| given == known) =>
+        {
+            Ok(Shelving::AlreadyThere)
+        }
+        Some((key, ..)) => {
             count(db, key, -1)?;
-            db.prepare_cached("UPDATE texts SET date = ?, decade = ? WHERE key = ?")?
-                .execute(params![date, decade, key])?;
+            db.prepare_cached(
+                "UPDATE texts SET date = coalesce(?1, date), decade = iif(?1 IS NULL, decade, ?2),
+                 language = coalesce(?3, language) WHERE key = ?4",
+            )?
+            .execute(params![date, decade, given, key])?;
             count(db, key, 1)?;
             Ok(Shelving::Redated)
         }
         None => {
             let checksum = i64::from_str_radix(&sha256[..ID_DIGITS], 16)?;
             let key = db
-                .prepare_cached("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")?
-                .insert(params![sha256, checksum, title, source, date, decade, *words as i64])?;
+                .prepare_cached("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                .insert(params![
+                    sha256,
+                    checksum,
+                    title,
+                    source,
+                    date,
+                    decade,
+                    *words as i64,
+                    language
+                ])?;
             db.prepare_cached("INSERT INTO text_bodies VALUES (?, ?)")?
                 .execute(params![key, body])?;
             count(db, key, 1)?;
@@ -225,7 +250,7 @@ fn shelve(db: &Transaction, text: &NewText) -> Result<Shelving> {
 /// Adds a text to its shelf's totals, or with a `sign` of -1 takes it off them.
 fn count(db: &Transaction, key: i64, sign: i64) -> Result<()> {
     let mut update = db.prepare_cached(
-        "INSERT INTO shelves SELECT decade, ?2, ?2 * words, ?2 * checksum FROM texts WHERE key = ?1
+        "INSERT INTO shelves SELECT language, decade, ?2, ?2 * words, ?2 * checksum FROM texts WHERE key = ?1
          ON CONFLICT DO UPDATE SET
              texts = texts + excluded.texts,
              words = words + excluded.words,

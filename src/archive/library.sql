@@ -7,9 +7,10 @@ CREATE TABLE texts (
     source   TEXT NOT NULL,         -- the file or starter collection that it first came from
     date     TEXT,                  -- as typed
     decade   INTEGER NOT NULL,      -- 0 for none
-    words    INTEGER NOT NULL
+    words    INTEGER NOT NULL,
+    language TEXT NOT NULL          -- a BCP 47 tag
 ) STRICT;
-CREATE INDEX texts_by_decade ON texts (decade, sha256);
+CREATE INDEX texts_by_decade ON texts (language, decade, sha256);
 
 -- Apart, so that listing and re-dating texts does not touch them.
 CREATE TABLE text_bodies (
@@ -17,12 +18,14 @@ CREATE TABLE text_bodies (
     body TEXT NOT NULL
 ) STRICT;
 
--- Running totals of each decade. A sum of checksums does not depend on the order of adding.
+-- Running totals of each decade in each language. A sum of checksums does not depend on the order of adding.
 CREATE TABLE shelves (
-    decade   INTEGER PRIMARY KEY,
+    language TEXT NOT NULL,
+    decade   INTEGER NOT NULL,
     texts    INTEGER NOT NULL,
     words    INTEGER NOT NULL,
-    checksum INTEGER NOT NULL
+    checksum INTEGER NOT NULL,
+    PRIMARY KEY (language, decade)
 ) STRICT;
 
 CREATE TABLE names (

@@ -58,10 +58,30 @@ impl Recording {
         }
     }
 
-    /// What its words are read as: its transcript's language, or else its catalogue's first, or else English.
+    /// What its words are read as.
     pub fn language(&self) -> Language {
+        self.known_language().unwrap_or_default()
+    }
+
+    /// Its catalogue's, or else its transcript's.
+    pub fn languages(&self) -> Vec<Language> {
+        self.language_names().into_iter().filter_map(Language::named).collect()
+    }
+
+    /// The names of its [`Self::languages`], and whatever else its catalogue has there.
+    pub fn language_names(&self) -> Vec<&str> {
+        let names: Vec<_> = Language::usual_names(&self.description.language).collect();
+        if names.is_empty() {
+            self.transcript_language.map(Language::name).into_iter().collect()
+        } else {
+            names
+        }
+    }
+
+    /// Its transcript's, or else its catalogue's first.
+    pub fn known_language(&self) -> Option<Language> {
         let catalogued = || Language::all_named(&self.description.language).first().copied();
-        self.transcript_language.or_else(catalogued).unwrap_or_default()
+        self.transcript_language.or_else(catalogued)
     }
 
     pub fn sound_hash(&self) -> &str {

@@ -110,7 +110,13 @@ fn add_whole(
 ) -> Result<i64> {
     let Origin { recognizer, system, recipe, models, language, .. } = &transcript.origin;
     let models = serde_json::to_string(models)?;
-    let language = language.or_else(|| Language::of_text(&text_of(&transcript.words)));
+    let mut language = language.or_else(|| Language::of_text(&text_of(&transcript.words)));
+    if language.is_none() && action == Action::Import {
+        language =
+            db.query_row("SELECT language FROM recordings WHERE key = ?", [recording], |row| {
+                row.get(0)
+            })?;
+    }
     db.execute(
         "INSERT INTO transcripts (recording, kind, recognizer, system, recipe, models, language, action, author)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -151,7 +157,11 @@ pub(super) fn add_passage(
 }
 
 pub(super) fn make_current(db: &Connection, recording: i64, version: i64) -> Result<()> {
-    db.execute("UPDATE recordings SET transcript = ?1, language = (SELECT language FROM transcripts WHERE key = ?1) WHERE key = ?2", [version, recording])?;
+    db.execute(
+        "UPDATE recordings SET transcript = ?1, language = (SELECT language FROM transcripts WHERE key = ?1)
+         WHERE key = ?2",
+        [version, recording],
+    )?;
     db.execute("INSERT INTO to_index (recording) VALUES (?)", [recording])?;
     Ok(())
 }

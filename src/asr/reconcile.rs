@@ -1,7 +1,7 @@
 //! Beam search's words, mended where greedy search is known to do better.
 
 use crate::text::sentences::is_abbreviation;
-use crate::text::{folded, trimmed};
+use crate::text::{folded, plain_letters, trimmed};
 use crate::transcript::Word;
 
 /// How many right words a run must be expected to hold, for it to be put back.
@@ -42,12 +42,12 @@ fn skipped(words: &[Word], plain: &[Word]) -> Vec<Word> {
     runs.filter(is_speech).flatten().cloned().collect()
 }
 
-/// The language models ignore case, and taking away the recogniser's own favours unusual capitals.
+/// The language models ignore case and accents, and taking away the recogniser's own favours unusual ones.
 fn mend_case(word: &mut Word, starts_sentence: bool, plain: &[Word]) {
     let letters = trimmed(&word.text).to_owned();
     let same = |&index: &usize| {
         overlap(word, &plain[index])
-            && trimmed(&plain[index].text).to_lowercase() == letters.to_lowercase()
+            && plain_letters(trimmed(&plain[index].text)) == plain_letters(&letters)
     };
     let started_one = |index: usize| index > 0 && ends_sentence(&plain[index - 1]);
     if let Some(index) = (0..plain.len()).find(same).filter(|&i| started_one(i) == starts_sentence)
@@ -67,6 +67,13 @@ fn ends_sentence(word: &Word) -> bool {
 mod tests {
     use super::*;
     use crate::transcript::{spoken, text_of};
+
+    #[test]
+    fn accents_come_back_from_greedy_search() {
+        let (searched, plain) =
+            (spoken("El nino llego dé noche", 0), spoken("El niño llegó de noche", 0));
+        assert_eq!(reconcile(searched, &plain), plain);
+    }
 
     #[test]
     fn skipped_speech_and_capitals_come_back_from_greedy_search() {

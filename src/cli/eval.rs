@@ -15,7 +15,7 @@ use crate::archive::Archive;
 use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
 use crate::focus::{Models, caution_about_references};
 use crate::ingest::Event;
-use crate::text::counted;
+use crate::text::{Language, counted};
 
 #[derive(Subcommand)]
 pub enum Eval {
@@ -48,6 +48,9 @@ pub struct Transcripts {
     /// Which of the archive's transcripts to compare them with
     #[arg(long, value_name = "NAME", conflicts_with = "references")]
     against: Option<String>,
+    /// Score by the rules of this language, whatever each recording's is
+    #[arg(long)]
+    language: Option<Language>,
     /// Compare words as they are written, apart from case, as sclite does
     #[arg(long, alias = "no-normalize")]
     no_normalise: bool,
@@ -109,8 +112,12 @@ impl Transcripts {
         let models =
             archive.as_ref().map(|archive| Models::current(archive, training)).transpose()?;
         let study = Study {
-            rules: Rules { normalise: !self.no_normalise, fragments: self.fragments },
-            language: &|dates, text| models.as_ref()?.perplexity(dates, text),
+            rules: Rules {
+                normalise: !self.no_normalise,
+                fragments: self.fragments,
+                language: self.language,
+            },
+            fit: &|language, dates, text| models.as_ref()?.perplexity(language, dates, text),
         };
         if let Some(references) = &self.references {
             let catalogue = self.catalogue.as_deref();

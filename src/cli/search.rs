@@ -39,7 +39,7 @@ pub struct Search {
     /// Only this collection
     #[arg(long, value_name = "NAME")]
     collection: Vec<String>,
-    /// Only this language, as the catalogue writes it
+    /// Only this language, by its name or its code
     #[arg(long, value_name = "NAME")]
     language: Vec<String>,
     /// Only the recording with this ID

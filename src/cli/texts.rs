@@ -15,7 +15,7 @@ use crate::focus::Models;
 use crate::formats::document::pdf;
 use crate::ingest::{self, Remark};
 use crate::library::{self, Dating, Decade, Event, Listener, Summary, starter};
-use crate::text::counted;
+use crate::text::{Language, counted};
 
 #[derive(Subcommand)]
 pub enum Texts {
@@ -27,6 +27,9 @@ pub enum Texts {
         /// When they were written, such as 1943 or 1940s. Overrides date fields and file names
         #[arg(long, value_parser = Dating::parse)]
         date: Option<Dating>,
+        /// What they are written in, such as Spanish or es. Otherwise it is told from each text
+        #[arg(long)]
+        language: Option<Language>,
     },
     /// Download a starter library of public-domain speeches, 1890-2021
     Fetch {
@@ -73,8 +76,8 @@ pub enum Texts {
 impl Texts {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         match self {
-            Self::Add { paths, date } => grow(common, |archive, listener| {
-                library::add(archive, &paths, date.as_ref(), listener)
+            Self::Add { paths, date, language } => grow(common, |archive, listener| {
+                library::add(archive, &paths, date.as_ref(), language, listener)
             }),
             Self::Fetch { mirror, again } => {
                 grow(common, |archive, listener| starter::fetch(archive, &mirror, again, listener))
@@ -176,7 +179,12 @@ fn table(shelves: &[Shelf]) -> String {
         format!("{name:<8}{texts:>10}{words:>14}\n")
     };
     let mut text = format!("\n{:<8}{:>10}{:>14}\n", "Decade", "Texts", "Words");
+    let is_english = shelves.iter().all(|shelf| shelf.language == Language::ENGLISH);
+    let mut last = None;
     for shelf in shelves {
+        if !is_english && last.replace(shelf.language) != Some(shelf.language) {
+            text += &format!("{}:\n", shelf.language.name());
+        }
         let name = shelf.decade.map_or("Undated".into(), |decade| format!("{decade}s"));
         text += &row(&name, shelf.texts, shelf.words);
     }

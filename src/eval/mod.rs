@@ -26,6 +26,6 @@ pub use files::{Files, Remark};
 pub use references::{Added, add_references, find_recording};
 pub use report::{Report, TermCount};
 pub use scoring::score;
-pub use study::{Language, Study, Systems, version_named};
+pub use study::{Predictor, Study, Systems, version_named};
 pub use summary::{Group, Measure, Score, figure};
 pub use tokens::Rules;

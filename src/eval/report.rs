@@ -14,7 +14,6 @@ const TERMS_LISTED: usize = 20;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
-    pub normaliser: &'static str,
     pub systems: Vec<String>,
     #[serde(flatten)]
     pub overall: Group,
@@ -105,9 +104,12 @@ impl Tally {
             );
             Group { recording: id.clone(), title: title.clone(), ..group }
         };
+        let mut overall = Group::new("All".into(), None, &self.measured, systems);
+        if self.measured.is_empty() {
+            overall.normaliser = self.rules.normaliser().into();
+        }
         Report {
-            normaliser: self.rules.normaliser(),
-            overall: Group::new("All".into(), None, &self.measured, systems),
+            overall,
             decades: self
                 .measured
                 .chunk_by(|a, b| a.facts.decade() == b.facts.decade())

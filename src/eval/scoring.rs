@@ -38,8 +38,8 @@ pub struct Scored<'a> {
 /// Scores two texts as one segment, after normalising both.
 pub fn score(reference: &str, hypothesis: &str) -> Counts {
     let [reference, hypothesis] = [reference, hypothesis].map(Script::of_text);
-    let scored =
-        Scored::new(Numbered::new(&reference), Numbered::new(&hypothesis), false, Rules::default());
+    let rules = Rules::default().settled(None, &reference);
+    let scored = Scored::new(Numbered::new(&reference), Numbered::new(&hypothesis), false, rules);
     scored.stretches().iter().sum()
 }
 

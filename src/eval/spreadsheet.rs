@@ -36,7 +36,7 @@ impl Report {
         let decade = group.decade.map_or(String::new(), |decade| decade.to_string());
         let link = if id.is_empty() { String::new() } else { format!("/recordings/{id}") };
         let mut cells =
-            [level, &group.name, title, &link, &decade, &self.systems[system], self.normaliser]
+            [level, &group.name, title, &link, &decade, &self.systems[system], &group.normaliser]
                 .map(as_text)
                 .to_vec();
         cells.push(group.files.to_string());

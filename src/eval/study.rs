@@ -19,9 +19,10 @@ use crate::date::DateRange;
 use crate::formats::catalogue::{Catalogue, Row};
 use crate::formats::segments::Script;
 use crate::lm::Perplexity;
+use crate::text::Language;
 
 /// How well the language models for a date predict a text, if there are any.
-pub type Language<'a> = &'a dyn Fn(Option<DateRange>, &str) -> Option<Perplexity>;
+pub type Predictor<'a> = &'a dyn Fn(Language, Option<DateRange>, &str) -> Option<Perplexity>;
 
 /// One set of transcripts from an archive, or two to compare.
 #[derive(Clone)]
@@ -42,10 +43,8 @@ impl Systems {
         let Some(heard) = self.scripts(archive, recording, &reference)? else {
             return Ok(Vec::new());
         };
-        Ok(score_all(&reference.script, &heard, Rules::default())?
-            .iter()
-            .map(Comparison::new)
-            .collect())
+        let rules = Rules::default().settled(recording.known_language(), &reference.script);
+        Ok(score_all(&reference.script, &heard, rules)?.iter().map(Comparison::new).collect())
     }
 
     /// None unless the recording has them all.
@@ -77,7 +76,7 @@ pub fn version_named(versions: &[Version], name: &str) -> Result<Version> {
 
 pub struct Study<'a> {
     pub rules: Rules,
-    pub language: Language<'a>,
+    pub fit: Predictor<'a>,
 }
 
 impl Study<'_> {
@@ -136,6 +135,9 @@ impl Study<'_> {
         let recordings = archive
             .map_or(Ok(Vec::new()), |archive| archive.recordings(Viewer::Staff, 0..u32::MAX))?;
         let directory = Directory::new(&recordings);
+        // A short utterance does not show its language.
+        let together: Vec<_> = said.values().map(|named| named.script.text()).collect();
+        let usual = Language::of_text(&together.join(" "));
 
         for (key, Named { name, script, .. }) in said {
             let found: Vec<_> =
@@ -165,6 +167,7 @@ impl Study<'_> {
             {
                 tally.problems.push(problem);
             }
+            facts.language = facts.language.or_else(|| script.language()).or(usual);
             self.add(
                 &mut tally,
                 facts,
@@ -181,14 +184,17 @@ impl Study<'_> {
     }
 
     fn add(&self, tally: &mut Tally, mut facts: Facts, reference: &Script, hypotheses: &[Script]) {
-        match score_all(reference, hypotheses, self.rules) {
+        let rules = self.rules.settled(facts.language, reference);
+        facts.normaliser = rules.normaliser();
+        match score_all(reference, hypotheses, rules) {
             Ok(scored) => {
                 let stated =
                     hypotheses.iter().chain([reference]).find_map(|script| script.duration_ms);
                 let last_time =
                     scored.iter().flat_map(|s| [s.reference.end_ms(), s.hypothesis.end_ms()]).max();
                 facts.duration_ms = facts.duration_ms.or(stated).or(last_time.flatten());
-                facts.language = (self.language)(facts.dates, &reference.text());
+                facts.fit =
+                    (self.fit)(rules.language.unwrap_or_default(), facts.dates, &reference.text());
                 tally.add(facts, &scored);
             }
             Err(cause) => tally.problems.push(Remark::new(facts.name, cause)),
@@ -230,6 +236,10 @@ impl<'a> Described<'a> {
         let Some(Row { place, file, description, .. }) = self.rows.get(key) else { return Ok(()) };
         if let Ok(sound) = estimate_snr(&self.path.with_file_name(file.replace('\\', "/"))) {
             (facts.snr_db, facts.duration_ms) = (sound.snr_db, sound.duration_ms);
+        }
+        // Of several, the reference tells which.
+        if let [language] = Language::all_named(&description.language)[..] {
+            facts.language = Some(language);
         }
         facts.title = Some(description.title.clone()).filter(|title| !title.is_empty());
         let dates = DateRange::parse(&description.date)

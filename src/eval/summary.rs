@@ -1,5 +1,7 @@
 //! The figures for a group of recordings: one, a decade's, or all.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::counts::percent;
@@ -8,6 +10,7 @@ use super::{Counts, Difference, Interval, Rate, compare, interval};
 use crate::archive::Recording;
 use crate::date::DateRange;
 use crate::lm::Perplexity;
+use crate::text::Language;
 
 /// From this many recordings on, the bootstrap draws whole ones. Fewer say little about how
 /// recordings differ, so it draws stretches of them, and the interval is about these recordings alone.
@@ -21,7 +24,9 @@ pub(super) struct Facts {
     pub dates: Option<DateRange>,
     pub duration_ms: Option<u32>,
     pub snr_db: Option<f64>,
-    pub language: Option<Perplexity>,
+    pub language: Option<Language>,
+    pub normaliser: &'static str,
+    pub fit: Option<Perplexity>,
 }
 
 impl Facts {
@@ -31,6 +36,7 @@ impl Facts {
             id: Some(recording.id.clone()),
             title: Some(recording.title().into()),
             dates: recording.dates,
+            language: recording.known_language(),
             duration_ms: Some(recording.duration_ms),
             ..Self::default()
         }
@@ -132,6 +138,8 @@ pub struct Group {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub decade: Option<i16>,
+    /// The name of each that was used, with commas between them.
+    pub normaliser: String,
     /// How many recordings it has, and in how many of them terms were counted by segment.
     pub files: usize,
     pub files_by_segment: usize,
@@ -175,12 +183,14 @@ impl Group {
         let minutes = |facts: &Facts| Some(f64::from(facts.duration_ms?) / 60_000.0);
         let weighted =
             facts().filter_map(|facts| Some((facts.snr_db? * minutes(facts)?, minutes(facts)?)));
-        let (oov, perplexity) = pooled(facts().filter_map(|facts| facts.language.as_ref()));
+        let (oov, perplexity) = pooled(facts().filter_map(|facts| facts.fit.as_ref()));
+        let normalisers: BTreeSet<_> = facts().map(|facts| facts.normaliser).collect();
         Self {
             name,
             recording: None,
             title: None,
             decade,
+            normaliser: Vec::from_iter(normalisers).join(", "),
             files: members.len(),
             files_by_segment: members.iter().filter(|member| member.by_segment).count(),
             minutes: facts().map(minutes).sum(),

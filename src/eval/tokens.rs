@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use crate::formats::segments::{Item, Script, Segment, Written};
 use crate::text::align::Lattice;
-use crate::text::normalise::{self, NORMALISER};
-use crate::text::trimmed;
+use crate::text::{Language, normalise, trimmed};
 
 /// In round brackets these are a typist's remarks. Anything in square brackets is one.
 const REMARKS: [&str; 10] = [
@@ -29,17 +28,24 @@ pub struct Rules {
     pub normalise: bool,
     /// "gov-" is right for "government", as with sclite's `-F`. Only where not normalising.
     pub fragments: bool,
+    /// Whose normaliser, stop list and stemmer. If none is given, each recording's own.
+    pub language: Option<Language>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { normalise: true, fragments: false }
+        Self { normalise: true, fragments: false, language: None }
     }
 }
 
 impl Rules {
     pub fn normaliser(self) -> &'static str {
-        if self.normalise { NORMALISER } else { "none" }
+        if self.normalise { self.language.unwrap_or_default().normaliser() } else { "none" }
+    }
+
+    /// With a language: its own, or one that is `known` of the recording, or that of its reference.
+    pub(super) fn settled(self, known: Option<Language>, reference: &Script) -> Self {
+        Self { language: self.language.or(known).or_else(|| reference.language()), ..self }
     }
 
     pub(super) fn same(self, said: &str, heard: &str) -> bool {
@@ -137,11 +143,12 @@ pub struct Token {
     /// The numbers of the words that it stands for.
     pub words: Range<usize>,
     pub optional: bool,
+    language: Language,
 }
 
 impl Token {
     pub fn term(&self) -> Option<String> {
-        crate::text::term(trimmed(&self.text)).filter(|term| !term.is_empty()).map(Into::into)
+        self.language.term(trimmed(&self.text)).filter(|term| !term.is_empty()).map(Into::into)
     }
 }
 
@@ -159,6 +166,7 @@ fn add(
     tokens: &mut Vec<Token>,
     lattice: &mut Lattice,
 ) {
+    let language = rules.language.unwrap_or_default();
     let plain = |node: &Node| matches!(node, Node::Word(at) if !script.words[*at].optional);
     for run in nodes.chunk_by(|a, b| plain(a) && plain(b)) {
         if let [Node::Choice(choice)] = run {
@@ -172,7 +180,7 @@ fn add(
             (run.iter().filter_map(number).collect(), !plain(run[0]));
         let texts = numbers.iter().map(|&at| script.words[at].text.as_str());
         let made = if rules.normalise {
-            normalise::normalise(without_remarks(texts.collect()))
+            language.normalise(without_remarks(texts.collect()))
         } else {
             let token = |(at, text): (usize, &str)| normalise::Token {
                 text: text.to_lowercase(),
@@ -182,7 +190,7 @@ fn add(
         };
         for normalise::Token { text, words } in made {
             let [first, last] = [words.start, words.end - 1].map(|at| numbers[at]);
-            tokens.push(Token { text, words: first..last.max(first) + 1, optional });
+            tokens.push(Token { text, words: first..last.max(first) + 1, optional, language });
             lattice.push_word(optional);
         }
     }

@@ -23,7 +23,14 @@ pub fn write(xml: &mut Xml, recording: &Recording, repository: &Repository, link
         ("type", vec!["Sound"]),
         ("format", vec!["audio/mpeg", &length]),
         ("identifier", vec![&page, &about.identifier]),
-        ("language", listed(&about.language).collect()),
+        (
+            "language",
+            if about.language.is_empty() {
+                recording.language_names()
+            } else {
+                listed(&about.language).collect()
+            },
+        ),
         ("relation", vec![&about.collection]),
         ("coverage", vec![&about.place]),
         ("rights", vec![&about.rights, &about.credit]),

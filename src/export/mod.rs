@@ -16,7 +16,7 @@ pub use catalogue::CatalogueFormat;
 pub use choice::{Choice, Contents};
 pub use links::Links;
 pub use record::public_collections;
-use record::{collection_key, languages, listed};
+use record::{collection_key, listed};
 pub use restore::{is_whole_archive, restore};
 pub use transcripts::{file_stem, transcript_file};
 pub use whole::Written;

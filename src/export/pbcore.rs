@@ -1,6 +1,6 @@
 //! A record in PBCore 2.1. The schema fixes the order of the elements.
 
-use super::{Links, languages, listed};
+use super::{Links, listed};
 use crate::archive::{Recording, Repository};
 use crate::formats::catalogue::Field;
 use crate::formats::transcript::timecode;
@@ -76,8 +76,8 @@ fn access_copy(xml: &mut Xml, recording: &Recording, place: &str) {
     xml.leaf("instantiationDuration", &[], &timecode(recording.duration_ms));
     xml.parent("instantiationEssenceTrack", &[], |xml| {
         xml.leaf("essenceTrackType", &[], "Audio");
-        for language in languages(&recording.description.language) {
-            xml.leaf("essenceTrackLanguage", &[("source", "ISO 639-3")], language.to_639_3());
+        for language in recording.languages() {
+            xml.leaf("essenceTrackLanguage", &[("source", "ISO 639-3")], language.iso_639_3());
         }
     });
 }

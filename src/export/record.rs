@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use isolang::Language;
 
 use crate::archive::{Archive, Viewer};
 use crate::files::fingerprint;
@@ -11,22 +10,6 @@ use crate::files::fingerprint;
 /// The names or subjects in one cell.
 pub fn listed(cell: &str) -> impl Iterator<Item = &str> {
     cell.split([';', '|']).map(str::trim).filter(|name| !name.is_empty())
-}
-
-/// Those of a cell's languages that ISO 639 knows, by their English name or their code.
-pub fn languages(cell: &str) -> Vec<Language> {
-    let known = |name: &str| {
-        let lower = name.to_lowercase();
-        let code = lower.split(['-', '_']).next().unwrap_or_default();
-        let capitalised = lower.get(..1).map(|initial| initial.to_uppercase() + &lower[1..]);
-        // "En" and "Eng" are codes before they are names.
-        Language::from_639_1(code)
-            .or_else(|| Language::from_639_3(&lower).filter(|found| found.to_639_1().is_some()))
-            .or_else(|| Language::from_name(name))
-            .or_else(|| Language::from_name(&capitalised?))
-            .or_else(|| Language::from_639_3(&lower))
-    };
-    listed(cell).flat_map(|names| names.split(',')).filter_map(|name| known(name.trim())).collect()
 }
 
 /// Names a collection in addresses and as a set. The hash keeps apart those whose names differ only
@@ -49,15 +32,6 @@ pub fn public_collections(archive: &Archive) -> Result<BTreeMap<String, Vec<Stri
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn languages_are_known_by_name_or_code() {
-        let known = languages("English; welsh, AF | es-MX; Deu; Élfique; mostly song");
-        assert_eq!(
-            known.iter().map(Language::to_639_3).collect::<Vec<_>>(),
-            ["eng", "cym", "afr", "spa", "deu"]
-        );
-    }
 
     #[test]
     fn a_collection_has_one_key_of_its_own() {

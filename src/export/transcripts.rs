@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::Choice;
 use super::choice::Exposure;
-use super::{Choice, languages};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::formats::transcript::{Format, Provenance};
 use crate::transcript::Transcript;
@@ -47,7 +47,7 @@ fn provenance(archive: &Archive, recording: &Recording) -> Result<Provenance> {
     Ok(Provenance {
         name: file_stem(recording),
         title: recording.title().into(),
-        languages: languages(&about.language).iter().map(|one| one.to_639_3().into()).collect(),
+        languages: recording.languages().iter().map(|one| one.iso_639_3().into()).collect(),
         responsible_party: archive.repository()?.with_country(),
         identifiers: vec![
             (about.identifier.clone(), "Identifier"),

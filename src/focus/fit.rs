@@ -4,13 +4,18 @@ use super::{Models, Settings};
 use crate::date::DateRange;
 use crate::lm::{Perplexity, SENTENCE_END, Surprise, UNKNOWN, percentage};
 use crate::text::sentences::sentences;
-use crate::text::tokens;
+use crate::text::{Language, tokens};
 
 impl Models {
     /// By the mixture as the date alone weights it. Words that no model knows are counted as out of
-    /// vocabulary, and left out of the perplexity. None if the library is empty.
-    pub fn perplexity(&self, dates: Option<DateRange>, text: &str) -> Option<Perplexity> {
-        let parts = Some(self.for_dates(dates, Settings::default().period_share))
+    /// vocabulary, and left out of the perplexity. None if the library lacks the language.
+    pub fn perplexity(
+        &self,
+        language: Language,
+        dates: Option<DateRange>,
+        text: &str,
+    ) -> Option<Perplexity> {
+        let parts = Some(self.for_dates(language, dates, Settings::default().period_share))
             .filter(|p| !p.is_empty())?;
         let (mut surprise, mut words, mut ends, mut oov) = (Surprise::default(), 0, 0, 0);
         for sentence in sentences(text).map(tokens).filter(|tokens| !tokens.is_empty()) {

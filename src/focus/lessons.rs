@@ -1,7 +1,7 @@
-//! Learning from checked passages. Their text makes one small model and their names join the list,
+//! Learning from checked passages. Their text makes a small model for each language and their names join the list,
 //! both on the spot, so a correction never retrains the library's models.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -51,8 +51,14 @@ impl Models {
         let mut learned: BTreeSet<_> = lessons.iter().flat_map(|lesson| &lesson.names).collect();
         learned.retain(|name| !listed.contains(&name.to_lowercase()));
         let names: Vec<_> = self.name_list.iter().chain(learned).collect();
-        let text: Vec<_> = lessons.iter().flat_map(|lesson| &lesson.passages).collect();
-        let models = [Source::of_phrases("names", &names)?, Source::of_phrases("checked", &text)?];
+        let mut texts = BTreeMap::<_, Vec<_>>::new();
+        for lesson in lessons {
+            texts.entry(lesson.recording.language()).or_default().extend(&lesson.passages);
+        }
+        let mut models = vec![Source::of_phrases("names", &names, None)?];
+        for (language, text) in &texts {
+            models.push(Source::of_phrases("checked", text, Some(*language))?);
+        }
         Ok(models.into_iter().flatten().collect())
     }
 }

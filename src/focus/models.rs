@@ -12,6 +12,7 @@ use super::training::{Wanted, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
 use crate::files::fingerprint;
 use crate::lm::{Corpus, Model, Training, train};
+use crate::text::Language;
 
 /// A decade with less text than this is said to lack it.
 const ENOUGH_WORDS: usize = 50_000;
@@ -22,25 +23,36 @@ pub struct Source {
     pub name: String,
     pub version: String,
     pub model: Model,
+    /// It guides only recordings in this one. Names have none.
+    pub language: Option<Language>,
 }
 
 impl Source {
     /// A model of a few phrases, made on the spot. None if they hold no words.
-    pub(super) fn of_phrases(name: &str, phrases: &[impl AsRef<str>]) -> Result<Option<Arc<Self>>> {
+    pub(super) fn of_phrases(
+        name: &str,
+        phrases: &[impl AsRef<str>],
+        language: Option<Language>,
+    ) -> Result<Option<Arc<Self>>> {
         let mut corpus = Corpus::default();
         phrases.iter().for_each(|phrase| corpus.add_text(phrase.as_ref()));
         if corpus.words() == 0 {
             return Ok(None);
         }
         let model = train(&corpus, &Training { order: 3, ..Training::default() })?;
-        Ok(Some(Arc::new(Self { name: name.into(), version: fingerprint(phrases), model })))
+        Ok(Some(Arc::new(Self {
+            name: name.into(),
+            version: fingerprint(phrases),
+            model,
+            language,
+        })))
     }
 }
 
 #[derive(Default, Clone)]
 pub struct Models {
-    pub(super) general: Option<Arc<Source>>,
-    pub(super) decades: BTreeMap<i16, Arc<Source>>,
+    pub(super) general: BTreeMap<Language, Arc<Source>>,
+    pub(super) decades: BTreeMap<(Language, i16), Arc<Source>>,
     pub(super) names: Option<Arc<Source>>,
     pub(super) name_list: Vec<String>,
     pub(super) lessons: Option<Arc<Lessons>>,
@@ -69,13 +81,18 @@ impl Models {
         let mut models = Self { version: version(&wanted, &names), restricted, ..Self::default() };
         for wanted in wanted {
             let Ok(model) = Model::open(&wanted.path) else { return Ok(None) };
-            let source = Arc::new(Source { name: wanted.name, version: wanted.version, model });
-            match wanted.decade {
-                Some(decade) => drop(models.decades.insert(decade, source)),
-                None => models.general = Some(source),
-            }
+            let Wanted { name, version, language, decade, .. } = wanted;
+            let source = Arc::new(Source { name, version, model, language: Some(language) });
+            match decade {
+                Some(decade) => models.decades.insert((language, decade), source),
+                None => models.general.insert(language, source),
+            };
         }
-        Ok(Some(Self { names: Source::of_phrases("names", &names)?, name_list: names, ..models }))
+        Ok(Some(Self {
+            names: Source::of_phrases("names", &names, None)?,
+            name_list: names,
+            ..models
+        }))
     }
 
     /// Whether they may have learned words that have been restricted since.
@@ -129,7 +146,7 @@ pub fn decades_lacking_text(
     recorded: &BTreeMap<i16, DecadeCount>,
 ) -> Result<BTreeMap<i16, usize>> {
     let shelves = archive.shelves()?;
-    let words = |decade| shelves.iter().find(|s| s.decade == Some(decade)).map_or(0, |s| s.words);
+    let words = |decade| shelves.iter().filter(|s| s.decade == Some(decade)).map(|s| s.words).sum();
     let decades = recorded.keys().map(|&decade| (decade, words(decade)));
     Ok(decades.filter(|&(_, words)| words < ENOUGH_WORDS).collect())
 }

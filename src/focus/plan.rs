@@ -45,7 +45,7 @@ impl Subject {
             dates: recording.dates,
             description,
             sound_hash: Some(sound_hash),
-            ..Self::default()
+            language: recording.language(),
         }
     }
 }
@@ -73,29 +73,40 @@ pub struct Focus(Plan);
 impl Models {
     pub fn plan(&self, subject: &Subject, settings: Settings) -> Result<Plan> {
         let Description { title, speaker, collection, description, .. } = &subject.description;
-        let entry = Source::of_phrases("catalogue", &[title, speaker, collection, description])?;
+        let entry =
+            Source::of_phrases("catalogue", &[title, speaker, collection, description], None)?;
         let boosted = |source: Arc<Source>| {
             let words = source.model.vocabulary().words().len() as f32;
             Part { weight: (words * settings.share_per_name).min(settings.most_for_names), source }
         };
         let mut names: Vec<_> =
             entry.into_iter().chain(self.taught(subject)?).map(boosted).collect();
-        names.retain(|part| part.weight > 0.0);
-        let library = match subject.language {
-            Language::ENGLISH => self.for_dates(subject.dates, settings.period_share),
-            _ => Vec::new(),
-        };
+        names.retain(|part| {
+            part.weight > 0.0 && part.source.language.is_none_or(|own| own == subject.language)
+        });
+        let library = self.for_dates(subject.language, subject.dates, settings.period_share);
         Ok(Plan { settings, library_version: self.version.clone(), library, names })
     }
 
-    pub(super) fn for_dates(&self, dates: Option<DateRange>, period_share: f32) -> Vec<Part> {
-        let near = |(&decade, source): (_, &Arc<Source>)| Part {
+    pub(super) fn for_dates(
+        &self,
+        language: Language,
+        dates: Option<DateRange>,
+        period_share: f32,
+    ) -> Vec<Part> {
+        let near = |(&(_, decade), source): (&(Language, i16), &Arc<Source>)| Part {
             source: source.clone(),
             weight: dates.map_or(1.0, |dates| nearness(decade, dates)),
         };
-        let decades = scaled(self.decades.iter().map(near), period_share);
-        let general =
-            self.general.clone().map(|source| Part { source, weight: 1.0 - period_share });
+        let decades = scaled(
+            self.decades.range((language, i16::MIN)..=(language, i16::MAX)).map(near),
+            period_share,
+        );
+        let general = self
+            .general
+            .get(&language)
+            .cloned()
+            .map(|source| Part { source, weight: 1.0 - period_share });
         scaled(general.into_iter().chain(decades), 1.0)
     }
 }
@@ -180,7 +191,9 @@ impl Focus {
         models: Vec<(String, Model)>,
         weights: impl Iterator<Item = Vec<f32>>,
     ) -> Vec<Self> {
-        let source = |(name, model)| Arc::new(Source { name, version: String::new(), model });
+        let source = |(name, model)| {
+            Arc::new(Source { name, version: String::new(), model, language: None })
+        };
         let sources: Vec<_> = models.into_iter().map(source).collect();
         let mixed = |weights: Vec<f32>| {
             let parts = sources

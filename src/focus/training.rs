@@ -13,7 +13,7 @@ use crate::archive::library::Shelf;
 use crate::archive::references::Version;
 use crate::files::{fingerprint, lock};
 use crate::lm::{Corpus, Model, Training, train};
-use crate::text::counted;
+use crate::text::{Language, counted};
 
 /// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
 const MOST_WORDS: usize = 40_000_000;
@@ -24,8 +24,9 @@ fn training() -> Training {
     Training { order: 3, ..Training::default() }
 }
 
-/// The general model, or a decade's.
+/// A language's general model, or a decade's.
 pub struct Wanted {
+    pub language: Language,
     pub decade: Option<i16>,
     pub name: String,
     pub version: String,
@@ -41,15 +42,19 @@ pub fn wanted(archive: &Archive) -> Result<Vec<Wanted>> {
     let model = |decade: Option<i16>, shelves: &[Shelf]| {
         let inputs = shelves.iter().map(|shelf| shelf.fingerprint.clone());
         let version = fingerprint(&inputs.chain([format!("{:?}", training())]).collect::<Vec<_>>());
-        let name = decade.map_or(GENERAL.into(), |decade| format!("{decade}s"));
+        let (language, mut name) =
+            (shelves[0].language, decade.map_or(GENERAL.into(), |decade| format!("{decade}s")));
+        if language != Language::ENGLISH {
+            name = format!("{name}-{language}");
+        }
         let path = folder(archive).join(format!("{name}-{version}.lm"));
-        Wanted { decade, name, version, path, shelves: shelves.into() }
+        Wanted { language, decade, name, version, path, shelves: shelves.into() }
     };
     let mut shelves = archive.unchanging(|| without_references(archive))?;
     shelves.retain(|shelf| shelf.words > 0);
-    let general = (!shelves.is_empty()).then(|| model(None, &shelves));
+    let general = shelves.chunk_by(|a, b| a.language == b.language).map(|all| model(None, all));
     let decades = shelves.chunks(1).filter_map(|one| Some(model(Some(one[0].decade?), one)));
-    Ok(general.into_iter().chain(decades).collect())
+    Ok(general.chain(decades).collect())
 }
 
 /// The shelves less the sentences that quote a reference or restricted words. A shelf with none keeps its fingerprint,
@@ -66,7 +71,7 @@ fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
             continue;
         }
         let withheld = withheld.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-        each_paragraph(archive, shelf.decade, |paragraph| {
+        each_paragraph(archive, &shelf.clone(), |paragraph| {
             withheld.sift(paragraph, |part, is_withheld| {
                 if is_withheld {
                     shelf.fingerprint = fingerprint(&[shelf.fingerprint.as_str(), part]);
@@ -96,7 +101,8 @@ pub fn caution_about_references<'a>(
     {
         let used = archive.origin_of(recording, version)?.unwrap_or_default().models;
         let is_earlier = |version: &String| wanted.iter().all(|model| model.version != *version);
-        count += usize::from(used.iter().any(|m| m.name == GENERAL && is_earlier(&m.version)));
+        count +=
+            usize::from(used.iter().any(|m| m.name.starts_with(GENERAL) && is_earlier(&m.version)));
     }
     Ok((count > 0).then(|| {
         format!(
@@ -112,12 +118,8 @@ fn memo(archive: &Archive, shelf: &Shelf, references: &str) -> PathBuf {
         .join(format!("withheld-{}.json", fingerprint(&[&shelf.fingerprint, references])))
 }
 
-fn each_paragraph(
-    archive: &Archive,
-    decade: Option<i16>,
-    mut take: impl FnMut(&str),
-) -> Result<()> {
-    archive.each_text(decade, |text| {
+fn each_paragraph(archive: &Archive, shelf: &Shelf, mut take: impl FnMut(&str)) -> Result<()> {
+    archive.each_text(shelf, |text| {
         text.split("\n\n").for_each(&mut take);
         Ok(())
     })
@@ -175,7 +177,7 @@ impl Wanted {
         let total: usize = self.shelves.iter().map(|shelf| shelf.words).sum();
         let (mut corpus, mut owed) = (Corpus::default(), total);
         for shelf in &self.shelves {
-            each_paragraph(archive, shelf.decade, |paragraph| {
+            each_paragraph(archive, shelf, |paragraph| {
                 owed += MOST_WORDS.min(total);
                 if owed >= total {
                     withheld.sift(paragraph, |part, is_withheld| {

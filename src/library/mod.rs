@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::archive::Archive;
 use crate::files::{Walked, walk};
 use crate::formats::document;
+use crate::text::Language;
 pub use choosing::{remove, texts};
 pub use dating::{Dating, Decade};
 use shelver::Shelver;
@@ -38,15 +39,16 @@ pub struct Summary {
     pub skipped: usize,
 }
 
-/// Adds the documents in files and folders. `date` overrides any that they have. A bad file is
-/// reported and passed over; an error means that the run stopped.
+/// Adds the documents in files and folders. `date` and `language` override any that they have. A bad
+/// file is reported and passed over; an error means that the run stopped.
 pub fn add(
     archive: &Archive,
     paths: &[PathBuf],
     date: Option<&Dating>,
+    language: Option<Language>,
     listener: Listener,
 ) -> Result<Summary> {
-    let mut shelver = Shelver::new(archive, listener);
+    let mut shelver = Shelver::new(archive, language, listener);
     for root in paths {
         for entry in walk(root, |folder| !Archive::exists(folder)) {
             match entry {

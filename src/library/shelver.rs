@@ -6,7 +6,7 @@ use super::{Dating, Event, Listener, Summary};
 use crate::archive::Archive;
 use crate::archive::library::{Label, NewText, Shelving};
 use crate::formats::document::Document;
-use crate::text::counted;
+use crate::text::{Language, counted};
 
 /// Small enough that an ingest, which writes too, hardly waits.
 const BATCH_WORDS: usize = 1_000_000;
@@ -17,14 +17,23 @@ const MAX_PROBLEMS: usize = 10;
 pub struct Shelver<'a> {
     archive: &'a Archive,
     listener: Listener<'a>,
+    /// Overrides the documents' own.
+    language: Option<Language>,
     batch: Vec<NewText>,
     batch_words: usize,
     summary: Summary,
 }
 
 impl<'a> Shelver<'a> {
-    pub fn new(archive: &'a Archive, listener: Listener<'a>) -> Self {
-        Self { archive, listener, batch: Vec::new(), batch_words: 0, summary: Summary::default() }
+    pub fn new(archive: &'a Archive, language: Option<Language>, listener: Listener<'a>) -> Self {
+        Self {
+            archive,
+            listener,
+            language,
+            batch: Vec::new(),
+            batch_words: 0,
+            summary: Summary::default(),
+        }
     }
 
     /// Takes the documents of one file. A `given` date overrides theirs, and a `fallback` fills in.
@@ -38,6 +47,8 @@ impl<'a> Shelver<'a> {
     ) -> Result<()> {
         let (mut texts, mut empty, mut undated, mut problems) = (0, 0, 0, 0);
         for document in documents {
+            let document =
+                document.map(|one| Document { language: self.language.or(one.language), ..one });
             match document.and_then(|document| labelled(document, source, given, fallback)) {
                 Ok(text) if text.words() == 0 => empty += 1,
                 Ok(text) => {
@@ -108,7 +119,7 @@ impl<'a> Shelver<'a> {
 }
 
 fn labelled(
-    Document { title, date, text, line }: Document,
+    Document { title, date, language, text, line }: Document,
     source: &str,
     given: Option<&Dating>,
     fallback: Option<&Dating>,
@@ -121,6 +132,7 @@ fn labelled(
     let dating =
         given.or(field.as_ref().filter(|field| field.decade.is_some())).or(fallback).cloned();
     let decade = dating.as_ref().and_then(|dating| dating.decade);
-    let label = Label { title, source: source.into(), date: dating.map(|d| d.typed), decade };
+    let label =
+        Label { title, source: source.into(), date: dating.map(|d| d.typed), decade, language };
     Ok(NewText::new(label, text))
 }

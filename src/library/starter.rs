@@ -12,6 +12,7 @@ use crate::archive::Archive;
 use crate::files::download;
 use crate::formats::document::stream::{self, Limited, MAX_BYTES};
 use crate::formats::document::{Document, json_lines};
+use crate::text::Language;
 use crate::text::clean;
 
 pub const GITHUB: &str = "https://github.com";
@@ -58,7 +59,7 @@ const COLLECTIONS: [Collection; 2] = [
 
 /// Adds the collections that this archive has not fetched yet, or all of them `again`.
 pub fn fetch(archive: &Archive, mirror: &str, again: bool, listener: Listener) -> Result<Summary> {
-    let mut shelver = Shelver::new(archive, listener);
+    let mut shelver = Shelver::new(archive, Some(Language::ENGLISH), listener);
     let mirror = mirror.trim_end_matches('/');
     for collection @ Collection { name, credit, repository, commit, .. } in &COLLECTIONS {
         if !again && archive.has_fetched(name, commit)? {
@@ -127,7 +128,7 @@ fn miller_speech(name: &str, text: &str) -> Result<Document> {
         )),
         date: Some(date.into()),
         text: clean::paragraphs(&speech.replace("&nbsp;", " ")),
-        line: None,
+        ..Document::default()
     })
 }
 

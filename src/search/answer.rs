@@ -8,9 +8,14 @@ use super::lookup::{Found, near};
 use super::meaning::BEST_BY_WORDS;
 use super::query::{Query, Role};
 use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
+use super::reading::Reading;
 use super::view::View;
 use super::{Facets, Group, Hit, Index, Request, Sort, snippet};
 use crate::archive::{Archive, Recording};
+use crate::text::Language;
+
+/// Puts the Afrikaans "die" and the Spanish "son" after the English words.
+const STOP_WORD_WEIGHT: f32 = 0.01;
 
 /// Neighbours in the query count as a pair with at most this many tokens between them.
 const PAIR_GAP: u32 = 1;
@@ -21,7 +26,8 @@ const FEEDBACK_PASSAGES: usize = 8;
 pub struct Answer<'a> {
     archive: &'a Archive,
     pub view: Arc<View>,
-    pub found: Vec<Found>,
+    /// What each reading of the query found.
+    found: Vec<(Language, Vec<Found>)>,
     /// Its recordings are filtered and in order.
     pub ranking: Ranking,
     pub facets: Facets,
@@ -32,28 +38,19 @@ impl<'a> Answer<'a> {
         index: &Index,
         archive: &'a Archive,
         view: Arc<View>,
-        mut query: Query,
         request: &Request,
     ) -> Result<Self> {
-        let meaning = index.meaning.as_ref().filter(|_| request.meaning);
-        let meaning = meaning.map(|meaning| meaning.for_query(&query)).transpose()?.flatten();
-        let (loose, mut nearest) = (query.loose.clone(), None);
-        let mut by_words = || by_words(archive, &view, &mut query, request);
-        let (found, mut ranking) = match meaning {
-            None => by_words(),
-            Some(meaning) => meaning.threads.in_place_scope(|scope| {
-                scope.spawn(|_| nearest = Some(meaning.nearest(&view, &loose)));
-                by_words()
-            }),
-        }?;
-        if request.meaning {
-            let mut hints = index.expansion_hints(&view, &query)?;
-            if let Some((meaning, nearest)) = meaning.zip(nearest.transpose()?) {
-                let best = best(ranking.passages.iter(), BEST_BY_WORDS);
-                let places = best.iter().map(|one| (one.document, one.number));
-                hints.extend(meaning.hints(&view, &query, nearest, places)?);
+        let (mut found, mut ranking) = (Vec::new(), Ranking::default());
+        for reading in view.readings() {
+            let query = Query::parse(&request.query, reading.language)?;
+            let is_filler = view.languages.len() > 1 && query.is_one_stop_word();
+            let (its_found, mut its_ranking) =
+                in_language(index, archive, &reading, query, request)?;
+            if is_filler {
+                its_ranking.scale(STOP_WORD_WEIGHT);
             }
-            ranking.add_hints(&view, hints);
+            found.push((reading.language, its_found));
+            ranking.append(its_ranking);
         }
         let mut answer = Self { archive, view, found, ranking, facets: Facets::default() };
         answer.arrange(request);
@@ -79,6 +76,11 @@ impl<'a> Answer<'a> {
         }
     }
 
+    pub fn added_terms(&self) -> Vec<String> {
+        let added = self.found.iter().flat_map(|(_, found)| found).filter(|one| one.related);
+        added.map(|one| one.typed.clone()).collect()
+    }
+
     pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
         self.ranking.recordings.iter().map(|one| &self.view.recordings[one.recording])
     }
@@ -92,7 +94,16 @@ impl<'a> Answer<'a> {
         &self,
         passages: impl IntoIterator<Item = &'p RankedPassage>,
     ) -> Result<Vec<Hit>> {
-        let hit = |passage| snippet::hit(self.archive, &self.view, &self.found, passage);
+        let hit = |passage: &RankedPassage| {
+            let language = self.view.document(passage.document).language;
+            let found = self.found.iter().find(|(other, _)| *other == language);
+            snippet::hit(
+                self.archive,
+                &self.view,
+                found.map_or(&[][..], |(_, found)| found),
+                passage,
+            )
+        };
         passages.into_iter().map(hit).collect()
     }
 
@@ -114,9 +125,39 @@ impl<'a> Answer<'a> {
     }
 }
 
+fn in_language(
+    index: &Index,
+    archive: &Archive,
+    view: &Reading,
+    mut query: Query,
+    request: &Request,
+) -> Result<(Vec<Found>, Ranking)> {
+    let meaning = index.meaning.as_ref().filter(|_| request.meaning);
+    let meaning = meaning.map(|meaning| meaning.for_query(&query)).transpose()?.flatten();
+    let (loose, mut nearest) = (query.loose.clone(), None);
+    let mut by_words = || by_words(archive, view, &mut query, request);
+    let (found, mut ranking) = match meaning {
+        None => by_words(),
+        Some(meaning) => meaning.threads.in_place_scope(|scope| {
+            scope.spawn(|_| nearest = Some(meaning.nearest(view, &loose)));
+            by_words()
+        }),
+    }?;
+    if request.meaning {
+        let mut hints = index.expansion_hints(view, &query)?;
+        if let Some((meaning, nearest)) = meaning.zip(nearest.transpose()?) {
+            let best = best(ranking.passages.iter(), BEST_BY_WORDS);
+            let places = best.iter().map(|one| (one.document, one.number));
+            hints.extend(meaning.hints(view, &query, nearest, places)?);
+        }
+        ranking.add_hints(view, hints);
+    }
+    Ok((found, ranking))
+}
+
 fn by_words(
     archive: &Archive,
-    view: &View,
+    view: &Reading,
     query: &mut Query,
     request: &Request,
 ) -> Result<(Vec<Found>, Ranking)> {

@@ -11,8 +11,7 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::hearing::Hearing;
 use crate::archive::{Recording, Unindexed};
-use crate::text;
-use crate::text::normalise::{self, normalise, normalised};
+use crate::text::{Language, normalise};
 use crate::transcript::Word;
 
 pub const TOKENIZER: &str = "placed";
@@ -39,6 +38,7 @@ pub struct Fields {
     pub recording: Field,
     pub transcript: Field,
     pub lengths: Field,
+    pub language: Field,
     pub said: Text<Field>,
     pub heard: Hearing<Field>,
     pub catalogue: Text<Field>,
@@ -54,6 +54,7 @@ impl Fields {
         let recording = schema.add_i64_field("recording", INDEXED);
         let transcript = schema.add_i64_field("transcript", STORED);
         let lengths = schema.add_bytes_field("lengths", STORED);
+        let language = schema.add_text_field("language", STORED);
         let mut text = |name| {
             schema
                 .add_text_field(name, TextOptions::default().set_indexing_options(indexing.clone()))
@@ -62,6 +63,7 @@ impl Fields {
             recording,
             transcript,
             lengths,
+            language,
             said: Text { exact: text("exact"), terms: text("terms") },
             heard: Hearing {
                 alternatives: text("alternatives"),
@@ -78,11 +80,12 @@ impl Fields {
         Unindexed { key, recording, passages, .. }: &Unindexed,
     ) -> TantivyDocument {
         let (mut said, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
+        let language = recording.language().treated_as();
         let mut heard = Hearing::<Placed>::default();
         for (at, passage) in passages.iter().enumerate() {
-            let tokens = tokens_of(&passage.words);
-            said.add(start, tokens.iter().map(|token| token.text.as_str()));
-            heard.add(start, &passage.words, &tokens);
+            let tokens = tokens_of(&passage.words, language);
+            said.add(start, tokens.iter().map(|token| token.text.as_str()), [language; 2]);
+            heard.add(start, &passage.words, &tokens, language);
             // An empty position keeps a phrase from matching across what is hidden.
             let next = passages.get(at + 1).and_then(|next| next.words.first());
             let is_cut =
@@ -92,15 +95,26 @@ impl Fields {
             start += length;
         }
         let mut catalogue = Text::new();
-        for (part, cell) in (0..).zip(catalogue_cells(recording)) {
-            let tokens = normalised(cell);
+        let cells = catalogue_cells(recording);
+        // An entry is often in English whatever was spoken, and its "the" should find nothing.
+        let written_in = match language {
+            Language::ENGLISH => language,
+            _ => Language::of_text(&cells.join(" ")).unwrap_or_default(),
+        };
+        for (part, cell) in (0..).zip(cells) {
+            let tokens = language.normalised(cell);
             let fitting = tokens.iter().take(CATALOGUE_STRETCH as usize / 2);
-            catalogue.add(part * CATALOGUE_STRETCH, fitting.map(String::as_str));
+            catalogue.add(
+                part * CATALOGUE_STRETCH,
+                fitting.map(String::as_str),
+                [language, written_in],
+            );
         }
         let mut document = TantivyDocument::new();
         document.add_i64(self.recording, *key);
         document.add_i64(self.transcript, recording.transcript_key());
         document.add_bytes(self.lengths, &lengths);
+        document.add_text(self.language, language.tag());
         document.add_text(self.heard.alternatives, heard.alternatives.text);
         document.add_text(self.heard.sounds, heard.sounds.text);
         document.add_text(self.heard.grams, heard.grams.text);
@@ -112,8 +126,8 @@ impl Fields {
     }
 }
 
-pub fn tokens_of(words: &[Word]) -> Vec<normalise::Token> {
-    normalise(words.iter().map(|word| word.text.as_str()))
+pub fn tokens_of(words: &[Word], language: Language) -> Vec<normalise::Token> {
+    language.normalise(words.iter().map(|word| word.text.as_str()))
 }
 
 fn catalogue_cells(recording: &Recording) -> [&str; CATALOGUE.len()] {
@@ -133,12 +147,22 @@ impl Text<Placed> {
         Self { exact: Placed::default(), terms: Placed::default() }
     }
 
-    fn add<'a>(&mut self, start: u32, tokens: impl Iterator<Item = &'a str>) {
+    /// The tokens are sought as words of `language`, and are `written_in` that or another.
+    fn add<'a>(
+        &mut self,
+        start: u32,
+        tokens: impl Iterator<Item = &'a str>,
+        [language, written_in]: [Language; 2],
+    ) {
         let mut before = "";
         for (at, token) in (start..).zip(tokens) {
             self.exact.put(at, token);
-            if let Some(term) = text::term(token) {
+            let is_foreign_stop_word = written_in != language && written_in.is_stop_word(token);
+            if let Some(term) = language.term(token).filter(|_| !is_foreign_stop_word) {
                 self.terms.put(at, &term);
+            }
+            if language != Language::ENGLISH {
+                continue;
             }
             if let Some(day) = normalise::day_of_month(before, token) {
                 self.exact.put(at, &day);

@@ -7,11 +7,17 @@ use super::Index;
 use super::document::tokens_of;
 use super::sidecar::{Listing, Sidecar};
 use crate::archive::{Archive, Recording, Viewer};
+use crate::text::Language;
 
 /// By digest.
 pub struct Editions(HashMap<String, Recording>);
 
 impl Editions {
+    pub fn only_in(mut self, is_wanted: impl Fn(Language) -> bool) -> Self {
+        self.0.retain(|_, recording| is_wanted(recording.language()));
+        self
+    }
+
     /// Those that `maker` has not been through, the newest first.
     pub fn waiting(
         &self,
@@ -33,7 +39,9 @@ impl Editions {
 
 /// The normalised tokens of each passage.
 pub fn passage_tokens(archive: &Archive, recording: &Recording) -> Result<Vec<Vec<String>>> {
-    let tokens = |words: &[_]| tokens_of(words).into_iter().map(|token| token.text).collect();
+    let language = recording.language();
+    let tokens =
+        |words: &[_]| tokens_of(words, language).into_iter().map(|token| token.text).collect();
     Ok(archive.passages(recording)?.iter().map(|passage| tokens(&passage.words)).collect())
 }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Filters;
 use crate::archive::Recording;
+use crate::text::Language;
 
 /// Each list is counted under all the filters but its own, so that it shows what else may be chosen.
 #[derive(Debug, Default, Serialize)]
@@ -58,13 +59,13 @@ impl Cards {
             numbers.extend(&listed);
             (numbers.len() - listed.len()) as u32..numbers.len() as u32
         };
-        let card = |Recording { description, dates, .. }: &Recording| Card {
+        let card = |recording @ Recording { description, dates, .. }: &Recording| Card {
             years: dates
                 .map(|dates| dates.earliest.unwrap_or(dates.latest).year()..=dates.latest.year()),
             names: [
                 numbered(&description.speaker, &[';', '|']),
                 numbered(&description.collection, &[]),
-                numbered(&description.language, &[';', '|']),
+                numbered(&recording.language_names().join(";"), &[';']),
             ],
         };
         Self { cards: recordings.iter().map(card).collect(), numbers, names }
@@ -77,7 +78,9 @@ impl Cards {
         filters: &Filters,
         about: impl Fn(&T) -> (usize, usize),
     ) -> Facets {
-        let wanted = [&filters.speakers, &filters.collections, &filters.languages].map(|wanted| {
+        let languages = filters.languages.iter().flat_map(|name| Language::usual_names(name));
+        let languages = languages.map(String::from).collect();
+        let wanted = [&filters.speakers, &filters.collections, &languages].map(|wanted| {
             let wanted: Vec<String> =
                 wanted.iter().map(|name| name.trim().to_lowercase()).collect();
             let is_wanted = |name: &String| wanted.contains(&name.to_lowercase());

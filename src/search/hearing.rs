@@ -1,8 +1,8 @@
 //! What the index holds for finding words that were misheard.
 
 use super::document::Placed;
-use crate::text::normalise::{Token, normalised};
-use crate::text::{self, is_slur, is_stop_word, sound};
+use crate::text::normalise::Token;
+use crate::text::{Language, is_slur, sound};
 use crate::transcript::Word;
 
 /// Ends the sounds of a word that the recogniser doubted.
@@ -26,21 +26,22 @@ pub struct Hearing<T> {
 
 impl Hearing<Placed> {
     /// Adds a passage whose first token is at `start`.
-    pub fn add(&mut self, start: u32, words: &[Word], tokens: &[Token]) {
+    pub fn add(&mut self, start: u32, words: &[Word], tokens: &[Token], language: Language) {
         let is_doubtful = |token: &Token| {
             words[token.words.clone()].iter().any(|word| word.confidence < LEAST_SURE)
         };
-        let sounds = |token: &Token| sound::sounds(&token.text).filter(|_| !is_slur(&token.text));
+        let sounds =
+            |token: &Token| sounds_in(language, &token.text).filter(|_| !is_slur(&token.text));
         let mut considered = 0;
         for ((at, token), rest) in (start..).zip(tokens).zip(1..) {
             // A hesitation has no token, so its alternatives go to the next.
             for word in &words[considered..token.words.end] {
-                self.add_alternatives(at, word);
+                self.add_alternatives(at, word, language);
             }
             considered = token.words.end;
 
             let next = tokens.get(rest).filter(|next| is_doubtful(token) || is_doubtful(next));
-            let is_term = !is_stop_word(&token.text);
+            let is_term = !language.is_stop_word(&token.text);
             let Some(own) = (is_term || next.is_some()).then(|| sounds(token)).flatten() else {
                 continue;
             };
@@ -59,16 +60,23 @@ impl Hearing<Placed> {
         });
     }
 
-    fn add_alternatives(&mut self, at: u32, word: &Word) {
+    fn add_alternatives(&mut self, at: u32, word: &Word, language: Language) {
         for alternative in &word.alternatives {
             let tenths = ((alternative.posterior * 10.0) as u8).min(9);
-            for token in normalised(&alternative.text).iter().filter(|token| !is_slur(token)) {
-                if let Some(term) = text::term(token) {
+            for token in
+                language.normalised(&alternative.text).iter().filter(|token| !is_slur(token))
+            {
+                if let Some(term) = language.term(token) {
                     self.alternatives.put(at, &format!("{term}{BEFORE_POSTERIOR}{tenths}"));
                 }
             }
         }
     }
+}
+
+/// The rules for how letters sound are English ones.
+pub fn sounds_in(language: Language, token: &str) -> Option<String> {
+    (language == Language::ENGLISH).then(|| sound::sounds(token)).flatten()
 }
 
 /// Gives `take` each gram, with the number of the token in which it begins.

@@ -15,11 +15,11 @@ use super::view::View;
 use crate::archive::{Archive, Viewer};
 use crate::files::lock;
 use crate::nn::ModelSource;
-use crate::text::normalise::NORMALISER;
+use crate::text::normalise::normalisers;
 
-/// Change it with the schema or the tokeniser. With the normaliser's name it names the folder,
+/// Change it with the schema or the tokeniser. With the normalisers' names it names the folder,
 /// and an index that is not there is rebuilt.
-const FORMAT: &str = "search-3";
+const FORMAT: &str = "search-4";
 const WRITER_MEMORY: usize = 256 << 20;
 /// Tantivy queues thousands of documents whatever their size, so indexing waits for it this often.
 const BATCH_WORDS: usize = 10_000_000;
@@ -53,7 +53,7 @@ pub struct Index {
 impl Index {
     /// Opens the archive's index, making it if need be, and brings it up to date.
     pub fn open(archive: &Archive) -> Result<Self> {
-        let folder = archive.folder().join(format!("{FORMAT}-{NORMALISER}"));
+        let folder = archive.folder().join(format!("{FORMAT}-{}", normalisers()));
         let lock_file = archive.folder().join("search.lock");
         let (fields, schema) = Fields::new();
         let exists = || folder.join("meta.json").exists();

@@ -6,10 +6,10 @@ use tantivy::schema::Field;
 use super::Match;
 use super::document::{CATALOGUE_STRETCH, NUMBER_PART, Text};
 use super::query::{Pattern, Query, Role, Sought};
+use super::reading::Reading;
 use super::request::{MAX_OCCURRENCES, Refused};
-use super::view::{Occurrence, View, settle};
+use super::view::{Occurrence, settle};
 use crate::text::normalise::is_number_word;
-use crate::text::{self, is_stop_word};
 
 /// What "forty-one" counts for in a search for "forty".
 const NUMBER_PART_WEIGHT: f32 = 0.3;
@@ -34,7 +34,7 @@ impl Found {
     }
 }
 
-impl View {
+impl Reading<'_> {
     /// One for each of the query's sought things.
     pub fn look_up(&self, query: &Query) -> Result<Vec<Found>> {
         let (mut found, mut count) = (Vec::new(), 0);
@@ -83,14 +83,14 @@ impl View {
         match pattern {
             Pattern::Phrase(tokens) => return self.find(fields.exact, tokens),
             Pattern::Word(token) => {
-                return match text::term(token) {
+                return match self.language.term(token) {
                     Some(term) => self.find(fields.terms, &[term]),
                     None => self.find(fields.exact, &[token]),
                 };
             }
             Pattern::Prefix(prefix) => {
                 let tokens = self.completions(fields.exact, prefix)?;
-                for token in tokens.iter().filter(|token| !is_stop_word(token)) {
+                for token in tokens.iter().filter(|token| !self.language.is_stop_word(token)) {
                     found.extend(self.find(fields.exact, &[token])?);
                 }
             }

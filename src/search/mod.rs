@@ -1,7 +1,7 @@
 //! Where was this said? The Tantivy index of recordings, and queries on it.
 //!
-//! A `query` is looked up in a `view` of the index, `rank` scores what is found, and `snippet` reads
-//! the words of the few passages that are shown.
+//! A `query` is looked up in each language's `reading` of a `view` of the index, `rank` scores what is
+//! found, and `snippet` reads the words of the few passages that are shown.
 
 mod answer;
 mod document;
@@ -17,6 +17,7 @@ mod nearly;
 mod possible;
 mod query;
 mod rank;
+mod reading;
 mod related;
 mod request;
 mod results;
@@ -31,7 +32,6 @@ use crate::archive::{Archive, Recording, Viewer};
 use answer::Answer;
 pub use facets::{Facet, Facets};
 pub use index::Index;
-use query::Query;
 pub use request::{
     DEFAULT_LIMIT, Filters, MAX_CHARACTERS, MAX_DEPTH, MAX_LIMIT, MAX_WORDS, Refused, Request, Sort,
 };
@@ -51,12 +51,7 @@ impl Index {
             hits: answer.hits(passages.into_iter().skip(offset))?,
             recordings: answer.ranking.recordings.len(),
             groups: groups.map(|one| answer.group(one, hits_each)).collect::<Result<_>>()?,
-            added_terms: answer
-                .found
-                .iter()
-                .filter(|one| one.related)
-                .map(|one| one.typed.clone())
-                .collect(),
+            added_terms: answer.added_terms(),
             suggestion: answer.view.suggestion(&request.query)?,
             facets: answer.facets,
         })
@@ -100,7 +95,7 @@ impl Index {
         limit: usize,
     ) -> Result<Vec<Recording>> {
         let passages = archive.passages(recording)?;
-        let words = self.view(archive, viewer)?.telling_words(
+        let words = self.view(archive, viewer)?.reading(recording.language()).telling_words(
             passages.iter().map(|passage| &passage.words[..]),
             related::LIKENESS_WORDS,
             1,
@@ -124,8 +119,7 @@ impl Index {
         viewer: Viewer,
         request: &Request,
     ) -> Result<Answer<'a>> {
-        let query = Query::parse(&request.query)?;
-        Answer::new(self, archive, self.view(archive, viewer)?, query, request)
+        Answer::new(self, archive, self.view(archive, viewer)?, request)
     }
 }
 

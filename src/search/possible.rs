@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::hearing::{BEFORE_POSTERIOR, MARKS, TWO_WORDS, each_gram};
+use super::hearing::{BEFORE_POSTERIOR, MARKS, TWO_WORDS, each_gram, sounds_in};
 use super::lookup::Found;
 use super::nearly::Nearly;
 use super::query::{Pattern, Query, Role};
 use super::rank::{Clue, GRAM};
-use super::view::{Occurrence, View, settle};
-use crate::text::{self, is_slur, sound};
+use super::reading::Reading;
+use super::view::{Occurrence, settle};
+use crate::text::{is_slur, sound};
 
 /// Fewer sounds than this are too like too many words.
 const FEWEST_SOUNDS: usize = 3;
@@ -48,7 +49,7 @@ impl Limits {
     }
 }
 
-impl View {
+impl Reading<'_> {
     /// Adds to what was `found` of the query's single words. Quoted ones mean only themselves.
     pub fn add_possible(&self, query: &Query, found: &mut [Found]) -> Result<()> {
         let mut before: Option<(usize, String)> = None;
@@ -56,9 +57,9 @@ impl View {
             let earlier = before.take();
             let Pattern::Word(token) = &sought.pattern else { continue };
             let is_guessable = sought.part.is_none() && *role != Role::Excludes && !is_slur(token);
-            let Some(term) = text::term(token).filter(|_| is_guessable) else { continue };
+            let Some(term) = self.language.term(token).filter(|_| is_guessable) else { continue };
             let mut guesses = self.alternatives(&term)?;
-            if let Some(sounds) = sound::sounds(token) {
+            if let Some(sounds) = sounds_in(self.language, token) {
                 let is_unheard = found[number].said.is_empty();
                 guesses.extend(self.sounding_like(&sounds, Limits::of_word(&sounds, is_unheard))?);
                 guesses.extend(self.in_two_words(&sounds)?);

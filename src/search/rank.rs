@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::Match;
 use super::lookup::Found;
 use super::query::{Condition, Role};
+use super::reading::Reading;
 use super::view::{Document, Occurrence, View};
 
 /// BM25's k₁. Its b is 1: a count is taken wholly in proportion to the length.
@@ -65,6 +66,28 @@ pub struct RankedRecording {
 pub struct Ranking {
     pub recordings: Vec<RankedRecording>,
     pub passages: Vec<RankedPassage>,
+}
+
+impl Ranking {
+    /// Takes in that of other documents.
+    pub fn append(&mut self, other: Self) {
+        if self.recordings.is_empty() {
+            *self = other;
+            return;
+        }
+        let shift = self.passages.len();
+        self.passages.extend(other.passages);
+        self.recordings.extend(other.recordings.into_iter().map(|one| RankedRecording {
+            passages: one.passages.start + shift..one.passages.end + shift,
+            ..one
+        }));
+    }
+
+    pub fn scale(&mut self, factor: f32) {
+        let passages = self.passages.iter_mut().map(|one| &mut one.standing);
+        let recordings = self.recordings.iter_mut().map(|one| &mut one.standing);
+        passages.chain(recordings).for_each(|standing| standing.score *= factor);
+    }
 }
 
 /// Hands out a list of occurrences one document at a time.
@@ -170,7 +193,7 @@ impl Tallies {
 }
 
 /// The recordings that meet `condition`, which numbers the things `found`, in the order of their documents.
-pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue]) -> Ranking {
+pub fn rank(view: &Reading, condition: &Condition, found: &[Found], clues: &[Clue]) -> Ranking {
     let weight = |found: &Found| match found.role {
         Role::Excludes => Weight(0.0, 0.0),
         _ if found.related => ADDED_WORD,
@@ -188,7 +211,7 @@ pub fn rank(view: &View, condition: &Condition, found: &[Found], clues: &[Clue])
     ranking
         .passages
         .reserve(found.iter().map(|one| one.said.len()).sum::<usize>().min(view.passages));
-    for (number, document) in view.visible() {
+    for (number, document) in view.documents() {
         said.iter_mut().chain(&mut catalogued).for_each(|cursor| cursor.turn_to(number));
         let has = |sought: usize, surely: bool| {
             let is_enough = |one: &Occurrence| !surely || found[sought].kind(one) == Match::Exact;

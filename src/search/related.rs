@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::document::tokens_of;
 use super::lookup::Found;
 use super::query::{Condition, Pattern, Query, Role};
-use super::view::View;
+use super::reading::Reading;
 use crate::text;
 use crate::transcript::Word;
 
@@ -20,7 +20,7 @@ const SAMPLE: usize = 200;
 const SHORTEST: usize = 3;
 const LEAST_CONFIDENCE: f32 = 0.5;
 
-impl View {
+impl Reading<'_> {
     /// Relevance feedback. Added words make hits of their own only where any one word would do.
     pub fn add_related(
         &self,
@@ -32,7 +32,9 @@ impl View {
             query.sought.iter().flat_map(|(sought, _)| sought.pattern.tokens()).collect();
         let mut words =
             self.telling_words(best.iter().map(Vec::as_slice), ADDED_WORDS + typed.len(), 2)?;
-        words.retain(|word| typed.iter().all(|token| text::term(token) != text::term(word)));
+        words.retain(|word| {
+            typed.iter().all(|token| self.language.term(token) != self.language.term(word))
+        });
         for word in words.into_iter().take(ADDED_WORDS) {
             let role = match &mut query.condition {
                 Condition::Any(any) => {
@@ -58,12 +60,14 @@ impl View {
         let mut tallies: HashMap<String, (String, usize, usize, usize)> = HashMap::default();
         let step = passages.len() / SAMPLE + 1;
         for (number, words) in (1..).zip(passages.step_by(step)) {
-            for token in tokens_of(words) {
+            for token in tokens_of(words, self.language) {
                 let is_sure =
                     words[token.words].iter().all(|word| word.confidence >= LEAST_CONFIDENCE);
                 let is_word =
                     token.text.len() >= SHORTEST && token.text.chars().all(char::is_alphabetic);
-                if let Some(term) = text::term(&token.text)
+                if let Some(term) = self
+                    .language
+                    .term(&token.text)
                     .filter(|_| is_sure && is_word && !text::is_slur(&token.text))
                 {
                     let (_, having, last, uses) =

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use foldhash::HashSet;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use crate::text::normalise::NORMALISER;
+use crate::text::normalise::normalisers;
 
 /// Change it with the schema.
 const FORMAT: &str = "related-1";
@@ -38,7 +38,7 @@ pub struct Sidecar {
 
 impl Sidecar {
     fn path(archive: &Path) -> PathBuf {
-        archive.join(format!("{FORMAT}-{NORMALISER}.sqlite"))
+        archive.join(format!("{FORMAT}-{}.sqlite", normalisers()))
     }
 
     pub fn open(archive: &Path) -> Result<Option<Self>> {

@@ -37,7 +37,7 @@ pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassa
     {
         let shift = words.len();
         owners.extend(
-            tokens_of(&more)
+            tokens_of(&more, document.language)
                 .into_iter()
                 .map(|token| token.words.start + shift..token.words.end + shift),
         );

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::nearly::Nearly;
 use super::view::View;
-use crate::text::normalise::normalised;
 use crate::text::{self, is_slur};
 
 const SHORTEST: usize = 3;
@@ -21,32 +20,38 @@ impl View {
             let is_plain = core.chars().all(char::is_alphabetic)
                 && core != "NEAR"
                 && !word.contains(['*', ':']);
-            let better = match &normalised(core)[..] {
-                [token] if is_plain && token.chars().count() >= SHORTEST => self.respelt(token)?,
-                _ => None,
-            };
+            let better = if is_plain { self.respelt(core)? } else { None };
             words
                 .push(better.map_or_else(|| word.into(), |better| word.replacen(core, &better, 1)));
         }
         Ok(typed.split_whitespace().ne(&words).then(|| words.join(" ")))
     }
 
-    /// The nearest word that is known, and of those the commonest.
-    fn respelt(&self, token: &str) -> Result<Option<String>> {
-        // Two edits, because that is what the walk charges for two letters in the wrong order.
-        let Some((term, nearly)) = text::term(token).zip(Nearly::spelt(token, 2)) else {
-            return Ok(None);
-        };
-        let texts = [self.fields.said, self.fields.catalogue];
-        if self.count(texts[0].terms, &term)? + self.count(texts[1].terms, &term)? > 0 {
-            return Ok(None);
+    /// The nearest word that is known, and of those the commonest, unless some language has this one.
+    fn respelt(&self, word: &str) -> Result<Option<String>> {
+        let (texts, mut unknown, mut known) =
+            ([self.fields.said, self.fields.catalogue], Vec::new(), Vec::new());
+        for reading in self.readings() {
+            let Ok([token]) = <[String; 1]>::try_from(reading.language.normalised(word)) else {
+                return Ok(None);
+            };
+            let term = reading.language.term(&token).filter(|_| token.chars().count() >= SHORTEST);
+            let Some(term) = term else { return Ok(None) };
+            if reading.count(texts[0].terms, &term)? + reading.count(texts[1].terms, &term)? > 0 {
+                return Ok(None);
+            }
+            unknown.push((reading, token));
         }
-        let (most, mut known) = (1 + usize::from(token.chars().count() >= LONG), Vec::new());
-        for text in texts {
-            for word in self.terms_like(text.exact, &nearly)? {
-                let mistakes = strsim::osa_distance(token, &word);
-                if mistakes <= most && !is_slur(&word) {
-                    known.push((mistakes, Reverse(self.count(text.exact, &word)?), word));
+        for (reading, token) in unknown {
+            // Two edits, because that is what the walk charges for two letters in the wrong order.
+            let Some(nearly) = Nearly::spelt(&token, 2) else { continue };
+            let most = 1 + usize::from(token.chars().count() >= LONG);
+            for text in texts {
+                for word in self.terms_like(text.exact, &nearly)? {
+                    let mistakes = strsim::osa_distance(&token, &word);
+                    if mistakes <= most && !is_slur(&word) {
+                        known.push((mistakes, Reverse(reading.count(text.exact, &word)?), word));
+                    }
                 }
             }
         }

@@ -3,16 +3,16 @@
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
-use tantivy::postings::{Postings, SegmentPostings};
-use tantivy::schema::{Field, IndexRecordOption, Value};
+use tantivy::schema::{Field, Value};
 use tantivy::termdict::{TermDictionary, TermStreamer};
-use tantivy::{DocSet, Searcher, SegmentReader, TERMINATED, TantivyDocument, Term};
+use tantivy::{Searcher, SegmentReader, TantivyDocument};
 use tantivy_fst::Automaton;
 
 use super::document::Fields;
 use super::facets::Cards;
 use super::nearly::Nearly;
 use crate::archive::Recording;
+use crate::text::Language;
 
 /// A place where something was said. Lists of them are in order.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,6 +59,8 @@ pub struct Document {
     /// The position at which each passage starts, and then the end of the last.
     pub starts: Box<[u32]>,
     pub tokens: u32,
+    /// Whose rules it was indexed by.
+    pub language: Language,
     /// Tells its words from any others, in any copy of the archive.
     pub digest: String,
 }
@@ -87,6 +89,8 @@ pub struct View {
     pub cards: Cards,
     /// Numbered on through the segments. Nothing stands for one that is hidden or out of date.
     pub documents: Vec<Option<Document>>,
+    /// Those of the documents, or the default one if there are none.
+    pub languages: Vec<Language>,
     pub passages: usize,
     pub tokens: u64,
 }
@@ -105,6 +109,8 @@ impl View {
                 let lengths = stored.get_first(fields.lengths).and_then(|value| value.as_bytes());
                 let (transcript, lengths) =
                     transcript.zip(lengths).context("the search index is damaged")?;
+                let tag = stored.get_first(fields.language).and_then(|value| value.as_str());
+                let language = tag.and_then(Language::tagged).unwrap_or_default();
                 let ends = lengths.as_chunks().0.iter().scan(0, |end, length| {
                     *end += u32::from_le_bytes(*length);
                     Some(*end)
@@ -114,8 +120,9 @@ impl View {
                     recording,
                     starts: [0].into_iter().chain(ends.clone()).collect(),
                     tokens: ends.last().unwrap_or(0),
+                    language,
                     digest: format!(
-                        "{}/{transcript}/{:x}",
+                        "{}/{transcript}/{language}/{:x}",
                         recordings[recording].id,
                         crc32fast::hash(lengths)
                     ),
@@ -124,7 +131,12 @@ impl View {
         }
         let passages = documents.iter().flatten().map(Document::passages).sum();
         let tokens = documents.iter().flatten().map(|document| u64::from(document.tokens)).sum();
+        let mut languages: Vec<_> = documents.iter().flatten().map(|one| one.language).collect();
+        languages.sort_unstable();
+        languages.dedup();
+        languages.resize(languages.len().max(1), Language::default());
         Ok(Self {
+            languages,
             searcher,
             fields,
             cards: Cards::of(&recordings),
@@ -148,75 +160,11 @@ impl View {
     }
 
     /// Each with the number of its first document.
-    fn segments(&self) -> impl Iterator<Item = (u32, &SegmentReader)> {
+    pub fn segments(&self) -> impl Iterator<Item = (u32, &SegmentReader)> {
         self.searcher.segment_readers().iter().scan(0, |next, segment| {
             *next += segment.max_doc();
             Some((*next - segment.max_doc(), segment))
         })
-    }
-
-    /// Where one term follows another, as many as there are.
-    pub fn find(&self, field: Field, terms: &[impl AsRef<str>]) -> Result<Vec<Occurrence>> {
-        let (mut found, mut starts, mut positions) = (Vec::new(), Vec::new(), Vec::new());
-        for (first, segment) in self.segments() {
-            let index = segment.inverted_index(field)?;
-            let mut lists: Vec<(u32, SegmentPostings)> = Vec::new();
-            for (offset, term) in (0..).zip(terms) {
-                let term = Term::from_field_text(field, term.as_ref());
-                let postings =
-                    index.read_postings(&term, IndexRecordOption::WithFreqsAndPositions)?;
-                lists.push((offset, postings.unwrap_or_else(SegmentPostings::empty)));
-            }
-            while let Some(number) = next_shared(&mut lists) {
-                let document = first + number;
-                if self.documents[document as usize].is_some() {
-                    lists.sort_by_key(|(_, postings)| postings.term_freq());
-                    // The rarest first, so that the positions of common words are seldom read.
-                    let (offset, rarest) = &mut lists[0];
-                    rarest.positions(&mut positions);
-                    starts.clear();
-                    starts.extend(positions.iter().filter_map(|at| at.checked_sub(*offset)));
-                    for (offset, postings) in &mut lists[1..] {
-                        if !starts.is_empty() {
-                            postings.positions(&mut positions);
-                            let mut later = positions.iter().peekable();
-                            starts.retain(|start| {
-                                while later.next_if(|&&at| at < start + *offset).is_some() {}
-                                later.peek() == Some(&&(start + *offset))
-                            });
-                        }
-                    }
-                    let tokens = terms.len() as u16;
-                    found.extend(starts.iter().map(|&at| Occurrence {
-                        document,
-                        at,
-                        tokens,
-                        sure: true,
-                        weight: 1.0,
-                    }));
-                }
-                lists[0].1.advance();
-            }
-        }
-        Ok(found)
-    }
-
-    /// How often a term occurs, which is quicker to learn than where.
-    pub fn count(&self, field: Field, term: &str) -> Result<usize> {
-        let (term, mut count) = (Term::from_field_text(field, term), 0);
-        for (first, segment) in self.segments() {
-            let postings = segment
-                .inverted_index(field)?
-                .read_postings(&term, IndexRecordOption::WithFreqs)?;
-            let Some(mut postings) = postings else { continue };
-            while postings.doc() != TERMINATED {
-                if self.documents[(first + postings.doc()) as usize].is_some() {
-                    count += postings.term_freq() as usize;
-                }
-                postings.advance();
-            }
-        }
-        Ok(count)
     }
 
     /// The terms that begin with `prefix`, in order. Some may be only in hidden recordings.
@@ -252,18 +200,4 @@ fn listed<A: Automaton<State: Clone>>(mut stream: TermStreamer<A>) -> Result<Vec
         terms.push(std::str::from_utf8(stream.key())?.to_owned());
     }
     Ok(terms)
-}
-
-/// Moves every list on to the first document that they all have.
-fn next_shared(lists: &mut [(u32, SegmentPostings)]) -> Option<u32> {
-    loop {
-        let furthest = lists
-            .iter()
-            .map(|(_, postings)| postings.doc())
-            .max()
-            .filter(|&last| last != TERMINATED)?;
-        if lists.iter_mut().all(|(_, postings)| postings.seek(furthest) == furthest) {
-            return Some(furthest);
-        }
-    }
 }

@@ -16,6 +16,10 @@ const OTHER_NAMES: &str = "alb:sq arm:hy baq:eu bur:my chi:zh cze:cs dut:nl fre:
     pes:fa nob:no nb:no castilian:es castellano:es spaans:es ingles:en engels:en flemish:nl greek:el \
     mandarin:zh farsi:fa cantonese:yue sotho:st sepedi:nso tagalog:tl";
 
+/// Codes for no one language, and what people put in a cell that happens to be a rare one's code.
+const NO_LANGUAGE: [&str; 11] =
+    ["und", "mul", "mis", "zxx", "tbd", "tba", "tbc", "unk", "nil", "mix", "var"];
+
 /// A language without its region or script: the primary subtag of BCP 47.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Language(isolang::Language);
@@ -28,11 +32,24 @@ impl Language {
     pub const ENGLISH: Self = Self(isolang::Language::Eng);
     pub const SPANISH: Self = Self(isolang::Language::Spa);
     pub const AFRIKAANS: Self = Self(isolang::Language::Afr);
+    /// Stands for all those that have no stop list, stemmer or normaliser of their own.
+    pub const OTHER: Self = Self(isolang::Language::Und);
+    pub const WITH_RULES: [Self; 3] = [Self::ENGLISH, Self::SPANISH, Self::AFRIKAANS];
+
+    /// Itself, or [`Self::OTHER`].
+    pub fn treated_as(self) -> Self {
+        if Self::WITH_RULES.contains(&self) { self } else { Self::OTHER }
+    }
 
     /// From `es`, `spa`, `es-MX`, `Spanish`, `español` or `Spanish (Mexico)`. Codes for no one
     /// language, such as `und` and `mul`, give nothing.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.split('(').next()?.trim().to_lowercase();
+        if let Some(usual) =
+            Self::WITH_RULES.iter().find(|one| one.name().eq_ignore_ascii_case(&name))
+        {
+            return Some(*usual);
+        }
         let code = name.split(['-', '_']).next()?;
         let other = || {
             let code = folded(code);
@@ -45,7 +62,7 @@ impl Language {
             .or_else(|| isolang::Language::from_639_3(code).filter(|one| one.to_639_1().is_some()))
             .or_else(|| by_name(&name))
             .or_else(|| isolang::Language::from_639_3(code))?;
-        (!["und", "mul", "mis", "zxx"].contains(&found.to_639_3())).then_some(Self(found))
+        (!NO_LANGUAGE.contains(&found.to_639_3())).then_some(Self(found))
     }
 
     /// Those that a catalogue's cell names, in its order: `English; Spanish`, `eng/spa`, `Afrikaans and Zulu`.
@@ -58,6 +75,14 @@ impl Language {
             }
         }
         all
+    }
+
+    /// The English names of a cell's languages, or as it was typed where that is no language.
+    pub fn usual_names(cell: &str) -> impl Iterator<Item = &str> {
+        cell.split([';', '|']).map(str::trim).filter(|part| !part.is_empty()).flat_map(|part| {
+            let known: Vec<&str> = Self::all_named(part).into_iter().map(Self::name).collect();
+            if known.is_empty() { vec![part] } else { known }
+        })
     }
 
     /// The reverse of [`Self::tag`], which is quicker than [`Self::named`] and takes nothing for a name.
@@ -155,7 +180,7 @@ mod tests {
         {
             assert_eq!(Language::named(name), Some(Language::SPANISH), "{name}");
         }
-        for name in ["", "und", "mul", "zxx", "Élfique", "mostly song", "n/a", "?"] {
+        for name in ["", "und", "mul", "zxx", "TBD", "Élfique", "mostly song", "n/a", "?"] {
             assert_eq!(Language::named(name), None, "{name}");
         }
         let cell = "English (US); welsh, AF | es-MX/ger and isiZulu; Élfique; eng; 中文; Swahili";

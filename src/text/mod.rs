@@ -8,12 +8,11 @@ pub mod normalise;
 pub mod sentences;
 mod slurs;
 pub mod sound;
+mod stem;
 mod stop;
 mod tokens;
 
 use std::borrow::Cow;
-
-use frostem::{Algorithm, Stemmer};
 
 pub use language::{Language, UnknownLanguage};
 pub use slurs::is_slur;
@@ -35,9 +34,9 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// The index term for a token: its stem, or nothing for a stop word.
+/// [`Language::term`] in English.
 pub fn term(token: &str) -> Option<Cow<'_, str>> {
-    (!is_stop_word(token)).then(|| Stemmer::new(Algorithm::English).stem(token))
+    Language::ENGLISH.term(token)
 }
 
 #[cfg(test)]

@@ -10,7 +10,8 @@ const SLURS: &str = "abo beaner chinaman chinamen chink coolie coon cunt dago da
     fag faggot golliwog gook gyp halfbreed heeb honky hymie injun jap jigaboo kaffir kike kraut mongoloid \
     negress nig nigra paki piccaninny pickaninny polack poof \
     poofter raghead redskin retard sambo shemale sheeny spastic spic spick squaw towelhead tranny wetback \
-    wog wop yid";
+    wog wop yid \
+    hotnot kaffer koelie moffie maricon negrata sudaca";
 
 /// Dialect spelling gives this one too many endings to list.
 const MANY_SPELLINGS: &str = "nigg";

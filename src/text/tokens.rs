@@ -23,7 +23,7 @@ pub fn for_each_token(text: &str, mut take: impl FnMut(&str)) {
         match c {
             'a'..='z' => token.push(c),
             '\'' | '’' | '‘' | 'ʼ' if between(char::is_alphanumeric) => token.push('\''),
-            c if c.is_alphanumeric() => token.push(c),
+            c if (c.is_alphanumeric() && c != 'ʼ') || is_part_of_letter(c) => token.push(c),
             '.' if between(char::is_numeric) => token.push('.'),
             '.' if between(char::is_alphabetic)
                 && !before(2).is_alphanumeric()
@@ -40,8 +40,29 @@ pub fn for_each_token(text: &str, mut take: impl FnMut(&str)) {
     }
 }
 
+/// The vowels and other marks of South and Southeast Asian scripts, and the voicing of kana, are no accents.
+fn is_part_of_letter(c: char) -> bool {
+    matches!(c, '\u{900}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3099}' | '\u{309a}')
+        && is_combining_mark(c)
+}
+
+/// Letters that Unicode does not take apart, as people type them without the right keyboard.
+fn respelt(letter: char) -> Option<&'static str> {
+    Some(match letter {
+        'ß' => "ss",
+        'æ' => "ae",
+        'œ' => "oe",
+        'ø' => "o",
+        'ł' => "l",
+        'đ' => "d",
+        'ı' => "i",
+        'ς' => "σ",
+        _ => return None,
+    })
+}
+
 /// `text` in lower case, without accents or ligatures.
-fn plain_letters(text: &str) -> String {
+pub fn plain_letters(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
@@ -49,8 +70,11 @@ fn plain_letters(text: &str) -> String {
     for c in text.chars() {
         decompose_compatible(c, |part| match part {
             _ if part.is_ascii() => letters.push(part.to_ascii_lowercase()),
-            _ if is_combining_mark(part) => {}
-            _ => letters.extend(part.to_lowercase()),
+            _ if is_combining_mark(part) && !is_part_of_letter(part) => {}
+            _ => part.to_lowercase().for_each(|letter| match respelt(letter) {
+                Some(plain) => letters += plain,
+                None => letters.push(letter),
+            }),
         });
     }
     letters

@@ -66,8 +66,8 @@ impl Choice {
     fn report(&self, visit: &Visit, recordings: &[Recording]) -> Result<Report, Failure> {
         // A page does not wait for models that are being rebuilt.
         let models = Models::ready(visit.archive)?.unwrap_or_default();
-        let language = &|dates, text: &str| models.perplexity(dates, text);
-        let study = Study { rules: Rules::default(), language };
+        let fit = &|language, dates, text: &str| models.perplexity(language, dates, text);
+        let study = Study { rules: Rules::default(), fit };
         Ok(study.of_archive(visit.archive, recordings, &self.systems)?)
     }
 }

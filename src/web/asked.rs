@@ -8,6 +8,7 @@ use clap::ValueEnum;
 
 use super::failure::Failure;
 use crate::search::{Filters, Request, Sort};
+use crate::text::Language;
 
 /// The parameters that narrow a search.
 pub const FILTERS: [&str; 7] =
@@ -74,7 +75,11 @@ impl Asked {
                 decades: years("decade")?,
                 speakers: names("speaker"),
                 collections: names("collection"),
-                languages: names("language"),
+                languages: self
+                    .all("language")
+                    .flat_map(Language::usual_names)
+                    .map(String::from)
+                    .collect(),
                 recording: self.all("recording").last().map(String::from),
             },
             sort: sort.map_err(orders)?.unwrap_or(usual.sort),

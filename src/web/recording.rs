@@ -9,6 +9,7 @@ use super::pages::{Frame, Page};
 use super::reading::{Run, runs};
 use super::site::Caller;
 use crate::archive::{Access, Passage, Recording, Seal};
+use crate::text::Language;
 use crate::transcript::{Kind, clock, moment_ms, seconds};
 
 pub const SIMILAR: usize = 5;
@@ -90,6 +91,11 @@ fn record(recording: &Recording) -> Vec<Field<'_>> {
         ("Credit", &about.credit, None),
         ("Questions, corrections and concerns", &about.contact, address_in(&about.contact)),
     ];
+    let detected = recording.transcript_language.map_or("", Language::name);
+    let fields = fields.map(|(name, value, link)| match (name, value.as_str()) {
+        ("Language", "") => (name, detected, link),
+        (_, value) => (name, value, link),
+    });
     let filled = fields.into_iter().filter(|(_, value, _)| !value.is_empty());
     filled.map(|(name, value, link)| Field { name, value, link }).collect()
 }

@@ -12,6 +12,7 @@ mod focus;
 mod import;
 mod ingest;
 mod intake;
+mod languages;
 mod lm;
 mod meaning;
 mod members;

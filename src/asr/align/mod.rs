@@ -12,6 +12,7 @@ mod tokens;
 
 use std::ops::Range;
 
+use crate::text::Language;
 pub use guess::guess_times;
 use tokens::{Heard, Numbers, Text};
 
@@ -44,7 +45,9 @@ impl Place {
 /// A place for each of the `written` words. Time and memory grow with the length of the two.
 pub fn align(written: &[&str], words: &[Word]) -> Vec<Place> {
     let mut numbers = Numbers::default();
-    let (text, heard) = (Text::new(written, &mut numbers), Heard::new(words, &mut numbers));
+    let language = Language::of_text(&written.join(" ")).unwrap_or_default();
+    let text = Text::new(written, language, &mut numbers);
+    let heard = Heard::new(words, language, &mut numbers);
     let pairs = follow::sure_pairs(&text, &heard);
     let mut found: Vec<Option<Found>> = vec![None; text.tokens.len()];
     for &(t, h) in &pairs {

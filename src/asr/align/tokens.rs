@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{ends_sentence, shares};
-use crate::text::is_stop_word;
-use crate::text::normalise::{Token, normalise, normalised};
+use crate::text::Language;
+use crate::text::normalise::Token;
 use crate::transcript::{Word, span_ms};
 
 /// A bracket that is not closed within this many words opens no note.
@@ -33,10 +33,10 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn new(written: &[&str], numbers: &mut Numbers) -> Self {
-        let tokens = normalise(without_notes(written));
+    pub fn new(written: &[&str], language: Language, numbers: &mut Numbers) -> Self {
+        let tokens = language.normalise(without_notes(written));
         let is_common = |Token { text, .. }: &Token| {
-            is_stop_word(text) || text.len() <= SHORT && !text.contains(char::is_numeric)
+            language.is_stop_word(text) || text.len() <= SHORT && !text.contains(char::is_numeric)
         };
         let is_break = |pair: &[Token]| {
             let between = written.get(pair[0].words.end - 1..pair[1].words.start);
@@ -78,14 +78,17 @@ pub struct Heard<'a> {
 }
 
 impl<'a> Heard<'a> {
-    pub fn new(words: &'a [Word], numbers: &mut Numbers) -> Self {
-        let tokens = normalise(words.iter().map(|word| word.text.as_str()));
+    pub fn new(words: &'a [Word], language: Language, numbers: &mut Numbers) -> Self {
+        let tokens = language.normalise(words.iter().map(|word| word.text.as_str()));
         let spans_ms = tokens.chunk_by(|a, b| a.words == b.words).flat_map(|same| {
             shares(span_ms(&words[same[0].words.clone()]), same.iter().map(|t| t.text.len()))
         });
         let alternatives = tokens.iter().map(|token| {
             let others = words[token.words.clone()].iter().flat_map(|word| &word.alternatives);
-            others.flat_map(|other| normalised(&other.text)).map(|t| numbers.of(&t)).collect()
+            others
+                .flat_map(|other| language.normalised(&other.text))
+                .map(|t| numbers.of(&t))
+                .collect()
         });
         Self {
             words,

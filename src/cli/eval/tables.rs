@@ -45,7 +45,7 @@ pub fn describe(report: &Report) -> String {
         let missing = counted(report.missing.len(), "missing transcript");
         text += &format!("Counted {missing} as all lost; --only-matched leaves them out.\n");
     }
-    text += &format!("Rates are percentages. Normaliser: {}.\n", report.normaliser);
+    text += &format!("Rates are percentages. Normaliser: {}.\n", report.overall.normaliser);
     text + &report.verdicts().iter().map(|verdict| format!("{verdict}\n")).collect::<String>()
 }
 

@@ -5,7 +5,7 @@ pub mod search;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Links, collection_key, languages, listed, public_collections};
+use super::{Links, collection_key, listed, public_collections};
 use crate::archive::{Archive, Recording, Repository};
 use crate::formats::catalogue::Field;
 use crate::formats::transcript::Format;
@@ -123,8 +123,8 @@ fn canvas(recording: &Recording, kind: Kind, links: Links) -> Value {
         "format": Format::Vtt.media_type(),
         "label": english(if kind == Kind::Machine { "Captions (machine-generated)" } else { "Captions" }),
     });
-    if let Some(language) = languages(&recording.description.language).first() {
-        captions["language"] = language.to_639_1().unwrap_or(language.to_639_3()).into();
+    if let Some(language) = recording.known_language() {
+        captions["language"] = language.tag().into();
     }
     json!({
         "id": id,

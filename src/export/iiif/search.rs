@@ -144,13 +144,16 @@ impl Found {
             seconds(span.start),
             seconds(span.end.max(span.start.saturating_add(1)))
         );
-        let passage = json!({
+        let mut passage = json!({
             "id": id,
             "type": "Annotation",
             "motivation": MOTIVATION,
             "body": {"type": "TextualBody", "value": text_of(words), "format": "text/plain"},
             "target": {"id": format!("{canvas}#{time}"), "type": "Canvas", "partOf": reference(recording, links)},
         });
+        if let Some(language) = recording.known_language() {
+            passage["body"]["language"] = language.tag().into();
+        }
         let mark = |Highlight { words: matched, .. }: &Highlight| {
             let prefix: String =
                 words[..matched.start].iter().map(|word| format!("{} ", word.text)).collect();

@@ -1,4 +1,4 @@
-//! JSON Lines: an object on each line, with `text` and perhaps `date` and `title`.
+//! JSON Lines: an object on each line, with `text` and perhaps `date`, `title` and `language`.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
 use super::{Document, stream};
-use crate::text::clean;
+use crate::text::{Language, clean};
 
 const TEXT_FIELDS: [&str; 4] = ["text", "content", "body", "transcript"];
 const DATE_FIELDS: [&str; 2] = ["date", "year"];
@@ -56,6 +56,7 @@ pub fn parse(json: &[u8]) -> Result<Document> {
     Ok(Document {
         title: field(&["title"]).map(written).unwrap_or_default(),
         date: field(&DATE_FIELDS).map(written).filter(|date| !date.is_empty()),
+        language: field(&["language", "lang"]).and_then(|name| Language::named(name.as_str()?)),
         text: clean::paragraphs(text),
         line: None,
     })

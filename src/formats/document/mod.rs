@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
-use crate::text::clean;
+use crate::text::{Language, clean};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Document {
@@ -24,6 +24,8 @@ pub struct Document {
     pub title: String,
     /// A date field, as it was typed. When a file was made says nothing about its text.
     pub date: Option<String>,
+    /// From a language field.
+    pub language: Option<Language>,
     /// Cleaned paragraphs, each on one line, with a blank line between them.
     pub text: String,
     /// Where it is in a file that holds many.

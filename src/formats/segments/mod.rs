@@ -16,6 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::stream;
+use crate::text::Language;
 use crate::transcript::{Alternative, Origin, Word, passages, span_ms};
 pub use existing::{IMPORTED, MAX_BYTES, read_existing};
 
@@ -128,6 +129,14 @@ impl Item {
 }
 
 impl Script {
+    /// What its words seem to be in, or else what its header says. A translation's header names the
+    /// language that was spoken.
+    pub fn language(&self) -> Option<Language> {
+        let stated =
+            self.about.header.iter().find(|(name, _)| name.eq_ignore_ascii_case("language"));
+        Language::of_text(&self.text()).or_else(|| Language::named(&stated?.1))
+    }
+
     /// Every word of `text`, with no markup.
     pub fn of_text(text: &str) -> Self {
         Self::of_segments(vec![Segment {

@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 use super::provenance::history;
 use super::{Provenance, label, one_line, turns};
 use crate::formats::xml_writer::Xml;
+use crate::text::Language;
 use crate::transcript::{Transcript, text_of};
 
 const OPEN_XML: &str = "http://schemas.openxmlformats.org";
@@ -25,7 +26,7 @@ pub fn write(provenance: &Provenance, transcript: &Transcript) -> Result<Vec<u8>
         ("[Content_Types].xml", content_types()),
         ("_rels/.rels", relationship("officeDocument", "word/document.xml")),
         ("word/_rels/document.xml.rels", relationship("styles", "styles.xml")),
-        ("word/styles.xml", styles()),
+        ("word/styles.xml", styles(transcript.origin.language)),
         ("word/document.xml", document(provenance, transcript)),
     ] {
         zip.start_file(name, SimpleFileOptions::default())?;
@@ -62,13 +63,19 @@ fn relationship(kind: &str, target: &str) -> Xml {
     })
 }
 
-fn styles() -> Xml {
+/// The language is for the spelling checker and for screen readers.
+fn styles(language: Option<Language>) -> Xml {
     part("w:styles", WORD, |xml| {
         for [name, size, after] in STYLES {
             xml.parent("w:style", &[("w:type", "paragraph"), ("w:styleId", name)], |xml| {
                 xml.leaf("w:name", &[("w:val", name)], "");
                 xml.parent("w:pPr", &[], |xml| xml.leaf("w:spacing", &[("w:after", after)], ""));
-                xml.parent("w:rPr", &[], |xml| xml.leaf("w:sz", &[("w:val", size)], ""));
+                xml.parent("w:rPr", &[], |xml| {
+                    xml.leaf("w:sz", &[("w:val", size)], "");
+                    if let Some(language) = language.filter(|_| name == "Normal") {
+                        xml.leaf("w:lang", &[("w:val", language.tag())], "");
+                    }
+                });
             });
         }
     })

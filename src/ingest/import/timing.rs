@@ -75,7 +75,7 @@ pub fn time(
     let fit = Fit::new(&words, &places, heard.unwrap_or_default(), &repeats);
     let fit = Fit { timing, header: about.header, chapters: about.chapters, ..fit };
     let origin = about.origin.unwrap_or_else(|| Origin::imported(source));
-    let origin = Origin { kind: Kind::Imported, ..origin };
+    let origin = Origin { kind: Kind::Imported, language: script.language(), ..origin };
     Ok(Timed { transcript: Transcript { origin, duration_ms, words }, fit, misfit })
 }
 

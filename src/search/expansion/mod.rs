@@ -2,6 +2,8 @@
 
 mod neighbours;
 
+use std::collections::hash_map::Entry;
+
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -12,11 +14,10 @@ use super::editions::passage_tokens;
 use super::hints::Hint;
 use super::query::Query;
 use super::rank::rarity;
+use super::reading::Reading;
 use super::sidecar::{Listing, Sidecar};
-use super::view::View;
 use crate::archive::Archive;
 use crate::files::fingerprint;
-use crate::text;
 use neighbours::Library;
 
 /// What an added word counts for at most, where a spoken one counts about 1.
@@ -37,9 +38,17 @@ impl Index {
         let maker =
             fingerprint(&shelves.iter().map(|shelf| &shelf.fingerprint).collect::<Vec<_>>());
         let (sidecar, editions) = (Sidecar::open_or_create(&self.folder)?, self.editions(archive)?);
+        let editions =
+            editions.only_in(|language| shelves.iter().any(|one| one.language == language));
         let waiting = editions.waiting(&sidecar, Listing::Expanded, &maker)?;
-        let library = (!waiting.is_empty()).then(|| Library::index(library)).transpose()?;
-        for ((digest, recording), library) in waiting.iter().zip(library.iter().cycle()) {
+        let mut indexed = HashMap::default();
+        for (digest, recording) in &waiting {
+            let library: &Library = match indexed.entry(recording.language()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => {
+                    place.insert(Library::index(library, recording.language())?)
+                }
+            };
             let passages = passage_tokens(archive, recording)?;
             // A passage alone is too short to tell its subject.
             let around = |at: usize| &passages[at.saturating_sub(1)..passages.len().min(at + 2)];
@@ -69,7 +78,7 @@ impl Index {
         sidecar.map_or(Ok(()), |sidecar| sidecar.keep_only(Listing::Expanded, |_| false))
     }
 
-    pub(super) fn expansion_hints(&self, view: &View, query: &Query) -> Result<Vec<Hint>> {
+    pub(super) fn expansion_hints(&self, view: &Reading, query: &Query) -> Result<Vec<Hint>> {
         let mut sidecar = self.expansions.lock().expect("no search panicked");
         if sidecar.is_none() {
             *sidecar = Sidecar::open(&self.folder)?;
@@ -80,13 +89,13 @@ impl Index {
              WHERE term = ? ORDER BY weight DESC",
         )?;
         let (mut numbers, mut hints) = (None, Vec::new());
-        for term in query.loose.iter().filter_map(|token| text::term(token)) {
+        for term in query.loose.iter().filter_map(|token| view.language.term(token)) {
             let (mut rows, mut found) = (select.query([&term])?, Vec::new());
             while found.len() < MOST_PASSAGES
                 && let Some(row) = rows.next()?
             {
                 let numbers: &HashMap<&str, u32> = numbers.get_or_insert_with(|| {
-                    view.visible().map(|(number, one)| (one.digest.as_str(), number)).collect()
+                    view.documents().map(|(number, one)| (one.digest.as_str(), number)).collect()
                 });
                 if let Some(&document) = numbers.get(row.get_ref(0)?.as_str()?) {
                     found.push((document, row.get(1)?, row.get::<_, f32>(2)?));

@@ -15,8 +15,7 @@ use tempfile::TempDir;
 use crate::archive::Archive;
 use crate::date::DateRange;
 use crate::search::rank::rarity;
-use crate::text::normalise::normalised;
-use crate::text::{self, is_slur};
+use crate::text::{Language, is_slur};
 
 /// Texts are cut into paragraphs of this many terms.
 const PARAGRAPH_TERMS: usize = 60;
@@ -33,19 +32,24 @@ const WRITER_MEMORY: usize = 200 << 20;
 
 pub struct Library {
     searcher: Searcher,
+    language: Language,
     terms: Field,
     decade: Field,
     text: Field,
     _folder: TempDir,
 }
 
-fn terms_of<'a>(tokens: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = String> {
+fn terms_of<'a>(
+    tokens: impl IntoIterator<Item = &'a String>,
+    language: Language,
+) -> impl Iterator<Item = String> {
     let inoffensive = tokens.into_iter().filter(|token| !is_slur(token));
-    inoffensive.filter_map(|token| text::term(token)).map(String::from)
+    inoffensive.filter_map(move |token| language.term(token)).map(String::from)
 }
 
 impl Library {
-    pub fn index(archive: &Archive) -> Result<Self> {
+    /// Of its texts in one language.
+    pub fn index(archive: &Archive, language: Language) -> Result<Self> {
         let indexing = TextFieldIndexing::default()
             .set_tokenizer("whitespace")
             .set_index_option(IndexRecordOption::WithFreqs);
@@ -59,12 +63,13 @@ impl Library {
         let folder = tempfile::tempdir()?;
         let index = tantivy::Index::create_in_dir(&folder, schema.build())?;
         let (mut writer, mut number) = (index.writer_with_num_threads(1, WRITER_MEMORY)?, 0_u64);
-        for shelf in archive.shelves()? {
+        for shelf in archive.shelves()?.iter().filter(|shelf| shelf.language == language) {
             let period = shelf.decade.map_or(UNDATED, i64::from);
-            archive.each_text(shelf.decade, |body| {
+            archive.each_text(shelf, |body| {
                 number += 1;
-                for paragraph in
-                    terms_of(&normalised(body)).collect::<Vec<_>>().chunks(PARAGRAPH_TERMS)
+                for paragraph in terms_of(&language.normalised(body), language)
+                    .collect::<Vec<_>>()
+                    .chunks(PARAGRAPH_TERMS)
                 {
                     writer.add_document(
                         doc!(terms => paragraph.join(" "), decade => period, text => number),
@@ -75,7 +80,14 @@ impl Library {
         }
         writer.commit()?;
         writer.wait_merging_threads()?;
-        Ok(Self { searcher: index.reader()?.searcher(), terms, decade, text, _folder: folder })
+        Ok(Self {
+            searcher: index.reader()?.searcher(),
+            language,
+            terms,
+            decade,
+            text,
+            _folder: folder,
+        })
     }
 
     /// Terms that the speech lacks, each with the share of its neighbours that have it.
@@ -84,7 +96,7 @@ impl Library {
         speech: &[Vec<String>],
         dates: Option<DateRange>,
     ) -> Result<Vec<(String, f32)>> {
-        let said: HashSet<String> = terms_of(speech.iter().flatten()).collect();
+        let said: HashSet<String> = terms_of(speech.iter().flatten(), self.language).collect();
         let sought = self.most_telling(said.iter().map(|term| (term.clone(), 1.0)), QUERY_TERMS)?;
         let mut sources: HashMap<String, HashSet<u64>> = HashMap::default();
         let best = TopDocs::with_limit(NEIGHBOURS).order_by_score();

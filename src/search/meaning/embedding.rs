@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::params;
 
-use super::{Embedder, Purpose, Ready, Vector, WIDTH, signs};
+use super::{Embedder, LANGUAGE, Purpose, Ready, Vector, WIDTH, signs};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::files::fingerprint;
 use crate::nn::Preparation;
@@ -65,6 +65,7 @@ impl Index {
             return Ok(false);
         }
         let (sidecar, editions) = (Sidecar::open_or_create(&self.folder)?, self.editions(archive)?);
+        let editions = editions.only_in(|language| language == LANGUAGE);
         let waiting = editions.waiting(&sidecar, Listing::Embedded, maker)?;
         let (mut round, mut passages) = (Vec::new(), 0);
         for (done, &(digest, recording)) in (1..).zip(&waiting) {

@@ -21,10 +21,12 @@ use super::query::Query;
 use super::sidecar::Sidecar;
 use super::view::View;
 use crate::nn::{ModelSource, vector};
-use crate::text::{is_slur, is_stop_word};
+use crate::text::{Language, is_slur};
 pub use embedding::Embedding;
 pub use model::{Embedder, Purpose, Vector, WIDTH, cosine};
 
+/// The only one that the model knows.
+const LANGUAGE: Language = Language::ENGLISH;
 /// So many passages are read in full for their signs, and so many for their words.
 const NEAREST: usize = 100;
 pub const BEST_BY_WORDS: usize = 100;
@@ -98,7 +100,9 @@ impl Meaning {
 
     /// Quoted phrases mean only themselves, and nothing is offered for a slur.
     pub fn for_query(&self, query: &Query) -> Result<Option<&Ready>> {
-        let has_meaning = !query.loose.is_empty() && !query.loose.iter().any(|word| is_slur(word));
+        let has_meaning = query.language == LANGUAGE
+            && !query.loose.is_empty()
+            && !query.loose.iter().any(|word| is_slur(word));
         if has_meaning { self.ready() } else { Ok(None) }
     }
 }
@@ -137,8 +141,12 @@ impl Ready {
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let close = CLOSE + CLOSER_PER_TENFOLD * (view.passages as f32).log10();
         let weight = WEIGHT_PER_WORD
-            * query.loose.iter().filter(|word| !is_stop_word(word)).count().min(MOST_WORDS_WEIGHED)
-                as f32;
+            * query
+                .loose
+                .iter()
+                .filter(|word| !LANGUAGE.is_stop_word(word))
+                .count()
+                .min(MOST_WORDS_WEIGHED) as f32;
         let hint =
             |(place, (likeness, document, passage, may_be_hit)): (usize, (f32, _, _, bool))| Hint {
                 document,
@@ -178,7 +186,7 @@ impl Loaded {
 
     fn nearest(&self, view: &View, sought: &Signs) -> Vec<(u32, u32)> {
         let (mut kept, mut bar, mut distances) = (BinaryHeap::new(), u16::MAX, Vec::new());
-        for (number, document) in view.visible() {
+        for (number, document) in view.reading(LANGUAGE).documents() {
             let Some((_, signs)) = self.documents.get(&document.digest) else { continue };
             vector::differing_bits(signs, sought, &mut distances);
             for (passage, &distance) in (0..).zip(&distances) {

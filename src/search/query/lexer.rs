@@ -2,8 +2,8 @@
 
 use super::{Pattern, Sought};
 use crate::search::document::CATALOGUE;
-use crate::text::normalise::{normalise, normalised};
-use crate::text::{is_stop_word, tokens, trimmed};
+use crate::text::normalise::{Token, is_unspaced};
+use crate::text::{Language, is_stop_word, tokens, trimmed};
 
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 const DEFAULT_NEARNESS: u32 = 10;
@@ -23,6 +23,7 @@ pub enum Lexeme {
 
 #[derive(Default)]
 struct Lexer<'a> {
+    language: Language,
     lexemes: Vec<Lexeme>,
     /// Plain words are normalised together, because "twenty first" is one token.
     run: Vec<&'a str>,
@@ -30,11 +31,11 @@ struct Lexer<'a> {
     part: Option<u32>,
 }
 
-pub fn lexemes(typed: &str) -> Vec<Lexeme> {
+pub fn lexemes(typed: &str, language: Language) -> Vec<Lexeme> {
     // "TO BE OR NOT TO BE" has no operators.
     let is_shouted = !typed.contains(char::is_lowercase)
         && tokens(typed).iter().all(|token| is_stop_word(token));
-    let (mut lexer, mut rest) = (Lexer::default(), typed.trim_start());
+    let (mut lexer, mut rest) = (Lexer { language, ..Lexer::default() }, typed.trim_start());
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
         rest = match first {
@@ -90,19 +91,23 @@ impl<'a> Lexer<'a> {
 
     fn end_run(&mut self) {
         let run = std::mem::take(&mut self.run);
-        for token in normalise(run.iter().copied()) {
-            let typed = trimmed(&run[token.words].join(" ")).to_owned();
-            self.lexemes.push(Lexeme::Sought(Sought {
-                typed,
-                pattern: Pattern::Word(token.text),
-                part: None,
-            }));
+        // In a script without spaces, a word is its letters in a row.
+        let is_letter =
+            |token: &Token| self.language == Language::OTHER && token.text.starts_with(is_unspaced);
+        let tokens = self.language.normalise(run.iter().copied());
+        for word in tokens.chunk_by(|a, b| a.words == b.words && is_letter(a) && is_letter(b)) {
+            let typed = trimmed(&run[word[0].words.clone()].join(" ")).to_owned();
+            let pattern = match word {
+                [token] => Pattern::Word(token.text.clone()),
+                _ => Pattern::Phrase(word.iter().map(|token| token.text.clone()).collect()),
+            };
+            self.lexemes.push(Lexeme::Sought(Sought { typed, pattern, part: None }));
         }
     }
 
     /// Returns what is left of `after`, which may begin with a distance such as `~5`.
     fn quoted(&mut self, quoted: &str, after: &'a str) -> &'a str {
-        let words = normalised(quoted);
+        let words = self.language.normalised(quoted);
         let Some(distance) = after.strip_prefix('~').filter(|_| words.len() > 1) else {
             if !words.is_empty() {
                 self.seek(quoted, Pattern::Phrase(words));
@@ -125,7 +130,7 @@ impl<'a> Lexer<'a> {
             (self.part, word) = (Some(part as u32), rest);
         }
         let stem = word.trim_end_matches([',', '.', ';', '?']).strip_suffix('*').map(tokens);
-        match (stem.as_deref(), normalised(word)) {
+        match (stem.as_deref(), self.language.normalised(word)) {
             (Some([prefix]), _) if prefix.chars().count() >= SHORTEST_PREFIX => {
                 self.seek(word, Pattern::Prefix(prefix.clone()))
             }

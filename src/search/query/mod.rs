@@ -6,7 +6,7 @@ mod lexer;
 use std::iter::Peekable;
 
 use super::request::{MAX_CHARACTERS, MAX_WORDS, Refused};
-use crate::text::{self, is_stop_word};
+use crate::text::{self, Language};
 use lexer::Lexeme;
 
 /// Brackets inside more than this many others are passed over.
@@ -73,6 +73,8 @@ impl Condition {
 
 #[derive(Debug, PartialEq)]
 pub struct Query {
+    /// What it was read as.
+    pub language: Language,
     pub sought: Vec<(Sought, Role)>,
     pub condition: Condition,
     /// Every token of the loose words, the common ones too.
@@ -91,16 +93,20 @@ enum Node {
 type Lexemes = Peekable<std::vec::IntoIter<Lexeme>>;
 
 impl Query {
-    pub fn parse(typed: &str) -> Result<Self, Refused> {
+    pub fn parse(typed: &str, language: Language) -> Result<Self, Refused> {
         if typed.chars().count() > MAX_CHARACTERS {
             return Err(Refused::TooLong);
         }
         if text::tokens(typed).len() > MAX_WORDS {
             return Err(Refused::TooManyWords);
         }
-        let nodes = row(&mut lexer::lexemes(typed).into_iter().peekable(), 0);
-        let mut query =
-            Self { sought: Vec::new(), condition: Condition::All(Vec::new()), loose: Vec::new() };
+        let nodes = row(&mut lexer::lexemes(typed, language).into_iter().peekable(), 0);
+        let mut query = Self {
+            language,
+            sought: Vec::new(),
+            condition: Condition::All(Vec::new()),
+            loose: Vec::new(),
+        };
         if !typed.trim().is_empty() {
             query.condition = query.add(Node::Row(nodes), Role::MakesHit);
         }
@@ -116,6 +122,11 @@ impl Query {
         !self.loose.is_empty()
             && self.sought.iter().all(is_word)
             && matches!(&self.condition, Condition::Any(any) if any.iter().all(is_plain))
+    }
+
+    pub fn is_one_stop_word(&self) -> bool {
+        matches!(&self.sought[..], [(Sought { pattern: Pattern::Phrase(words), .. }, _)]
+            if words.len() == 1 && self.language.is_stop_word(&words[0]))
     }
 
     fn add(&mut self, node: Node, role: Role) -> Condition {
@@ -148,8 +159,9 @@ impl Query {
         let (mut loose, required): (Vec<_>, Vec<_>) = nodes.partition(Node::is_loose);
         let words: Vec<String> = loose.iter().filter_map(Node::word).map(String::from).collect();
         let only_ranks = required.iter().any(Node::makes_hits);
-        let are_all_common = !loose.is_empty() && loose.iter().all(Node::is_common);
-        loose.retain(|node| !node.is_common());
+        let are_all_common =
+            !loose.is_empty() && loose.iter().all(|node| node.is_common(self.language));
+        loose.retain(|node| !node.is_common(self.language));
         if are_all_common && !only_ranks {
             // "To be or not to be" can only mean those words in that order.
             let (typed, pattern) = (words.join(" "), Pattern::Phrase(words));
@@ -176,8 +188,8 @@ impl Node {
         }
     }
 
-    fn is_common(&self) -> bool {
-        self.word().is_some_and(is_stop_word)
+    fn is_common(&self, language: Language) -> bool {
+        self.word().is_some_and(|word| language.is_stop_word(word))
     }
 
     fn is_loose(&self) -> bool {

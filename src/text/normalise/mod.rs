@@ -1,20 +1,24 @@
 //! One spelling for each thing said, so that "21st" is "twenty-first" in scoring and in search.
+//!
+//! The modules that are not named for a language hold the rules of English.
 
+mod afrikaans;
+mod amounts;
 mod letters;
+mod neutral;
 mod numbers;
 mod pieces;
 mod quantities;
+mod spanish;
 mod spelling;
 mod words;
 
 use std::ops::Range;
 
+use super::Language;
+pub use neutral::is_unspaced;
 pub use numbers::{is_number_word, number_parts};
-use pieces::Piece;
 pub use quantities::day_of_month;
-
-/// Every score names its normaliser, and so does the search index. Change it with any rule.
-pub const NORMALISER: &str = "english-1";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Token {
@@ -36,27 +40,67 @@ impl Rewrite {
     }
 }
 
-/// The tokens of some written words, in order.
-pub fn normalise<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
-    let pieces = pieces::split(words);
-    let (mut tokens, mut at) = (Vec::with_capacity(pieces.len()), 0);
-    while at < pieces.len() {
-        let (before, rest): (Option<&Piece>, _) = (pieces[..at].last(), &pieces[at..]);
-        let Rewrite { used, text } = quantities::read(before, rest)
-            .or_else(|| letters::read(rest))
-            .unwrap_or_else(|| words::read(before, rest));
-        let words = rest[0].word..rest[used - 1].word + 1;
-        let token = |text: &str| Token { text: text.into(), words: words.clone() };
-        tokens.extend(text.split_whitespace().map(token));
-        at += used;
+impl Language {
+    /// Every score names its normaliser, and so does the search index. Change it with any rule.
+    pub fn normaliser(self) -> &'static str {
+        match self {
+            Self::ENGLISH => "english-1",
+            Self::SPANISH => "spanish-1",
+            Self::AFRIKAANS => "afrikaans-1",
+            _ => "neutral-1",
+        }
     }
-    tokens
+
+    /// The tokens of some written words, in order.
+    pub fn normalise<'a>(self, words: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
+        let pieces = match self {
+            Self::SPANISH | Self::AFRIKAANS => {
+                pieces::split(words.into_iter().map(amounts::with_english_marks))
+            }
+            _ => pieces::split(words),
+        };
+        let (mut tokens, mut at) = (Vec::with_capacity(pieces.len()), 0);
+        while at < pieces.len() {
+            let (before, rest) = (pieces[..at].last(), &pieces[at..]);
+            let Rewrite { used, text } = match self {
+                Self::ENGLISH => quantities::read(before, rest)
+                    .or_else(|| letters::read(rest))
+                    .unwrap_or_else(|| words::read(before, rest)),
+                Self::SPANISH => spanish::read(rest),
+                Self::AFRIKAANS => afrikaans::read(rest),
+                _ => neutral::read(rest),
+            };
+            let words = rest[0].word..rest[used - 1].word + 1;
+            let token = |text: &str| Token { text: text.into(), words: words.clone() };
+            tokens.extend(text.split_whitespace().map(token));
+            at += used;
+        }
+        tokens
+    }
+
+    /// The tokens of a text, where it does not matter which words they came from.
+    pub fn normalised(self, text: &str) -> Vec<String> {
+        self.normalise(text.split_whitespace()).into_iter().map(|token| token.text).collect()
+    }
 }
 
-/// The tokens of a text, where it does not matter which words they came from.
+/// All their names, for a file that holds the tokens of any language.
+pub fn normalisers() -> String {
+    let languages = Language::WITH_RULES.into_iter().chain([Language::OTHER]);
+    languages.map(Language::normaliser).collect::<Vec<_>>().join("-")
+}
+
+/// [`Language::normalise`] in English.
+pub fn normalise<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<Token> {
+    Language::ENGLISH.normalise(words)
+}
+
+/// [`Language::normalised`] in English.
 pub fn normalised(text: &str) -> Vec<String> {
-    normalise(text.split_whitespace()).into_iter().map(|token| token.text).collect()
+    Language::ENGLISH.normalised(text)
 }
 
+#[cfg(test)]
+mod other_tests;
 #[cfg(test)]
 mod tests;

@@ -265,9 +265,11 @@ pub fn cardinal(value: u128) -> String {
     match large.filter(|(_, scale)| value.is_multiple_of(scale * ONE / 1000)) {
         Some((name, scale)) => format!("{} {name}", cardinal(value / scale)),
         None if value == ONE => "one".into(),
-        None => {
-            let digits = format!("{}.{:0DECIMALS$}", value / ONE, value % ONE);
-            digits.trim_end_matches('0').trim_end_matches('.').into()
-        }
+        None => digits(value),
     }
+}
+
+pub fn digits(value: u128) -> String {
+    let digits = format!("{}.{:0DECIMALS$}", value / ONE, value % ONE);
+    digits.trim_end_matches('0').trim_end_matches('.').into()
 }

@@ -15,10 +15,11 @@ pub struct Piece {
     pub mark: Option<char>,
 }
 
-pub fn split<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<Piece> {
+pub fn split(words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
     for (word, written) in words.into_iter().enumerate() {
-        for part in written.split_inclusive(|c| SIGNS.contains(&c) || PAUSES.contains(&c)) {
+        for part in written.as_ref().split_inclusive(|c| SIGNS.contains(&c) || PAUSES.contains(&c))
+        {
             let capital = part.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase);
             let sign = part.chars().next_back().filter(|c| SIGNS.contains(c));
             for text in tokens(part).into_iter().chain(sign.map(String::from)) {

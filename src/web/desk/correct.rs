@@ -106,6 +106,7 @@ struct Editor<'a> {
 #[derive(Template)]
 #[template(path = "desk/correct_rows.html")]
 struct Rows {
+    recording: Recording,
     rows: Vec<Row>,
 }
 
@@ -176,14 +177,14 @@ fn edits(form: &StaffForm) -> Result<Vec<Edit>, Failure> {
 async fn save(Path(id): Path<String>, asked: Asked, form: StaffForm) -> Result<Response, Failure> {
     let (edits, only_rows) = (edits(&form)?, form.field("rows").is_some());
     let answer = form.caller.visit_as_staff(move |visit| {
-        let mut rows = Vec::new();
-        for outcome in correct::save(visit.archive, &visit.recording(&id)?, &edits)? {
+        let (recording, mut rows) = (visit.recording(&id)?, Vec::new());
+        for outcome in correct::save(visit.archive, &recording, &edits)? {
             rows.extend(Row::of_outcome(visit.archive, outcome)?);
         }
         let clashed = rows.iter().any(|row| row.clash.is_some());
         let status = if clashed { StatusCode::CONFLICT } else { StatusCode::OK };
         if only_rows {
-            return Ok((status, Html(Rows { rows }.render()?)).into_response());
+            return Ok((status, Html(Rows { recording, rows }.render()?)).into_response());
         }
         if !clashed {
             return Ok(

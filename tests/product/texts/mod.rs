@@ -14,11 +14,13 @@ const TEXT: &str = "The café at Whitby & its well-known cook.\n\nIt shut in May
 fn stored(desk: &Desk, decade: Option<i16>) -> Vec<String> {
     let mut texts = Vec::new();
     let archive = Archive::open(&desk.path("index")).unwrap();
-    let keep = |text: &str| {
+    let mut keep = |text: &str| {
         texts.push(text.to_owned());
         Ok(())
     };
-    archive.each_text(decade, keep).unwrap();
+    for shelf in archive.shelves().unwrap().iter().filter(|shelf| shelf.decade == decade) {
+        archive.each_text(shelf, &mut keep).unwrap();
+    }
     texts
 }
 
