@@ -2,7 +2,7 @@
 import "./citing.js";
 import { finder } from "./finder.js";
 import { element, isModified } from "./page.js";
-import { audio, playFrom } from "./player.js";
+import { audio, playFrom, waveform } from "./player.js";
 import { oneTabStop } from "./tab-stop.js";
 import { passageAt, startOf, transcript, wordsOf } from "./transcript.js";
 
@@ -65,6 +65,18 @@ transcript.addEventListener("click", (event) => {
   playFrom(startOf(word) - LEAD_IN);
 });
 
+for (const link of document.querySelectorAll("a[data-play]")) {
+  link.addEventListener("click", (event) => {
+    if (!(link instanceof HTMLAnchorElement && event instanceof MouseEvent) || isModified(event)) return;
+    event.preventDefault();
+    const passage = document.getElementById(link.hash.slice(1));
+    passage?.scrollIntoView({ block: "center" });
+    passage?.querySelector("a")?.focus({ preventScroll: true });
+    playFrom(Number(new URL(link.href).searchParams.get("t")));
+  });
+}
+
+if (document.querySelector(".legend")) void waveform.loadLabels();
 for (const control of document.querySelectorAll(".scripted")) control.removeAttribute("hidden");
 if (audio.dataset.from && !heldByNote) {
   playFrom(Number(audio.dataset.from));

@@ -1,6 +1,15 @@
 /** Pixels from one bar to the next, and above the bars for the pins of hits. */
 const BAR = 3;
 const PIN = 8;
+/** The strip of labels below the bars. Each has its own line, so that colour is not all that differs. */
+const STRIP = 7;
+/** @type {Record<string, { width: number, dashes: number[] }>} */
+const LINES = {
+  speech: { width: 4, dashes: [] },
+  music: { width: 4, dashes: [6, 2] },
+  noise: { width: 4, dashes: [1, 2] },
+  silence: { width: 1, dashes: [] },
+};
 
 /** A recording's loudness over time, with how far it has played and where the hits are. */
 export class Waveform {
@@ -8,6 +17,8 @@ export class Waveform {
   #peaks = [];
   /** @type {number[]} */
   #hits = [];
+  /** @type {{ label: string, start: number, end: number }[]} */
+  #labels = [];
   #recording = "";
   #played = 0;
   #duration = 0;
@@ -30,6 +41,13 @@ export class Waveform {
     const answer = fetch(`/recordings/${recording}/peaks`);
     const peaks = await answer.then((response) => response.json()).catch(() => []);
     if (recording === this.#recording) this.#peaks = peaks;
+    this.#draw();
+  }
+
+  /** Shows where the recording has speech, music, noise and silence. */
+  async loadLabels() {
+    const answer = fetch(`/api/recordings/${this.#recording}/labels`);
+    this.#labels = (await answer.then((response) => response.json()).catch(() => ({}))).labels ?? [];
     this.#draw();
   }
 
@@ -72,12 +90,26 @@ export class Waveform {
     const place = (/** @type {number} */ seconds) => Math.round((seconds / this.#duration) * width);
 
     const bars = this.#bars(Math.floor(width / BAR));
-    const scale = (height - PIN) / Math.max(1, ...bars);
+    const floor = this.#labels.length > 0 ? height - STRIP : height;
+    const scale = (floor - PIN) / Math.max(1, ...bars);
     const [played, ahead] = [colour("--accent"), colour("--wave")];
     for (const [at, peak] of bars.entries()) {
       const bar = Math.max(1, peak * scale);
       context.fillStyle = at * BAR < place(this.#played) ? played : ahead;
-      context.fillRect(at * BAR, (height + PIN - bar) / 2, BAR - 1, bar);
+      context.fillRect(at * BAR, (floor + PIN - bar) / 2, BAR - 1, bar);
+    }
+    for (const [name, line] of Object.entries(LINES)) {
+      const y = height - 2 - (line.width % 2) / 2;
+      context.beginPath();
+      for (const { label, start, end } of this.#labels) {
+        if (label !== name || place(start) === place(end)) continue;
+        context.moveTo(place(start), y);
+        context.lineTo(place(end), y);
+      }
+      context.strokeStyle = colour(`--${name}`);
+      context.lineWidth = line.width;
+      context.setLineDash(line.dashes);
+      context.stroke();
     }
     context.fillStyle = colour("--gilt");
     for (const x of new Set(this.#hits.map(place))) {

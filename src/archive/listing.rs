@@ -10,6 +10,8 @@ use crate::text::tokens;
 
 /// As in the index `recordings_by_interview`.
 const INTERVIEW: &str = "description ->> 'collection', coalesce(description ->> 'part_of', description ->> 'identifier')";
+const MOST_ERRORS: &str =
+    "(SELECT estimated_wer FROM qualities WHERE qualities.recording = recordings.key) DESC, key";
 /// What stands in an identifier's cell when there is none.
 const NO_IDENTIFIER: [&str; 7] = ["n/a", "na", "none", "unknown", "tbd", "tba", "0"];
 
@@ -37,11 +39,12 @@ impl Filter {
         ("title", "No title", "coalesce(description ->> 'title', '') = ''"),
         ("decision", "Catalogue and edit differ", "sources ->> 'disputed' != '[]'"),
     ];
-    pub const ORDERS: [Choice; 4] = [
+    pub const ORDERS: [Choice; 5] = [
         ("newest", "Newest first", "key DESC"),
         ("date", "Date recorded", "date_latest IS NULL, date_earliest, file_name"),
         ("title", "Title", "lower(coalesce(nullif(description ->> 'title', ''), file_name)), key"),
         ("identifier", "Identifier", "description ->> 'identifier', file_name, key"),
+        ("errors", "Most in need of checking", MOST_ERRORS),
     ];
 
     /// It takes the words, the access and the collection as its first parameters.

@@ -28,6 +28,7 @@ mod repository;
 mod scratch;
 mod seals;
 mod sign_in;
+mod sounds;
 pub mod suggestions;
 mod tables;
 mod transcripts;
@@ -77,6 +78,7 @@ const MIGRATION_LOCK: &str = "migrate.lock";
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("schema.sql"),
     include_str!("transcripts.sql"),
+    include_str!("sounds.sql"),
     include_str!("imports.sql"),
     include_str!("accounts.sql"),
     include_str!("records.sql"),

@@ -6,10 +6,13 @@ mod clip;
 mod condense;
 mod decode;
 mod ffmpeg;
+mod labels;
 mod levels;
+pub mod quality;
 mod snr;
 mod sound;
 mod spectrum;
+mod survey;
 mod tags;
 mod windows;
 
@@ -18,10 +21,13 @@ pub use clip::{ClipTags, clip};
 pub use condense::Condensed;
 pub use decode::{Decoded, Decoder, sound_hash};
 pub use ffmpeg::{MissingFfmpeg, require_ffmpeg};
+pub use labels::{Label, Stretch};
 pub use levels::{Levels, peak};
+pub use quality::Quality;
 pub use snr::{Noisiness, estimate_snr};
 pub use sound::Sound;
 pub use spectrum::{MelBank, Spectra};
+pub use survey::{Findings, Survey, Surveyed};
 pub use tags::tags;
 pub use windows::{Window, Windows};
 

@@ -36,9 +36,13 @@ pub fn estimate_snr(path: &Path) -> Result<Noisiness> {
             });
         }
         let channels: Vec<&[f32]> = channels.iter().map(Vec::as_slice).collect();
-        powers.extend(mixed(&channels).as_chunks::<FRAME>().0.iter().map(variance));
+        powers.extend(self::powers(&mixed(&channels)));
     }
     Ok(Noisiness { snr_db: snr(powers), duration_ms: decoder.declared_duration_ms })
+}
+
+pub(super) fn powers(samples: &[f32]) -> Vec<f32> {
+    samples.as_chunks().0.iter().map(variance).collect()
 }
 
 fn variance(frame: &[f32; FRAME]) -> f32 {
@@ -46,7 +50,7 @@ fn variance(frame: &[f32; FRAME]) -> f32 {
     frame.iter().map(|sample| (sample - mean).powi(2)).sum::<f32>() / FRAME as f32
 }
 
-fn snr(mut powers: Vec<f32>) -> Option<f64> {
+pub(super) fn snr(mut powers: Vec<f32>) -> Option<f64> {
     powers.retain(|&power| power > SILENCE);
     powers.sort_unstable_by(f32::total_cmp);
     let noise = *powers.get(powers.len() * NOISE_PERCENTILE / 100)?;
@@ -70,7 +74,7 @@ mod tests {
             };
             let samples: Vec<f32> =
                 (0..20 * SAMPLE_RATE).map(sample).chain([0.0; 99 * FRAME]).collect();
-            let found = snr(samples.as_chunks().0.iter().map(variance).collect()).unwrap();
+            let found = snr(powers(&samples)).unwrap();
             assert!((found - f64::from(wanted)).abs() < 1.0, "{found} for {wanted}");
         }
         assert_eq!(snr(vec![0.0; 50]), None);

@@ -70,7 +70,10 @@ impl Catalogue {
                 let filter = Filter { words: words.join(" "), access, collection, needs, order };
                 let (total, recordings) = archive.filtered(&filter, 0..u32::MAX)?;
                 let json = json!({"total": total, "recordings": recordings});
-                common.print(&json, || recordings.iter().map(status::describe).collect())?;
+                let qualities = archive.qualities(&recordings)?;
+                common.print(&json, || {
+                    recordings.iter().zip(&qualities).map(status::describe).collect()
+                })?;
             }
             Self::Show { recording } => show(&archive, &archive.named(&recording)?, common)?,
         }

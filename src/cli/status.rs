@@ -6,6 +6,7 @@ use serde_json::json;
 use super::console::printable;
 use super::{Common, Outcome, queue};
 use crate::archive::{Access, Recording, State, Viewer, count_by_decade};
+use crate::audio::Quality;
 use crate::focus::decades_lacking_text;
 use crate::text::counted;
 use crate::transcript::{clock, seconds};
@@ -16,12 +17,15 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     let duration_ms = archive.totals(Viewer::Staff)?.duration_ms;
     let public = recordings.iter().filter(|recording| recording.access == Access::Public).count();
     let decades = count_by_decade(&recordings);
-    let with_origin = |recording: &Recording| {
+    let qualities = archive.qualities(&recordings)?;
+    let each = || recordings.iter().zip(&qualities);
+    let with_origin = |(recording, quality): (&Recording, &Quality)| {
         let mut fields = serde_json::to_value(recording)?;
         fields["transcript"] = serde_json::to_value(archive.origin(recording)?)?;
+        fields["quality"] = serde_json::to_value(quality)?;
         Ok(fields)
     };
-    let with_origins = recordings.iter().map(with_origin).collect::<Result<Vec<_>>>()?;
+    let with_origins = each().map(with_origin).collect::<Result<Vec<_>>>()?;
     let lacking = decades_lacking_text(&archive, &decades)?;
     let (_, mut jobs) = archive.jobs(0..u32::MAX)?;
     jobs.retain(|job| job.state != State::Done);
@@ -35,7 +39,7 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
         "recordings": with_origins,
     });
     common.print(&json, || {
-        let mut text: String = recordings.iter().map(describe).collect();
+        let mut text: String = each().map(describe).collect();
         text += &format!(
             "\n{} ({}), {public} public.\n",
             counted(recordings.len(), "recording"),
@@ -57,13 +61,15 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-pub fn describe(recording: &Recording) -> String {
+pub fn describe((recording, quality): (&Recording, &Quality)) -> String {
     let Recording { id, access, description, .. } = recording;
     let damage =
         recording.damage.as_ref().map_or(String::new(), |damage| format!(" (damaged: {damage})"));
     let (length, title) = (clock(recording.duration_ms), recording.title());
+    let quality =
+        if *quality == Quality::default() { String::new() } else { format!(" [{quality}]") };
     printable(&format!(
-        "{id}  {:<23} {length:>8}  {:<16} {title}{damage}",
+        "{id}  {:<23} {length:>8}  {:<16} {title}{damage}{quality}",
         access.name(),
         description.date
     )) + "\n"

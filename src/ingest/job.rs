@@ -290,6 +290,7 @@ impl Run<'_> {
             intake.discard_work()?;
             bail!("it changed while it was being read; ingest it again when it is complete");
         }
+        intake.save_findings(&recognised.survey.findings(&recognised.transcript.words))?;
         intake.finish(&recognised.transcript, recognised.damage.as_deref())?;
         Ok(recognised.transcript.words.len())
     }

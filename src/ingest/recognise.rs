@@ -10,8 +10,8 @@ use crossbeam_channel::Receiver;
 
 use super::choice::Chosen;
 use super::progress::FileTracker;
-use crate::asr::{Draft, FirstPass, Heard, Make, Recognizer, Workers, stitch};
-use crate::audio::Window;
+use crate::asr::{Analyser, Draft, FirstPass, Heard, Make, Recognizer, Workers, stitch};
+use crate::audio::{Survey, Surveyed, Window};
 use crate::focus::{Focus, Plan, SAMPLE_WORDS};
 use crate::text::Language;
 use crate::transcript::{Origin, Transcript};
@@ -24,6 +24,7 @@ pub struct Recognised {
     /// Set when some of the file could not be read. The transcript covers the rest.
     pub damage: Option<String>,
     pub note: Option<String>,
+    pub survey: Survey,
 }
 
 /// A window that greedy search may have been through already.
@@ -46,8 +47,13 @@ pub fn recognise(
         earlier.last().map_or(0, |window| window.span_ms.end),
         opening.rest.declared_duration_ms().unwrap_or(0),
     );
+    let mut surveyor = Analyser::new(workers, Surveyed::of);
     // Every window comes through here once, also those that an earlier run heard.
-    let mut next_window = || Ok(opening.next_window()?.map(Work::new));
+    let mut next_window = || {
+        let Some((window, draft)) = opening.next_window()? else { return Ok(None) };
+        surveyor.offer(&window);
+        Ok(Some(Work::new((window, draft))))
+    };
     let mut ahead = match plan {
         Some(plan) if plan.can_be_tuned() => first_pass(&mut next_window, workers)?,
         _ => VecDeque::new(),
@@ -78,12 +84,13 @@ pub fn recognise(
             let decoded = opening.rest.finish()?;
             let mut origin = origin(workers, language, plan);
             origin.models = focus.map(|focus| focus.models()).unwrap_or_default();
-            let transcript =
-                Transcript { origin, duration_ms: decoded.duration_ms, words: stitch(heard) };
+            let survey = Survey::new(surveyor.finish()?, decoded.duration_ms);
+            let words = survey.without_strays(&stitch(heard));
+            let transcript = Transcript { origin, duration_ms: decoded.duration_ms, words };
             let note = (decoded.sound_tracks > 1).then(|| {
                 format!("it has {} sound tracks, and only the first is used", decoded.sound_tracks)
             });
-            return Ok(Recognised { transcript, damage: decoded.damage, note });
+            return Ok(Recognised { transcript, damage: decoded.damage, note, survey });
         }
     }
 }

@@ -11,6 +11,7 @@ pub mod sound;
 mod stem;
 mod stop;
 mod tokens;
+pub mod topics;
 
 use std::borrow::Cow;
 

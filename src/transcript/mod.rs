@@ -80,6 +80,11 @@ pub fn seconds(ms: impl Into<u64>) -> f64 {
     ms.into() as f64 / 1000.0
 }
 
+/// For a field of milliseconds that JSON gives as seconds.
+pub fn in_seconds<S: serde::Serializer>(ms: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(seconds(*ms))
+}
+
 /// A time as a player shows it: `4:07` or `1:04:07`.
 pub fn clock(ms: impl Into<u64>) -> String {
     let seconds = ms.into() / 1000;

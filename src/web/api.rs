@@ -77,6 +77,20 @@ pub async fn hits(caller: Caller, Path(id): Path<String>, asked: Asked) -> Respo
     hits.await
 }
 
+pub async fn topics(caller: Caller, Path(id): Path<String>) -> Response {
+    let topics = answer(caller, move |visit| {
+        Ok(listed("topics", visit.archive.topics(&visit.recording(&id)?)?))
+    });
+    topics.await
+}
+
+pub async fn labels(caller: Caller, Path(id): Path<String>) -> Response {
+    let labels = answer(caller, move |visit| {
+        Ok(listed("labels", visit.archive.stretches(&visit.recording(&id)?)?))
+    });
+    labels.await
+}
+
 pub async fn similar(caller: Caller, Path(id): Path<String>) -> Response {
     let similar = answer(caller, move |visit| {
         Ok(listed("recordings", visit.similar(&visit.recording(&id)?, SIMILAR)?))

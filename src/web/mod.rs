@@ -61,6 +61,8 @@ fn routes() -> Routes {
         ("/api/recordings/{id}", get(api::recording)),
         ("/api/recordings/{id}/transcript", get(api::transcript)),
         ("/api/recordings/{id}/hits", get(api::hits)),
+        ("/api/recordings/{id}/labels", get(api::labels)),
+        ("/api/recordings/{id}/topics", get(api::topics)),
         ("/api/recordings/{id}/similar", get(api::similar)),
         ("/api/openapi.json", get(api::description)),
         ("/api/{*rest}", get(api::unknown)),

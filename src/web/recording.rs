@@ -9,10 +9,14 @@ use super::pages::{Frame, Page};
 use super::reading::{Run, runs};
 use super::site::Caller;
 use crate::archive::{Access, Passage, Recording, Seal};
+use crate::audio::{Label, Quality, Stretch};
 use crate::text::Language;
+use crate::text::topics::{Topic, topics};
 use crate::transcript::{Kind, clock, moment_ms, seconds};
 
 pub const SIMILAR: usize = 5;
+/// Shorter breaks in the speech are drawn, but not listed.
+const LISTED_BREAK_MS: u32 = 5_000;
 
 #[derive(Template)]
 #[template(path = "recording.html")]
@@ -33,6 +37,10 @@ struct Listening<'a> {
     takes_suggestions: bool,
     /// Of its interview, if there are several.
     siblings: Vec<Recording>,
+    topics: Vec<Topic>,
+    stretches: Vec<Stretch>,
+    /// For staff.
+    quality: Quality,
 }
 
 struct Field<'a> {
@@ -48,6 +56,25 @@ impl Listening<'_> {
 
     fn has_doubts(&self) -> bool {
         self.passages.iter().flat_map(|passage| &passage.words).any(|word| word.is_doubtful())
+    }
+
+    fn topic_from(&self, line: usize) -> Option<&Topic> {
+        self.topics.iter().find(|topic| topic.passages.start == line)
+    }
+
+    /// Each label that occurs, with its time in all.
+    fn heard(&self) -> Vec<(&'static str, String)> {
+        let total = |label: Label| {
+            let own = self.stretches.iter().filter(|stretch| stretch.label == label);
+            let ms: u32 = own.map(Stretch::length_ms).sum();
+            (ms > 0).then(|| (label.name(), clock(ms.max(1000))))
+        };
+        Label::ALL.into_iter().filter_map(total).collect()
+    }
+
+    fn breaks(&self) -> Vec<&Stretch> {
+        let others = self.stretches.iter().filter(|stretch| stretch.label != Label::Speech);
+        others.filter(|stretch| stretch.length_ms() >= LISTED_BREAK_MS).collect()
     }
 
     /// The speaker of a line, where that changes.
@@ -123,8 +150,16 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
         let lines = runs(&words, hits.iter().map(|hit| (hit.passage, hit)));
         let runs = (1..).zip(&lines).flat_map(|(line, runs)| runs.iter().map(move |r| (line, r)));
         let start = moment_ms(asked.get("t")).filter(|&start| start < recording.duration_ms);
+        let frame = Frame::of(&visit);
         let page = Listening {
-            frame: Frame::of(&visit),
+            quality: if frame.staff {
+                visit.archive.quality(&recording)?
+            } else {
+                Quality::default()
+            },
+            topics: topics(&words, recording.language()),
+            stretches: visit.archive.stretches(&recording)?,
+            frame,
             recording: &recording,
             link: format!("{}/recordings/{id}", visit.origin),
             start: start.map(|start| seconds(start).to_string()).unwrap_or_default(),

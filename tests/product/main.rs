@@ -22,5 +22,6 @@ mod restricted;
 mod search;
 mod shared;
 mod site;
+mod sound;
 mod support;
 mod texts;

@@ -77,14 +77,30 @@ fn a_search_for_infamy_plays_roosevelt_at_that_word() {
 
 #[test]
 #[ignore = "reads ../shared"]
-fn noise_gives_no_words() {
+fn music_and_noise_give_no_words_alone_or_repeated() {
     let desk = Desk::new();
     for file in std::fs::read_dir(data("audio/nonspeech")).unwrap().map(Result::unwrap) {
-        if !file.file_name().to_string_lossy().starts_with("music") {
-            std::fs::copy(file.path(), desk.path("tapes").join(file.file_name())).unwrap();
-        }
+        std::fs::copy(file.path(), desk.path("tapes").join(file.file_name())).unwrap();
     }
-    assert_eq!(desk.transcribe_tapes(), [const { [] }; 8]);
+    let brahms = data("audio/nonspeech/music-brahms-strings.ogg");
+    desk.ffmpeg(&[brahms], "-af aloop=loop=2:size=1e7 tapes/encore.wav");
+    assert_eq!(desk.transcribe_tapes(), [const { [] }; 13]);
+    assert_eq!(desk.run(&["transcribe", "--plain", "tapes/encore.wav"]).out.trim(), "");
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn speech_is_kept_beside_music_and_over_it() {
+    let desk = Desk::new();
+    let inputs = [sample(DROUGHT), data("audio/nonspeech/music-brahms-strings.ogg")];
+    let mono = "-filter_complex [0]aformat=r=16000:cl=mono[a];[1]aformat=r=16000:cl=mono[b]";
+    desk.ffmpeg(&inputs, &format!("{mono};[b][a]concat=v=0:a=1 tapes/after.wav"));
+    desk.ffmpeg(&inputs, &format!("{mono};[a][b]amix=duration=first tapes/over.wav"));
+    let heard = desk.transcribe_tapes();
+    assert!(heard[0][0].1 > 45.0, "{:?}", heard[0]);
+    for words in heard.iter().map(|words| text_of(words)) {
+        assert!(word_errors(script(DROUGHT), &words) <= 8, "{words}");
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::archive::{Archive, Recording, Repository};
 use crate::formats::catalogue::Field;
 use crate::formats::transcript::Format;
 use crate::formats::xml_writer::escaped;
+use crate::text::topics::Topic;
 use crate::transcript::{Kind, seconds};
 
 pub const CONTEXT: &str = "http://iiif.io/api/presentation/3/context.json";
@@ -100,6 +101,7 @@ pub fn manifest(archive: &Archive, recording: &Recording, links: Links) -> Resul
         ("summary", filled(&about.description).map(|()| prose([&*about.description]))),
         ("requiredStatement", entry(Field::Credit)),
         ("rights", rights(&about.rights).map(Value::from)),
+        ("structures", chapters(recording, &archive.topics(recording)?, links)),
         ("navDate", day.map(|day| format!("{day}T00:00:00Z").into())),
         ("provider", filled(&name).map(|()| json!([{"id": format!("{}/", links.0), "type": "Agent", "label": label(&name)}]))),
         ("partOf", filled(collection).map(|()| json!([collection_reference(&collection_key(collection), collection, links)]))),
@@ -108,6 +110,20 @@ pub fn manifest(archive: &Archive, recording: &Recording, links: Links) -> Resul
         value.into_iter().for_each(|value| manifest[property] = value);
     }
     Ok(manifest)
+}
+
+/// A table of contents, in which each topic runs on to the start of the next.
+fn chapters(recording: &Recording, topics: &[Topic], links: Links) -> Option<Value> {
+    let (id, canvas) = (links.iiif(recording, "chapters"), links.iiif(recording, "canvas"));
+    let ends = topics.iter().skip(1).map(|next| next.start_ms).chain([recording.duration_ms]);
+    let range = |(number, (topic, end_ms)): (u32, (&Topic, u32))| {
+        let part = format!("{canvas}#t={},{}", seconds(topic.start_ms), seconds(end_ms));
+        let items = json!([{"id": part, "type": "Canvas"}]);
+        json!({"id": format!("{id}/{number}"), "type": "Range", "label": label(&topic.title), "items": items})
+    };
+    let items: Vec<_> = (1..).zip(topics.iter().zip(ends)).map(range).collect();
+    let name = english("Chapters (machine-generated)");
+    (!items.is_empty()).then(|| json!([{"id": id, "type": "Range", "label": name, "items": items}]))
 }
 
 fn canvas(recording: &Recording, kind: Kind, links: Links) -> Value {

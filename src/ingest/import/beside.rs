@@ -10,6 +10,7 @@ use super::timing::{has_word_times, time};
 use super::unheard::Sound;
 use super::{Fit, Offer, Options, names};
 use crate::archive::{Archive, Intake, Recording};
+use crate::audio::Survey;
 use crate::formats::catalogue::Description;
 use crate::ingest::Report;
 use crate::ingest::walk::folder_of;
@@ -134,6 +135,7 @@ impl<'a> Beside<'a> {
         }
         let timed = time(&script, &offer.source(), None, sound.decoded.duration_ms)?;
         intake.media().complete(audio)?;
+        intake.save_findings(&Survey::of_file(audio)?.findings(&timed.transcript.words))?;
         intake.finish(&timed.transcript, sound.decoded.damage.as_deref())?;
         let recording = intake.finished()?.context("the recording has been removed")?;
         archive.note_import(&recording, &offer.record(Ok(&timed.fit))?)?;

@@ -7,6 +7,7 @@ use axum::response::{Html, Redirect};
 use axum::routing::get;
 
 use crate::archive::{Access, Filter, Recording, Selection};
+use crate::audio::Quality;
 use crate::formats::catalogue::{Column, Field};
 use crate::ingest::follow_access;
 use crate::text::counted;
@@ -33,6 +34,8 @@ struct List {
     collections: Vec<String>,
     total: usize,
     recordings: Vec<Recording>,
+    /// One for each recording.
+    qualities: Vec<Quality>,
     pager: Pager,
     /// What the last change did, and how many restricted recordings it left alone.
     changed: Option<usize>,
@@ -59,6 +62,7 @@ async fn list(caller: Caller, asked: Asked) -> Page {
             frame: Frame { path: "/desk/recordings".into(), ..Frame::of(&visit) },
             pager: Pager::new(asked.get("page"), PER_PAGE as usize, total, &query),
             collections: visit.archive.collections()?,
+            qualities: visit.archive.qualities(&recordings)?,
             changed: asked.number("changed")?,
             kept: asked.number("kept")?.unwrap_or(0),
             filter,
