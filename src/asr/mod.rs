@@ -8,14 +8,16 @@ pub mod parakeet;
 mod posteriors;
 mod reconcile;
 mod scorer;
+mod spelling;
 mod stitch;
 pub mod whisper;
+pub mod vote;
 mod workers;
 
 pub use listen::{Draft, Heard};
 pub use make::{Make, are_close, has_unknown_neighbour};
 pub use scorer::{Beam, Guide, Piece, Scorer};
-pub use stitch::stitch;
+pub use stitch::{interleave, stitch};
 pub use workers::{Analyser, Workers};
 
 use crate::transcript::Word;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::spelling::unmarked;
 use crate::text::{folded, trimmed};
 use crate::transcript::{Alternative, Word};
 
@@ -45,10 +46,6 @@ pub fn consensus(best: Vec<Word>, samples: impl Iterator<Item = Vec<Word>>) -> V
         }
     }
     words
-}
-
-fn unmarked(text: &str) -> usize {
-    text.trim_end_matches([',', '.', '?', '!']).len()
 }
 
 /// Gives each slot one vote at most, for all the sample's words that fall to it.

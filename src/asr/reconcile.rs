@@ -1,7 +1,7 @@
 //! Beam search's words, mended where greedy search is known to do better.
 
-use crate::text::sentences::is_abbreviation;
-use crate::text::{folded, plain_letters, trimmed};
+use crate::text::{plain_letters, trimmed};
+use super::spelling::{ends_sentence, with_capital};
 use crate::transcript::Word;
 
 /// How many right words a run must be expected to hold, for it to be put back.
@@ -53,14 +53,9 @@ fn mend_case(word: &mut Word, starts_sentence: bool, plain: &[Word]) {
     if let Some(index) = (0..plain.len()).find(same).filter(|&i| started_one(i) == starts_sentence)
     {
         word.text = word.text.replacen(&letters, trimmed(&plain[index].text), 1);
-    } else if let Some(first) = letters.chars().next().filter(|_| starts_sentence) {
-        word.text = word.text.replacen(first, &first.to_uppercase().to_string(), 1);
+    } else if starts_sentence {
+        word.text = with_capital(&word.text);
     }
-}
-
-fn ends_sentence(word: &Word) -> bool {
-    let stops = |bare: &str| !bare.contains('.') && !is_abbreviation(&folded(bare));
-    word.text.ends_with(['?', '!']) || word.text.strip_suffix('.').is_some_and(stops)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod access;
 mod align;
 mod catalogue;
+mod combine;
 mod console;
 mod correct;
 mod eval;
@@ -110,6 +111,8 @@ enum Command {
     Import(import::Import),
     /// Find when each word of a text was said, without storing anything
     Align(align::Align),
+    /// Make one transcript of several, by voting word by word
+    Combine(combine::Combine),
     /// Find where something was said
     Search(search::Search),
     /// Let the public find and hear recordings
@@ -172,6 +175,7 @@ pub fn main() -> ExitCode {
         Command::Transcribe(transcribe) => transcribe.run(&common),
         Command::Import(import) => import.run(&common),
         Command::Align(align) => align.run(&common),
+        Command::Combine(combine) => combine.run(&common),
         Command::Search(search) => search.run(&common),
         Command::Publish(chosen) => chosen.set(Access::Public, &common),
         Command::Restrict(restrict) => restrict.run(&common),

@@ -3,6 +3,7 @@
 
 mod catalogues;
 mod choice;
+pub mod combine;
 mod dry_run;
 mod engine;
 mod guidance;

@@ -11,7 +11,7 @@ use clap::ValueEnum;
 use crate::transcript::{Transcript, Word, passages, text_of};
 pub use captions::timecode;
 pub use provenance::Provenance;
-pub use timed::{json, word_json};
+pub use timed::{ctm, json, word_json};
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -67,7 +67,7 @@ impl Format {
             Self::Vtt => captions::webvtt(provenance, transcript).into(),
             Self::Srt => captions::srt(transcript).into(),
             Self::Json => json(&provenance.name, transcript).into(),
-            Self::Ctm => timed::ctm(&provenance.name, &transcript.words).into(),
+            Self::Ctm => ctm(&provenance.name, "1", &transcript.words).into(),
             Self::Docx => docx::write(provenance, transcript).expect("memory can be written"),
         }
     }

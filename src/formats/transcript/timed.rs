@@ -43,7 +43,7 @@ pub fn json(name: &str, transcript: &Transcript) -> String {
 }
 
 /// NIST's format: sorted by time, with fields that hold no spaces and words without punctuation.
-pub fn ctm(name: &str, words: &[Word]) -> String {
+pub fn ctm(name: &str, channel: &str, words: &[Word]) -> String {
     let field = |text: &str| one_line(text).replace(char::is_whitespace, "_");
     // A line that starts with semicolons is a comment.
     let name = field(&name.replace(';', "_"));
@@ -53,7 +53,7 @@ pub fn ctm(name: &str, words: &[Word]) -> String {
     let line = |word: &Word| {
         let (start, length) = (word.start(), seconds(word.end_ms.saturating_sub(word.start_ms)));
         let text = field(trimmed(&word.text));
-        format!("{name} 1 {start:.3} {length:.3} {text} {:.3}\n", word.confidence)
+        format!("{name} {channel} {start:.3} {length:.3} {text} {:.3}\n", word.confidence)
     };
     words.into_iter().map(line).collect()
 }
