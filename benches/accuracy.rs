@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use common::{project, result_of, scores};
 use hearken::archive::Archive;
 use hearken::asr::parakeet::Parakeet;
-use hearken::asr::{Draft, Recognizer, stitch};
+use hearken::asr::{Care, Draft, Recognizer, stitch};
 use hearken::audio::Windows;
 use hearken::date::DateRange;
 use hearken::eval::{Counts, Rate, compare, interval};
@@ -107,7 +107,9 @@ fn transcribe(
         let plan = models.map(|models| models.plan(&subject, *settings)).transpose()?;
         let first_pass = drafts.iter().flat_map(Draft::first_passes).filter(|_| *tuned);
         let words = match plan.map(|plan| plan.tuned(first_pass)) {
-            Some(focus) => stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus))),
+            Some(focus) => {
+                stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, &Care::Once)))
+            }
             None => stitch(drafts.iter().map(Draft::plain)),
         };
         fs::create_dir_all(out.join(name))?;

@@ -1,6 +1,7 @@
 //! Which words are in this audio? The recognisers, and how their windows become one transcript.
 
 pub mod align;
+mod hearing;
 mod lattice;
 mod listen;
 mod make;
@@ -8,15 +9,17 @@ pub mod parakeet;
 mod posteriors;
 mod reconcile;
 mod scorer;
+mod second;
 mod spelling;
 mod stitch;
-pub mod whisper;
 pub mod vote;
+pub mod whisper;
 mod workers;
 
-pub use listen::{Draft, Heard};
+pub use listen::{Draft, Heard, Listen};
 pub use make::{Make, are_close, has_unknown_neighbour};
 pub use scorer::{Beam, Guide, Piece, Scorer};
+pub use second::Care;
 pub use stitch::{interleave, stitch};
 pub use workers::{Analyser, Workers};
 

@@ -43,6 +43,10 @@ impl Workers {
         Self { queue: self.queue.clone(), recognizer }
     }
 
+    pub fn recognizer(&self) -> Arc<dyn Recognizer> {
+        self.recognizer.clone()
+    }
+
     pub fn recognizer_name(&self) -> &str {
         self.recognizer.name()
     }

@@ -58,6 +58,11 @@ pub(super) fn snr(mut powers: Vec<f32>) -> Option<f64> {
     (speech > 0.0 && powers.len() >= 10).then(|| decibels(speech / noise).into())
 }
 
+/// In decibels. None for sound that is silent, or too short to tell.
+pub fn snr_of(samples: &[f32]) -> Option<f64> {
+    snr(powers(samples))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

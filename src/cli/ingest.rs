@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(long)]
     refresh: bool,
     /// One greedy pass, with no language model
-    #[arg(long)]
+    #[arg(long, conflicts_with = "thorough")]
     plain: bool,
     #[command(flatten)]
     pub(super) hearing: Hearing,

@@ -86,6 +86,9 @@ struct Hearing {
     /// The recogniser to use, whatever the language
     #[arg(long, alias = "recognizer", value_enum, ignore_case = true, value_name = "NAME")]
     recogniser: Option<Make>,
+    /// Every pass, and both recognisers. It takes about ten times as long
+    #[arg(long)]
+    thorough: bool,
 }
 
 #[derive(Subcommand)]
@@ -224,8 +227,11 @@ impl Common {
         Ok(())
     }
 
-    fn engine(&self, &Hearing { language, recogniser: make }: &Hearing) -> Result<Engine> {
-        let wishes = Wishes { make, language, whisper: self.whisper.clone() };
+    fn engine(
+        &self,
+        &Hearing { language, recogniser: make, thorough }: &Hearing,
+    ) -> Result<Engine> {
+        let wishes = Wishes { make, language, whisper: self.whisper.clone(), thorough };
         Ok(Engine::new(ModelSource::from_environment(self.model.clone())?, wishes))
     }
 

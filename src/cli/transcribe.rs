@@ -30,7 +30,7 @@ pub struct Transcribe {
     #[arg(long, value_name = "DATE")]
     date: Option<String>,
     /// One greedy pass, with no language model
-    #[arg(long)]
+    #[arg(long, conflicts_with = "thorough")]
     plain: bool,
     #[command(flatten)]
     hearing: Hearing,

@@ -18,7 +18,7 @@ use crate::text::Language;
 use crate::transcript::{Origin, WeightedModel};
 
 /// Raise this when a change to decoding is worth transcribing again for.
-const DECODER: u32 = 1;
+const DECODER: u32 = 2;
 /// Tuning reads windows until it has this many words.
 pub const SAMPLE_WORDS: usize = 400;
 /// The decades that stay after tuning. Each one costs time for every piece that is scored.

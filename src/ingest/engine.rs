@@ -17,6 +17,8 @@ pub struct Wishes {
     pub make: Option<Make>,
     pub language: Option<Language>,
     pub whisper: Size,
+    /// Every pass, and both recognisers.
+    pub thorough: bool,
 }
 
 /// A model, or why it cannot be had, which is found out once.

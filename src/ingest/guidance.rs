@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Event, Report};
 use crate::archive::Archive;
-use crate::asr::Make;
+use crate::asr::{Draft, Listen, Make};
 use crate::focus::{Models, Plan, Settings, Subject};
 use crate::text::Language;
 
@@ -36,6 +36,11 @@ impl Guidance {
             }
             Make::Whisper => Ok(None),
         }
+    }
+
+    /// How a window is first heard.
+    pub fn drafting(&self) -> Listen {
+        if self.plain { Draft::listen } else { Draft::listen_closely }
     }
 
     /// None in a plain run. The first call waits for models to be trained; later ones carry on

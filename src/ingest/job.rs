@@ -12,7 +12,7 @@ use super::choice::Chosen;
 use super::guidance::Guidance;
 use super::import::Beside;
 use super::progress::{FileTracker, Tracker};
-use super::recognise::{describe_damage, each_recording, origin, recognise};
+use super::recognise::{describe_damage, each_recording, recognise};
 use super::refresh::{is_stale, languages};
 use super::{Engine, Event, Report, Request, tags};
 use crate::archive::{
@@ -164,11 +164,15 @@ impl Run<'_> {
             None => {
                 self.engine.start(self.report)?;
                 let languages = languages(&archive, &intake)?;
-                let chosen =
-                    match self.engine.choose([&original.path, path], &languages, self.report) {
-                        Ok(chosen) => chosen,
-                        Err(cause) => return Ok(Err(BadFile(cause))),
-                    };
+                let chosen = match self.engine.choose(
+                    [&original.path, path],
+                    &languages,
+                    &self.guidance,
+                    self.report,
+                ) {
+                    Ok(chosen) => chosen,
+                    Err(cause) => return Ok(Err(BadFile(cause))),
+                };
                 let plan = self.plan(&intake, &chosen)?;
                 self.transcribe(&intake, path, &original, (chosen, plan.as_ref()), &mut tracker)
             }
@@ -273,8 +277,7 @@ impl Run<'_> {
         (chosen, plan): (Chosen, Option<&Plan>),
         tracker: &mut FileTracker,
     ) -> Result<usize> {
-        let (recipe, media) =
-            (origin(&chosen.workers, chosen.language, plan).recipe, intake.media());
+        let (recipe, media) = (chosen.origin(plan).recipe, intake.media());
         let earlier = intake.windows(&recipe)?;
         if let Some(last) = earlier.last() {
             self.report.note(path, format!("resuming at {}", clock(last.span_ms.end)));

@@ -10,8 +10,8 @@ use crossbeam_channel::Receiver;
 
 use super::choice::Chosen;
 use super::progress::FileTracker;
-use crate::asr::{Analyser, Draft, FirstPass, Heard, Make, Recognizer, Workers, stitch};
 use crate::audio::{Survey, Surveyed, Window};
+use crate::asr::{Analyser, Care, Draft, FirstPass, Heard, Listen, Make, Recognizer, Workers, stitch};
 use crate::focus::{Focus, Plan, SAMPLE_WORDS};
 use crate::text::Language;
 use crate::transcript::{Origin, Transcript};
@@ -30,19 +30,21 @@ pub struct Recognised {
 /// A window that greedy search may have been through already.
 enum Work {
     Drafted(Draft),
-    Unheard(Arc<Window>),
+    Unheard(Arc<Window>, Listen),
 }
 
 /// Transcribes a recording, by greedy search alone if there is no `plan`, skipping the windows that an
 /// `earlier` run heard. `on_heard` gets every other window as soon as it and those before it are done.
 pub fn recognise(
-    Chosen { workers, language, mut opening, .. }: Chosen,
+    chosen: Chosen,
     plan: Option<&Plan>,
     earlier: Vec<Heard>,
     tracker: &mut FileTracker,
     mut on_heard: impl FnMut(&Heard) -> Result<()>,
 ) -> Result<Recognised> {
-    let workers = &workers;
+    let mut origin = chosen.origin(plan);
+    let Chosen { workers, mut opening, second, .. } = chosen;
+    let (workers, listen) = (&workers, opening.listen);
     tracker.opened(
         earlier.last().map_or(0, |window| window.span_ms.end),
         opening.rest.declared_duration_ms().unwrap_or(0),
@@ -52,7 +54,7 @@ pub fn recognise(
     let mut next_window = || {
         let Some((window, draft)) = opening.next_window()? else { return Ok(None) };
         surveyor.offer(&window);
-        Ok(Some(Work::new((window, draft))))
+        Ok(Some(Work::new((window, draft), listen)))
     };
     let mut ahead = match plan {
         Some(plan) if plan.can_be_tuned() => first_pass(&mut next_window, workers)?,
@@ -71,7 +73,11 @@ pub fn recognise(
         if let Some(work) = work {
             match earlier.next_if(|known| pending.is_empty() && known.span_ms == *work.span_ms()) {
                 Some(known) => heard.push(known),
-                None => pending.push_back(work.submit(workers, focus.clone())),
+                None => pending.push_back(work.submit(
+                    workers,
+                    focus.clone(),
+                    second.as_ref().map(Workers::recognizer),
+                )),
             }
         }
         while let Some(reply) = pending.pop_front_if(|reply| last || !reply.is_empty()) {
@@ -82,7 +88,6 @@ pub fn recognise(
         }
         if last {
             let decoded = opening.rest.finish()?;
-            let mut origin = origin(workers, language, plan);
             origin.models = focus.map(|focus| focus.models()).unwrap_or_default();
             let survey = Survey::new(surveyor.finish()?, decoded.duration_ms);
             let words = survey.without_strays(&stitch(heard));
@@ -96,6 +101,21 @@ pub fn recognise(
 }
 
 const FAILED: &str = "the recogniser failed";
+
+/// Stands before the second recogniser's name in the recipe and the system of a thorough run.
+pub const THOROUGH: &str = ", thorough with ";
+
+impl Chosen {
+    pub fn origin(&self, plan: Option<&Plan>) -> Origin {
+        let mut origin = origin(&self.workers, self.language, plan);
+        if let Some(second) = &self.second {
+            for label in [&mut origin.recipe, &mut origin.system] {
+                label.extend([THOROUGH, second.recognizer_name()]);
+            }
+        }
+        origin
+    }
+}
 
 /// What is about to make a transcript.
 pub fn origin(workers: &Workers, language: Option<Language>, plan: Option<&Plan>) -> Origin {
@@ -132,28 +152,37 @@ fn sample(drafts: &VecDeque<Draft>) -> impl Iterator<Item = &FirstPass> {
 }
 
 impl Work {
-    fn new((window, draft): (Arc<Window>, Option<Draft>)) -> Self {
-        draft.map_or(Self::Unheard(window), Self::Drafted)
+    fn new((window, draft): (Arc<Window>, Option<Draft>), listen: Listen) -> Self {
+        draft.map_or(Self::Unheard(window, listen), Self::Drafted)
     }
 
     fn draft(self, recognizer: &dyn Recognizer) -> Draft {
         match self {
             Self::Drafted(draft) => draft,
-            Self::Unheard(window) => Draft::listen(recognizer, &window),
+            Self::Unheard(window, listen) => listen(recognizer, &window),
         }
     }
 
     fn span_ms(&self) -> &Range<u32> {
         match self {
             Self::Drafted(draft) => draft.span_ms(),
-            Self::Unheard(window) => &window.span_ms,
+            Self::Unheard(window, _) => &window.span_ms,
         }
     }
 
-    fn submit(self, workers: &Workers, focus: Option<Arc<Focus>>) -> Receiver<Heard> {
+    fn submit(
+        self,
+        workers: &Workers,
+        focus: Option<Arc<Focus>>,
+        second: Option<Arc<dyn Recognizer>>,
+    ) -> Receiver<Heard> {
         workers.submit(move |recognizer| {
             let draft = self.draft(recognizer);
-            focus.map_or_else(|| draft.plain(), |focus| draft.guided(recognizer, focus.as_ref()))
+            let care = second.as_deref().map_or(Care::WhereDoubtful, Care::Thorough);
+            focus.map_or_else(
+                || draft.plain(),
+                |focus| draft.guided(recognizer, focus.as_ref(), &care),
+            )
         })
     }
 }

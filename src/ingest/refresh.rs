@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::guidance::Guidance;
-use super::recognise::origin;
+use super::recognise::{THOROUGH, origin};
 use super::{Engine, Report};
 use crate::archive::references::Version;
 use crate::archive::{Archive, Intake, Recording, Viewer};
@@ -38,7 +38,13 @@ pub fn is_stale(
         Make::Whisper => engine.whisper(language.unwrap_or_default(), report)?,
     };
     let plan = guidance.plan_for(Subject::of(recording), (make, language), report)?;
-    Ok(before.recipe != origin(&workers, language, plan.as_ref()).recipe)
+    // An ordinary run has nothing to add to a thorough transcript by the same models.
+    let (recipe, thorough) = before
+        .recipe
+        .split_once(THOROUGH)
+        .map_or((&*before.recipe, false), |(recipe, _)| (recipe, true));
+    let lacks_care = wishes.thorough && make == Make::Parakeet && !thorough;
+    Ok(lacks_care || recipe != origin(&workers, language, plan.as_ref()).recipe)
 }
 
 /// Those in its record or, failing that, the one that it was last transcribed in.

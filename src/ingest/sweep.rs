@@ -10,7 +10,7 @@ use super::progress::Tracker;
 use super::recognise::each_recording;
 use super::transcribe::distinct_names;
 use super::{Engine, Report, walk};
-use crate::asr::{Draft, Heard, Workers, stitch};
+use crate::asr::{Care, Draft, Heard, Workers, stitch};
 use crate::audio::{Windows, require_ffmpeg};
 use crate::eval::{Counts, Rate, Rules, Study};
 use crate::focus::Focus;
@@ -108,8 +108,11 @@ fn transcribe_with_each(
     while let Some(window) = windows.next_window()? {
         let mixtures = mixtures.clone();
         replies.push(workers.submit(move |recognizer| {
-            let draft = Draft::listen(recognizer, &window);
-            mixtures.iter().map(|focus| draft.guided(recognizer, focus)).collect::<Vec<Heard>>()
+            let draft = Draft::listen_closely(recognizer, &window);
+            mixtures
+                .iter()
+                .map(|focus| draft.guided(recognizer, focus, &Care::Once))
+                .collect::<Vec<Heard>>()
         }));
     }
     let duration_ms = windows.finish()?.duration_ms;

@@ -81,6 +81,7 @@ pub fn transcribe(
         let chosen = match engine.choose(
             [file, file],
             &Language::all_named(&description.language),
+            &guidance,
             report,
         ) {
             Ok(chosen) => chosen,

@@ -5,6 +5,7 @@ mod access;
 mod accounts;
 mod audio;
 mod browser;
+mod combine;
 mod correct;
 mod eval;
 mod export;

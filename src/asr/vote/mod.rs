@@ -9,9 +9,9 @@ use crate::transcript::{Alternative, Word};
 use network::{Entry, Slot, entries, extended};
 
 /// What a word counts for just by being there. The rest is its confidence.
-const PRESENCE: f32 = 0.2;
+const PRESENCE: f32 = 0.1;
 /// The confidence of a pass that has no word at a place.
-const SILENCE: f32 = 0.5;
+const SILENCE: f32 = 0.6;
 const MOST_ALTERNATIVES: usize = 8;
 const LEAST_POSTERIOR: f32 = 0.02;
 /// A word that lost to silence becomes an alternative of a neighbour within this.
@@ -27,7 +27,8 @@ pub struct Pass {
 pub fn vote(passes: &[Pass]) -> Vec<Word> {
     let total: f32 = passes.iter().map(|pass| pass.weight).sum();
     let weights: Vec<f32> = passes.iter().map(|pass| pass.weight / total).collect();
-    let mut all: Vec<Vec<Entry>> = passes.iter().enumerate().map(|(at, pass)| entries(at, &pass.words)).collect();
+    let mut all: Vec<Vec<Entry>> =
+        passes.iter().enumerate().map(|(at, pass)| entries(at, &pass.words)).collect();
     let risk = |own: &[Entry]| -> f32 {
         let alone = extended(&[], own).0;
         all.iter().zip(&weights).map(|(other, weight)| weight * extended(&alone, other).1).sum()
@@ -81,11 +82,13 @@ impl Ballot {
     fn of(slot: &Slot, weights: &[f32]) -> Self {
         let mut candidates: Vec<Candidate> = Vec::new();
         let mut count = |spelling: &str, text: &str, presence: f32, posterior: f32| {
-            let at = candidates.iter().position(|known| known.spelling == spelling).unwrap_or_else(|| {
-                let (spelling, text) = (spelling.into(), trimmed(text).into());
-                candidates.push(Candidate { spelling, text, score: 0.0, posterior: 0.0 });
-                candidates.len() - 1
-            });
+            let at = candidates.iter().position(|known| known.spelling == spelling).unwrap_or_else(
+                || {
+                    let (spelling, text) = (spelling.into(), trimmed(text).into());
+                    candidates.push(Candidate { spelling, text, score: 0.0, posterior: 0.0 });
+                    candidates.len() - 1
+                },
+            );
             candidates[at].score += PRESENCE * presence + (1.0 - PRESENCE) * posterior;
             candidates[at].posterior += posterior;
         };
@@ -106,30 +109,55 @@ impl Ballot {
     fn winner(&mut self, slot: &Slot, before: Option<&Word>) -> Option<Word> {
         let was_chosen = |one: &Candidate| slot.iter().any(|entry| entry.spelling == one.spelling);
         let at = self.candidates.iter().position(was_chosen)?;
-        let best = (self.candidates[at].score >= self.silence).then(|| self.candidates.remove(at))?;
+        let best =
+            (self.candidates[at].score >= self.silence).then(|| self.candidates.remove(at))?;
         let opens = before.is_some_and(ends_sentence);
         let opened = |entry: &Entry| entry.before.is_some_and(ends_sentence);
         let having = slot.iter().filter(|entry| entry.spelling == best.spelling);
         let entry = having.min_by_key(|entry| opened(entry) != opens)?;
         let text = match &entry.word.text {
             text if opens && !opened(entry) => with_capital(text),
-            text if opened(entry) && !opens && is_stop_word(&best.spelling) && trimmed(text) != "I" && !text.starts_with("I'") => text.to_lowercase(),
+            text if opened(entry)
+                && !opens
+                && is_stop_word(&best.spelling)
+                && trimmed(text) != "I"
+                && !text.starts_with("I'") =>
+            {
+                text.to_lowercase()
+            }
             text => text.clone(),
         };
-        let mut word = Word { text, confidence: best.posterior.min(1.0), alternatives: Vec::new(), ..entry.word.clone() };
+        let mut word = Word {
+            text,
+            confidence: best.posterior.min(1.0),
+            alternatives: Vec::new(),
+            ..entry.word.clone()
+        };
         add_alternatives(&mut word, self.alternatives());
         Some(word)
     }
 
     fn alternatives(&self) -> Vec<Alternative> {
-        let alternative = |one: &Candidate| Alternative { text: one.text.clone(), posterior: one.posterior.min(1.0) };
+        let alternative = |one: &Candidate| Alternative {
+            text: one.text.clone(),
+            posterior: one.posterior.min(1.0),
+        };
         self.candidates.iter().map(alternative).collect()
     }
 }
 
 fn add_alternatives(word: &mut Word, more: Vec<Alternative>) {
-    let known = |text: &str| word.alternatives.iter().map(|other| other.text.as_str()).chain([trimmed(&word.text)]).any(|known| known.eq_ignore_ascii_case(text));
-    let new: Vec<_> = more.into_iter().filter(|other| other.posterior >= LEAST_POSTERIOR && !known(&other.text)).collect();
+    let known = |text: &str| {
+        word.alternatives
+            .iter()
+            .map(|other| other.text.as_str())
+            .chain([trimmed(&word.text)])
+            .any(|known| known.eq_ignore_ascii_case(text))
+    };
+    let new: Vec<_> = more
+        .into_iter()
+        .filter(|other| other.posterior >= LEAST_POSTERIOR && !known(&other.text))
+        .collect();
     word.alternatives.extend(new);
     word.alternatives.sort_by(|a, b| b.posterior.total_cmp(&a.posterior));
     word.alternatives.truncate(MOST_ALTERNATIVES);
@@ -140,7 +168,8 @@ fn in_order(mut words: Vec<Word>) -> Vec<Word> {
     for at in 1..words.len() {
         let start_ms = words[at].start_ms.max(words[at - 1].start_ms.saturating_add(1));
         words[at - 1].end_ms = words[at - 1].end_ms.min(start_ms);
-        (words[at].start_ms, words[at].end_ms) = (start_ms, words[at].end_ms.max(start_ms.saturating_add(1)));
+        (words[at].start_ms, words[at].end_ms) =
+            (start_ms, words[at].end_ms.max(start_ms.saturating_add(1)));
     }
     words
 }

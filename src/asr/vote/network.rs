@@ -40,7 +40,11 @@ pub fn entries(pass: usize, words: &[Word]) -> Vec<Entry<'_>> {
 
 fn cost_of_pair(slot: &[Entry], new: &Entry) -> f32 {
     let cost = |old: &Entry| {
-        let apart_ms = old.word.start_ms.abs_diff(new.word.start_ms).min(old.word.end_ms.abs_diff(new.word.end_ms));
+        let apart_ms = old
+            .word
+            .start_ms
+            .abs_diff(new.word.start_ms)
+            .min(old.word.end_ms.abs_diff(new.word.end_ms));
         let unlike = if old.spelling == new.spelling {
             0.0
         } else if old.rivals.contains(&new.spelling) || new.rivals.contains(&old.spelling) {
@@ -66,12 +70,19 @@ pub fn extended<'a>(slots: &[Slot<'a>], new: &[Entry<'a>]) -> (Vec<Slot<'a>>, f3
     let before = |ms: u32| new.partition_point(|entry| entry.word.start_ms < ms);
     // For each number of slots: the fewest words that may go with them, and the best way to each number from there.
     let mut rows: Vec<(usize, Vec<(f32, Move)>)> = Vec::new();
-    let cell = |row: &(usize, Vec<(f32, Move)>), words: usize| row.1.get(words.checked_sub(row.0)?).copied();
+    let cell = |row: &(usize, Vec<(f32, Move)>), words: usize| {
+        row.1.get(words.checked_sub(row.0)?).copied()
+    };
     for taken in 0..=slots.len() {
-        let (low, high) = rows.last().map_or((0, 0), |(first, cells)| (*first, first + cells.len() - 1));
+        let (low, high) =
+            rows.last().map_or((0, 0), |(first, cells)| (*first, first + cells.len() - 1));
         let last = taken.checked_sub(1).map(|at| &slots[at]);
-        let first = last.map_or(0, |slot| before(slot[0].word.start_ms.saturating_sub(REACH_MS))).clamp(low, high);
-        let end = slots.get(taken).map_or(new.len(), |next| before(next[0].word.start_ms.saturating_add(REACH_MS)));
+        let first = last
+            .map_or(0, |slot| before(slot[0].word.start_ms.saturating_sub(REACH_MS)))
+            .clamp(low, high);
+        let end = slots
+            .get(taken)
+            .map_or(new.len(), |next| before(next[0].word.start_ms.saturating_add(REACH_MS)));
         let mut row = (first, Vec::new());
         for words in first..=end.max(high) {
             let step = |from: Option<(f32, Move)>, cost: f32, made| Some((from?.0 + cost, made));
@@ -88,7 +99,8 @@ pub fn extended<'a>(slots: &[Slot<'a>], new: &[Entry<'a>]) -> (Vec<Slot<'a>>, f3
         rows.push(row);
     }
 
-    let best = |taken: usize, words| cell(&rows[taken], words).expect("every way stays within reach");
+    let best =
+        |taken: usize, words| cell(&rows[taken], words).expect("every way stays within reach");
     let (mut taken, mut words, mut network) = (slots.len(), new.len(), Vec::new());
     while taken + words > 0 {
         let (made, mut slot) = (best(taken, words).1, Slot::new());

@@ -9,7 +9,11 @@ fn voted(texts: &[&str]) -> Vec<Word> {
 
 #[test]
 fn each_place_goes_to_the_majority_and_the_losers_are_kept() {
-    let words = voted(&["One giant leet for mankind.", "won giant leap for mankind", "One giant leap four mankind."]);
+    let words = voted(&[
+        "One giant leet for mankind.",
+        "won giant leap for mankind",
+        "One giant leap four mankind.",
+    ]);
     assert_eq!(text_of(&words), "One giant leap for mankind.");
     assert!((words[2].confidence - 0.6).abs() < 1e-6);
     assert_eq!(words[2].alternatives[0].text, "leet");
@@ -34,13 +38,18 @@ fn confidence_and_alternatives_settle_a_tie() {
 
 #[test]
 fn sentences_end_once_and_capitals_follow() {
-    let words = voted(&["We left. Then a ship came in", "We left then. The ship game inn", "He left. Then the ship came in"]);
+    let words = voted(&[
+        "We left. Then a ship came in",
+        "We left then. The ship game inn",
+        "He left. Then the ship came in",
+    ]);
     assert_eq!(text_of(&words), "We left. Then the ship came in");
 }
 
 #[test]
 fn a_word_is_not_matched_with_the_same_word_at_another_time() {
-    let passes = [0, 60_000, 60_000].map(|start| Pass { words: spoken("good morning", start), weight: 1.0 });
+    let passes =
+        [0, 60_000, 60_000].map(|start| Pass { words: spoken("good morning", start), weight: 1.0 });
     let starts: Vec<u32> = vote(&passes).iter().map(|word| word.start_ms).collect();
     assert_eq!(starts, [60_000, 60_400]);
 }

@@ -17,17 +17,23 @@ const LONGEST_GAP: usize = 150;
 
 pub fn remove_clicks(samples: &mut [f32]) {
     let original: Vec<f64> = samples.iter().map(|&sample| sample.into()).collect();
-    let taper: Vec<f64> = (0..2 * STRETCH).map(|at| (PI * at as f64 / (2 * STRETCH) as f64).sin().powi(2)).collect();
+    let taper: Vec<f64> =
+        (0..2 * STRETCH).map(|at| (PI * at as f64 / (2 * STRETCH) as f64).sin().powi(2)).collect();
     for (number, around) in original.windows(2 * STRETCH).step_by(STRETCH).enumerate() {
-        let filter = error_filter(&around.iter().zip(&taper).map(|(sample, weight)| sample * weight).collect::<Vec<_>>());
-        let errors: Vec<f64> = around.windows(ORDER + 1).map(|past| dot(past, &filter).abs()).collect();
+        let filter = error_filter(
+            &around.iter().zip(&taper).map(|(sample, weight)| sample * weight).collect::<Vec<_>>(),
+        );
+        let errors: Vec<f64> =
+            around.windows(ORDER + 1).map(|past| dot(past, &filter).abs()).collect();
         let median = *errors.clone().select_nth_unstable_by(errors.len() / 2, f64::total_cmp).1;
-        let is_click = |&at: &usize| errors[at - ORDER] > THRESHOLD * DEVIATIONS_PER_MEDIAN * median;
+        let is_click =
+            |&at: &usize| errors[at - ORDER] > THRESHOLD * DEVIATIONS_PER_MEDIAN * median;
         let clicks: Vec<usize> = (STRETCH / 2..3 * STRETCH / 2).filter(is_click).collect();
         if clicks.len() >= MOST_CLICKS {
             continue;
         }
-        let mut damaged: Vec<usize> = clicks.iter().flat_map(|at| at - BEFORE..=at + AFTER).collect();
+        let mut damaged: Vec<usize> =
+            clicks.iter().flat_map(|at| at - BEFORE..=at + AFTER).collect();
         damaged.sort_unstable();
         damaged.dedup();
         for gap in damaged.chunk_by(|a, b| b - a <= ORDER).filter(|gap| gap.len() <= LONGEST_GAP) {

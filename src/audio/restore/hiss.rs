@@ -16,7 +16,8 @@ const LEAST_GAIN: f32 = 0.4;
 const SMOOTHING: (usize, usize) = (2, 1);
 
 pub fn with_less_hiss(samples: &[f32]) -> Vec<f32> {
-    let taper: Vec<f32> = (0..FRAME).map(|at| (PI * at as f32 / FRAME as f32).sin().powi(2)).collect();
+    let taper: Vec<f32> =
+        (0..FRAME).map(|at| (PI * at as f32 / FRAME as f32).sin().powi(2)).collect();
     let mut planner = RealFftPlanner::new();
     let (forward, inverse) = (planner.plan_fft_forward(FRAME), planner.plan_fft_inverse(FRAME));
     let mut padded = [&[0.0; FRAME], samples, &[0.0; FRAME]].concat();
@@ -26,18 +27,22 @@ pub fn with_less_hiss(samples: &[f32]) -> Vec<f32> {
         forward.process(&mut input, &mut bins).expect("the lengths fit the plan");
         bins
     };
-    let mut spectra: Vec<[Complex32; BINS]> = padded.windows(FRAME).step_by(HOP).map(spectrum).collect();
-    let powers: Vec<[f32; BINS]> = spectra.iter().map(|bins| bins.map(|bin| bin.norm_sqr())).collect();
+    let mut spectra: Vec<[Complex32; BINS]> =
+        padded.windows(FRAME).step_by(HOP).map(spectrum).collect();
+    let powers: Vec<[f32; BINS]> =
+        spectra.iter().map(|bins| bins.map(|bin| bin.norm_sqr())).collect();
     let noise: [f32; BINS] = std::array::from_fn(|bin| {
         let mut band: Vec<f32> = powers.iter().map(|frame| frame[bin]).collect();
         *band.select_nth_unstable_by(powers.len() / 5, f32::total_cmp).1 / LOWEST_FIFTH
     });
 
     padded.fill(0.0);
-    let near = |at: usize, reach: usize, end: usize| at.saturating_sub(reach)..end.min(at + reach + 1);
+    let near =
+        |at: usize, reach: usize, end: usize| at.saturating_sub(reach)..end.min(at + reach + 1);
     for (number, bins) in spectra.iter_mut().enumerate() {
         let frames = &powers[near(number, SMOOTHING.0, powers.len())];
-        let sums: [f32; BINS] = std::array::from_fn(|bin| frames.iter().map(|frame| frame[bin]).sum());
+        let sums: [f32; BINS] =
+            std::array::from_fn(|bin| frames.iter().map(|frame| frame[bin]).sum());
         for (at, bin) in bins.iter_mut().enumerate() {
             let sums = &sums[near(at, SMOOTHING.1, BINS)];
             let power = sums.iter().sum::<f32>() / (sums.len() * frames.len()) as f32;

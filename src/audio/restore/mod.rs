@@ -20,7 +20,8 @@ pub fn remove_hum(samples: &mut [f32]) {
     let (sin, cos) = (TAU * HUM_HZ / SAMPLE_RATE as f32).sin_cos();
     for quality in [0.541_196, 1.306_563] {
         let damping = sin / (2.0 * quality);
-        let [gain, first, second] = [(1.0 + cos) / 2.0, -2.0 * cos, 1.0 - damping].map(|c| c / (1.0 + damping));
+        let [gain, first, second] =
+            [(1.0 + cos) / 2.0, -2.0 * cos, 1.0 - damping].map(|c| c / (1.0 + damping));
         let mut held = [0.0; 2];
         for sample in &mut *samples {
             let input = gain * *sample;
@@ -35,9 +36,13 @@ pub fn at_speed(samples: &[f32], percent: usize) -> Vec<f32> {
     // Lengths with small factors transform quickly.
     let blocks = samples.len().div_ceil(percent).next_multiple_of(256).max(256);
     let mut planner = RealFftPlanner::new();
-    let (forward, inverse) = (planner.plan_fft_forward(blocks * percent), planner.plan_fft_inverse(blocks * 100));
+    let (forward, inverse) =
+        (planner.plan_fft_forward(blocks * percent), planner.plan_fft_inverse(blocks * 100));
     let (mut input, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
-    input.iter_mut().zip(samples).for_each(|(padded, sample)| *padded = sample / forward.len() as f32);
+    input
+        .iter_mut()
+        .zip(samples)
+        .for_each(|(padded, sample)| *padded = sample / forward.len() as f32);
     forward.process(&mut input, &mut spectrum).expect("the plan's own buffers");
     spectrum.truncate(blocks * percent.min(100) / 2);
     spectrum.resize(inverse.complex_len(), 0.0.into());
@@ -52,7 +57,9 @@ mod tests {
     use super::*;
 
     fn tone(hz: f32, length: usize) -> Vec<f32> {
-        (0..length).map(|at| 0.2 * (TAU * (hz * at as f32 / SAMPLE_RATE as f32).fract()).sin()).collect()
+        (0..length)
+            .map(|at| 0.2 * (TAU * (hz * at as f32 / SAMPLE_RATE as f32).fract()).sin())
+            .collect()
     }
 
     /// Of the difference, away from the ends, in decibels above that of `wanted`.

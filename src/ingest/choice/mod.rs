@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::guidance::Guidance;
 use super::{Engine, Report};
 use crate::asr::{Make, Workers};
 use crate::audio::{Window, peak};
@@ -26,6 +27,8 @@ pub struct Chosen {
     /// None where too little was said to tell.
     pub language: Option<Language>,
     pub opening: Opening,
+    /// In a thorough run, they run the recogniser that votes with the chosen one.
+    pub second: Option<Workers>,
 }
 
 impl Engine {
@@ -34,9 +37,10 @@ impl Engine {
         &self,
         [path, name]: [&Path; 2],
         catalogued: &[Language],
+        guidance: &Guidance,
         report: &Report,
     ) -> Result<Chosen> {
-        let (mut opening, wishes) = (Opening::of(path)?, self.wishes());
+        let (mut opening, wishes) = (Opening::of(path, guidance)?, self.wishes());
         let Verdict { language, make, remark } = match wishes.language {
             Some(language) => Verdict::of(Some(language)),
             None if wishes.make == Some(Make::Whisper) => {
@@ -69,7 +73,9 @@ impl Engine {
                     .with_context(|| format!("it is in {}", language.name()))?
             }
         };
-        Ok(Chosen { make, workers, language, opening })
+        let second = (wishes.thorough && make == Make::Parakeet)
+            .then(|| self.whisper(language.unwrap_or_default(), report));
+        Ok(Chosen { make, workers, language, opening, second: second.transpose()? })
     }
 
     /// The mean of a Whisper's guesses at the windows likeliest to hold speech.

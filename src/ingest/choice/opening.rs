@@ -8,8 +8,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::rules::Opinion;
-use crate::asr::{Draft, Workers};
+use crate::asr::{Draft, Listen, Workers};
 use crate::audio::{Window, Windows};
+use crate::ingest::guidance::Guidance;
 use crate::transcript::Word;
 
 /// Enough to get past an announcement in another language.
@@ -23,11 +24,17 @@ pub struct Opening {
     /// What the drafts heard, window by window.
     words: Vec<Vec<Word>>,
     pub rest: Windows,
+    pub listen: Listen,
 }
 
 impl Opening {
-    pub(super) fn of(path: &Path) -> Result<Self> {
-        Ok(Self { read: VecDeque::new(), words: Vec::new(), rest: Windows::open(path)? })
+    pub(super) fn of(path: &Path, guidance: &Guidance) -> Result<Self> {
+        Ok(Self {
+            read: VecDeque::new(),
+            words: Vec::new(),
+            rest: Windows::open(path)?,
+            listen: guidance.drafting(),
+        })
     }
 
     /// Each window of the recording in turn, with its draft if it has one.
@@ -44,9 +51,8 @@ impl Opening {
             while batch.len() < WINDOWS
                 && let Some(window) = self.rest.next_window()?.map(Arc::new)
             {
-                let heard = window.clone();
-                let draft =
-                    drafter.map(|one| one.submit(move |model| Draft::listen(model, &heard)));
+                let (heard, listen) = (window.clone(), self.listen);
+                let draft = drafter.map(|one| one.submit(move |model| listen(model, &heard)));
                 batch.push((window, draft));
             }
             let is_last = batch.len() < WINDOWS;

@@ -22,6 +22,7 @@ pub use fit::{Fit, Stretch, Timing};
 pub use importer::{Imported, Importer, Imports};
 pub use names::Directory;
 pub use standalone::{Aligned, Alignment, align_files};
+pub(super) use timing::has_word_times;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {

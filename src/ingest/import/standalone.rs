@@ -107,8 +107,8 @@ fn hear(
     }
     require_ffmpeg()?;
     audio.metadata().context("cannot read it")?;
-    let (chosen, guidance) =
-        (engine.choose([audio; 2], &[], report)?, Guidance::new(archive, false));
+    let guidance = Guidance::new(archive, false);
+    let chosen = engine.choose([audio; 2], &[], &guidance, report)?;
     let plan = guidance.plan_for(Subject::default(), (chosen.make, chosen.language), report)?;
     let tracker = Tracker::new([audio], report);
     let recognised =

@@ -1,0 +1,144 @@
+//! Getting all the speech out of a stretch of samples, with further tries where some is skipped.
+
+use std::ops::Range;
+
+use super::{FirstPass, Recognizer};
+use crate::audio::{Levels, ms_of, peak, samples_in};
+use crate::transcript::Word;
+
+/// Nothing shorter holds a word.
+const SHORTEST_WORD: usize = samples_in(150);
+/// A gap between words is suspect when it is this long and holds this much sound.
+const SUSPECT_GAP: usize = samples_in(2_000);
+const SUSPECT_SOUND: usize = samples_in(1_000);
+/// Kept around the sound that is decoded again.
+const MARGIN: usize = samples_in(400);
+pub const RETRIES: u32 = 2;
+/// A clip up to this long that starts in mid-word may give nothing, unless quiet comes before it.
+const SHORT_CLIP: usize = samples_in(8_000);
+const LEAD_MS: u32 = 300;
+/// What is heard only on another try must be heard clearly, or applause turns into words.
+const RETRY_CONFIDENCE: f32 = 0.6;
+
+/// One try at a stretch of samples.
+#[derive(Default)]
+pub struct Hearing {
+    stretch: Range<usize>,
+    /// The quiet that was put before the stretch.
+    lead_ms: u32,
+    pub pass: FirstPass,
+    /// Other tries that found speech in its gaps.
+    retries: Vec<Hearing>,
+}
+
+impl Hearing {
+    fn span_ms(&self) -> Range<u32> {
+        ms_of(self.stretch.start)..ms_of(self.stretch.end)
+    }
+
+    fn plain_words(&self) -> Vec<Word> {
+        self.with_retries(&|pass| pass.words.clone())
+    }
+
+    fn is_clear(&self) -> bool {
+        let words = self.plain_words();
+        let confidence: f32 = words.iter().map(|word| word.confidence).sum();
+        !words.is_empty() && confidence >= RETRY_CONFIDENCE * words.len() as f32
+    }
+
+    /// Its words, with those of each retry in place of any in the gap that it filled.
+    pub fn with_retries(&self, decode: &dyn Fn(&FirstPass) -> Vec<Word>) -> Vec<Word> {
+        let mut words = decode(&self.pass);
+        for word in &mut words {
+            word.start_ms = word.start_ms.saturating_sub(self.lead_ms);
+            word.end_ms = word.end_ms.saturating_sub(self.lead_ms).max(word.start_ms + 1);
+        }
+        let mut words = shifted(words, self.span_ms());
+        for retry in &self.retries {
+            let (found, span) = (retry.with_retries(decode), retry.span_ms());
+            words.retain(|word| !span.contains(&word.start_ms.midpoint(word.end_ms)));
+            let place = words.partition_point(|word| word.start_ms < span.start);
+            words.splice(place..place, found);
+        }
+        words
+    }
+}
+
+/// Retimes words that were timed from the start of `span_ms`.
+pub fn shifted(mut words: Vec<Word>, span_ms: Range<u32>) -> Vec<Word> {
+    for word in &mut words {
+        word.start_ms = (span_ms.start + word.start_ms).min(span_ms.end - 1);
+        word.end_ms = (span_ms.start + word.end_ms).min(span_ms.end);
+    }
+    words
+}
+
+pub struct Listener<'a> {
+    recognizer: &'a dyn Recognizer,
+    samples: &'a [f32],
+    levels: Levels,
+}
+
+impl<'a> Listener<'a> {
+    pub fn new(recognizer: &'a dyn Recognizer, samples: &'a [f32]) -> Self {
+        Self { recognizer, samples, levels: Levels::new(&[samples]) }
+    }
+
+    /// `stretch` in two, cut at the longest pause in its middle half.
+    pub fn halves(&self, stretch: Range<usize>) -> Vec<Range<usize>> {
+        let quarter = stretch.len() / 4;
+        let pause = self.levels.longest_pause(stretch.start + quarter..stretch.end - quarter);
+        let middle = pause.start.midpoint(pause.end);
+        vec![stretch.start..middle, middle..stretch.end]
+    }
+
+    /// The recogniser sometimes skips whole sentences, and hears them when they are framed otherwise.
+    pub fn hear(&self, stretch: Range<usize>, retries: u32) -> Hearing {
+        if stretch.len() < SHORTEST_WORD {
+            return Hearing::default();
+        }
+        let mut hearing = self.recognize(stretch.clone(), 0);
+        if retries == 0 {
+            return hearing;
+        }
+        let words = hearing.plain_words();
+        if words.is_empty() && self.samples.len() <= SHORT_CLIP && retries == RETRIES {
+            let eased_in = self.recognize(stretch.clone(), LEAD_MS);
+            if eased_in.is_clear() {
+                return eased_in;
+            }
+        }
+        let starts = [stretch.start].into_iter().chain(words.iter().map(|w| samples_in(w.end_ms)));
+        let ends = words.iter().map(|word| samples_in(word.start_ms)).chain([stretch.end]);
+        let parts =
+            starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, &stretch));
+        hearing.retries =
+            parts.map(|part| self.hear(part, retries - 1)).filter(Hearing::is_clear).collect();
+        hearing
+    }
+
+    fn recognize(&self, stretch: Range<usize>, lead_ms: u32) -> Hearing {
+        let samples = &self.samples[stretch.clone()];
+        // The features have a floor, which a very quiet transfer would sink below.
+        let gain = (0.1 / peak(samples).max(1e-9)).max(1.0);
+        let mut random = fastrand::Rng::with_seed(0);
+        let quiet = (0..samples_in(lead_ms)).map(|_| (random.f32() - 0.5) * 5e-4);
+        let input: Vec<f32> = quiet.chain(samples.iter().map(|sample| sample * gain)).collect();
+        Hearing { stretch, lead_ms, pass: self.recognizer.recognize(&input), retries: Vec::new() }
+    }
+
+    /// The sound within a suspect gap, in two halves if it would repeat the `stretch` just tried.
+    fn parts_to_retry(&self, gap: Range<usize>, stretch: &Range<usize>) -> Vec<Range<usize>> {
+        let sounds: Vec<_> = self.levels.sounds(gap.clone()).collect();
+        let enough = if gap == *stretch { SHORTEST_WORD } else { SUSPECT_SOUND };
+        if gap.len() < SUSPECT_GAP || sounds.iter().map(Range::len).sum::<usize>() < enough {
+            return Vec::new();
+        }
+        let start = sounds[0].start.saturating_sub(MARGIN).max(gap.start);
+        let end = (sounds[sounds.len() - 1].end + MARGIN).min(gap.end);
+        if end - start < stretch.len() * 9 / 10 {
+            return std::iter::once(start..end).collect();
+        }
+        self.halves(start..end)
+    }
+}
