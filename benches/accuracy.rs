@@ -1,18 +1,21 @@
 //! What each part of decoding adds: WER and TER by the outside yardstick, with paired intervals.
 //!
 //! `SYNTHETIC` names the folder that `synthetic.py` wrote. Arguments choose among the sets
-//! `worn`, `historical`, `tuning` and `test`.
+//! `worn`, `historical`, `tuning` and `test`. With `listening` the rows are those of the second
+//! listen and not of the language models, and `thorough` adds Whisper to them.
 
 mod common;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use common::{project, result_of, scores};
 use hearken::archive::Archive;
 use hearken::asr::parakeet::Parakeet;
+use hearken::asr::whisper::Size;
 use hearken::asr::{Care, Draft, Recognizer, stitch};
 use hearken::audio::Windows;
 use hearken::date::DateRange;
@@ -20,7 +23,10 @@ use hearken::eval::{Counts, Rate, compare, interval};
 use hearken::focus::{Models, Settings, Subject};
 use hearken::formats::catalogue::{Catalogue, Row};
 use hearken::nn::ModelSource;
-use hearken::transcript::text_of;
+use hearken::text::Language;
+use hearken::text::align::{Step, align};
+use hearken::text::normalise::{normalise, normalised};
+use hearken::transcript::{Word, text_of};
 use rayon::prelude::*;
 
 struct System<'a> {
@@ -30,16 +36,23 @@ struct System<'a> {
     settings: Settings,
     tuned: bool,
     date: fn(&str) -> &str,
+    cleaned: bool,
+    care: Care<'a>,
 }
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let recognizer = ModelSource::from_environment(None)?.load::<Parakeet>(&mut |_| ())?;
+    let source = ModelSource::from_environment(None)?;
+    let recognizer = source.load::<Parakeet>(&mut |_| ())?;
+    let mut sets: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let mut has = |flag: &str| sets.extract_if(.., |word| word == flag).count() > 0;
+    let (listening, thorough) = (has("listening"), has("thorough"));
+    let whisper = thorough.then(|| Size::Turbo.load(&source, &mut |_| ())).transpose()?;
+    let whisper = whisper.and_then(|model| Arc::new(model).speaking(Language::ENGLISH));
     let unrelated = library(
         &project("../shared/data/text/wpa-narratives.jsonl.gz"),
         &scratch.path().join("unrelated"),
     )?;
-    let sets: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     for set in
         if sets.is_empty() { ["worn", "historical", "test"].map(String::from).into() } else { sets }
     {
@@ -51,35 +64,78 @@ fn main() -> Result<()> {
         };
         let models = library(&text, &scratch.path().join(text.file_name().context("a name")?))?;
         let empty = Models::default();
-        let systems = systems(&empty, &models, &unrelated);
+        let systems = if listening { listenings(&models, whisper.as_deref()) } else { systems(&empty, &models, &unrelated) };
         let out = scratch.path().join(&set);
         let rows = Catalogue::read(&audio.join("catalogue.csv"))?.rows;
-        rows.par_iter().try_for_each(|row| transcribe(&recognizer, &audio, row, &systems, &out))?;
         let references = audio.with_file_name("references");
+        let each = rows.par_iter().map(|row| transcribe(&recognizer, &audio, row, &systems, &out));
+        let transcripts = each.collect::<Result<Vec<_>>>()?;
         let counts = systems.iter().map(|system| scores(&references, &out.join(system.name)));
         print_table(&set, &systems, &counts.collect::<Result<Vec<_>>>()?);
+        println!("\n| System | Under 0.5: confidence, right, words | 0.5 to 0.7 | 0.7 to 0.9 | Over 0.9 |\n|---|---|---|---|---|");
+        for (number, system) in systems.iter().enumerate().filter(|_| listening) {
+            let mut marks = Vec::new();
+            for (row, words) in rows.iter().zip(&transcripts) {
+                let reference = fs::read_to_string(references.join(&row.file).with_extension("txt"))?;
+                marks.extend(marked(&reference, &words[number]));
+            }
+            println!("| {} | {} |", system.name, calibration(&marks));
+        }
     }
     Ok(())
+}
+
+/// Each token's confidence, and whether it is right.
+fn marked(reference: &str, words: &[Word]) -> Vec<(f32, bool)> {
+    let tokens = normalise(words.iter().map(|word| word.text.as_str()));
+    let heard: Vec<String> = tokens.iter().map(|token| token.text.clone()).collect();
+    let mark = |step: Step| {
+        let confidences = words[tokens[step.hypothesis()?].words.clone()].iter().map(|word| word.confidence);
+        Some((confidences.fold(1.0, f32::min), matches!(step, Step::Same(..))))
+    };
+    align(&normalised(reference), &heard).into_iter().filter_map(mark).collect()
+}
+
+fn calibration(marks: &[(f32, bool)]) -> String {
+    let band = |within: std::ops::Range<f32>| {
+        let marks: Vec<_> = marks.iter().filter(|(confidence, _)| within.contains(confidence)).collect();
+        let confidence = marks.iter().map(|mark| mark.0).sum::<f32>() / marks.len() as f32;
+        let right = marks.iter().filter(|mark| mark.1).count() as f32 / marks.len() as f32;
+        format!("{confidence:.2}, {right:.2}, {}", marks.len())
+    };
+    [0.0..0.5, 0.5..0.7, 0.7..0.9, 0.9..1.1].map(band).join(" | ")
+}
+
+fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> Vec<System<'a>> {
+    let system = |name, models, cleaned, care| System { name, models, settings: Settings::default(), tuned: true, date: |date| date, cleaned, care };
+    let mut systems = vec![
+        system("Greedy (`--plain`)", None, false, Care::Once),
+        system("Language models", Some(library), false, Care::Once),
+        system("and clicks, hum and hiss taken out", Some(library), true, Care::Once),
+        system("and a second listen (default)", Some(library), true, Care::WhereDoubtful),
+    ];
+    systems.extend(whisper.map(|whisper| system("and every pass, with Whisper (`--thorough`)", Some(library), true, Care::Thorough(whisper))));
+    systems
 }
 
 fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) -> Vec<System<'a>> {
     let full = Settings::default();
     let nameless = Settings { most_for_names: 0.0, ..full };
     let system =
-        |name, models, settings, tuned| System { name, models, settings, tuned, date: |date| date };
+        |name, models, settings, tuned| System { name, models, settings, tuned, date: |date| date, cleaned: false, care: Care::Once };
     vec![
         system("Greedy (`--plain`)", None, full, false),
         system("Beam search, no text", Some(empty), nameless, false),
         system("General model", Some(library), Settings { period_share: 0.0, ..nameless }, false),
         system("and the decades, weighted by date", Some(library), nameless, false),
         system("and weights tuned on a first pass", Some(library), nameless, true),
-        system("and the catalogue's names (default)", Some(library), full, true),
-        System { date: |_| "", ..system("Default, undated", Some(library), full, true) },
+        system("and the catalogue's names (focus)", Some(library), full, true),
+        System { date: |_| "", ..system("Focus, undated", Some(library), full, true) },
         System {
             date: |date| if date.contains("19") { "2015" } else { "1935" },
-            ..system("Default, wrong decade", Some(library), full, true)
+            ..system("Focus, wrong decade", Some(library), full, true)
         },
-        system("Default, unrelated text only", Some(unrelated), full, true),
+        system("Focus, unrelated text only", Some(unrelated), full, true),
     ]
 }
 
@@ -89,33 +145,34 @@ fn library(text: &Path, archive: &Path) -> Result<Models> {
     Models::current(&Archive::open(archive)?, &mut |_| ())
 }
 
-/// Encodes a recording once, and writes what each system makes of it.
+/// Writes what each system makes of a recording, which is encoded once as it is and once cleaned.
 fn transcribe(
     recognizer: &dyn Recognizer,
     folder: &Path,
     row: &Row,
     systems: &[System],
     out: &Path,
-) -> Result<()> {
-    let (mut windows, mut drafts) = (Windows::open(&folder.join(&row.file))?, Vec::new());
+) -> Result<Vec<Vec<Word>>> {
+    let (mut windows, mut as_it_is, mut clean) = (Windows::open(&folder.join(&row.file))?, Vec::new(), Vec::new());
     while let Some(window) = windows.next_window()? {
-        drafts.push(Draft::listen(recognizer, &window));
+        as_it_is.push(Draft::listen(recognizer, &window));
+        clean.extend(systems.iter().any(|system| system.cleaned).then(|| Draft::listen_closely(recognizer, &window)));
     }
-    for System { name, models, settings, tuned, date } in systems {
+    let transcript = |System { name, models, settings, tuned, date, cleaned, care }: &System| {
+        let drafts = if *cleaned { &clean } else { &as_it_is };
         let dates = DateRange::parse(date(&row.description.date))?;
         let subject = Subject { dates, description: row.description.clone(), ..Subject::default() };
         let plan = models.map(|models| models.plan(&subject, *settings)).transpose()?;
         let first_pass = drafts.iter().flat_map(Draft::first_passes).filter(|_| *tuned);
         let words = match plan.map(|plan| plan.tuned(first_pass)) {
-            Some(focus) => {
-                stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, &Care::Once)))
-            }
+            Some(focus) => stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, care))),
             None => stitch(drafts.iter().map(Draft::plain)),
         };
         fs::create_dir_all(out.join(name))?;
         fs::write(out.join(name).join(&row.file).with_extension("txt"), text_of(&words))?;
-    }
-    Ok(())
+        Ok(words)
+    };
+    systems.iter().map(transcript).collect()
 }
 
 fn print_table(set: &str, systems: &[System], counts: &[Vec<Counts>]) {
@@ -134,7 +191,7 @@ fn print_table(set: &str, systems: &[System], counts: &[Vec<Counts>]) {
             let around = difference.interval?;
             Some(format!("{:+.1} ({:+.1} to {:+.1})", difference.points, around.low, around.high))
         };
-        let builds_on_last = !system.name.starts_with("Default") && number > 1;
+        let builds_on_last = !system.name.starts_with("Focus") && number > 1;
         let step =
             builds_on_last.then(|| against(&counts[number - 1])).flatten().unwrap_or_default();
         let (wer, ter, gain) =

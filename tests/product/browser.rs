@@ -171,7 +171,7 @@ fn staff_upload_a_reference_and_a_click_plays_an_error() {
     desk.write("large.txt", vec![b'a'; 20_000_001]);
     let (server, browser) = (desk.serve(&[]), Browser::start());
     browser.go(&server.sign_in);
-    browser.click(".account a");
+    browser.go(&format!("{}/accuracy", server.address));
     browser.choose_file(&desk.path("large.txt"));
     browser.wait_for("document.querySelector('[type=file]').validationMessage.includes('20 MB')");
     browser.choose_file(&desk.path("1957-satellite-talk.txt"));

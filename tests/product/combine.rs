@@ -71,8 +71,8 @@ fn it_votes_as_rover_does_for_each_recording_and_channel() {
             text.split_whitespace().count()
         );
         assert!(our_errors <= rovers_errors + 1 && 2 * our_errors < ones_errors);
-        // They differ only in how they settle ties.
-        assert!(25 * word_errors(&rovers, &ours) < rovers.split(' ').count());
+        // They differ where no word has a majority, and Hearken goes by the words' times too.
+        assert!(word_errors(&rovers, &ours) <= rovers_errors);
     }
 }
 

@@ -69,7 +69,7 @@ fn a_recording_is_taken_once_however_it_is_copied_or_tagged() {
     std::fs::remove_dir_all(desk.path("index/media")).unwrap();
     assert_eq!(
         desk.json(&["ingest", "."]),
-        json!({"added": [], "refreshed": [], "skipped": 5, "problems": []})
+        json!({"added": [], "refreshed": [], "skipped": 5, "removed": 0, "problems": []})
     );
     assert_eq!(desk.json(&["search", "cotton library"])["total"], 2);
     assert!(desk.path("index/media").exists(), "lost access copies are made again");

@@ -14,6 +14,7 @@ mod import;
 mod ingest;
 mod intake;
 mod languages;
+mod listening;
 mod lm;
 mod meaning;
 mod members;
