@@ -70,6 +70,7 @@ fn check_every_page(browser: &Browser) {
         (&format!("/recordings/{}", library.private), "h1", ".record"),
     ] {
         browser.go(&library.at(path));
+        browser.wait_for(&format!("document.querySelector('{click}') != null // on {path}\n"));
         // Clear of the player.
         browser.value(&format!(
             "document.querySelector('{click}').scrollIntoView({{block: 'center'}})"
