@@ -64,7 +64,11 @@ fn main() -> Result<()> {
         };
         let models = library(&text, &scratch.path().join(text.file_name().context("a name")?))?;
         let empty = Models::default();
-        let systems = if listening { listenings(&models, whisper.as_deref()) } else { systems(&empty, &models, &unrelated) };
+        let systems = if listening {
+            listenings(&models, whisper.as_deref())
+        } else {
+            systems(&empty, &models, &unrelated)
+        };
         let out = scratch.path().join(&set);
         let rows = Catalogue::read(&audio.join("catalogue.csv"))?.rows;
         let references = audio.with_file_name("references");
@@ -72,11 +76,14 @@ fn main() -> Result<()> {
         let transcripts = each.collect::<Result<Vec<_>>>()?;
         let counts = systems.iter().map(|system| scores(&references, &out.join(system.name)));
         print_table(&set, &systems, &counts.collect::<Result<Vec<_>>>()?);
-        println!("\n| System | Under 0.5: confidence, right, words | 0.5 to 0.7 | 0.7 to 0.9 | Over 0.9 |\n|---|---|---|---|---|");
+        println!(
+            "\n| System | Under 0.5: confidence, right, words | 0.5 to 0.7 | 0.7 to 0.9 | Over 0.9 |\n|---|---|---|---|---|"
+        );
         for (number, system) in systems.iter().enumerate().filter(|_| listening) {
             let mut marks = Vec::new();
             for (row, words) in rows.iter().zip(&transcripts) {
-                let reference = fs::read_to_string(references.join(&row.file).with_extension("txt"))?;
+                let reference =
+                    fs::read_to_string(references.join(&row.file).with_extension("txt"))?;
                 marks.extend(marked(&reference, &words[number]));
             }
             println!("| {} | {} |", system.name, calibration(&marks));
@@ -90,7 +97,8 @@ fn marked(reference: &str, words: &[Word]) -> Vec<(f32, bool)> {
     let tokens = normalise(words.iter().map(|word| word.text.as_str()));
     let heard: Vec<String> = tokens.iter().map(|token| token.text.clone()).collect();
     let mark = |step: Step| {
-        let confidences = words[tokens[step.hypothesis()?].words.clone()].iter().map(|word| word.confidence);
+        let confidences =
+            words[tokens[step.hypothesis()?].words.clone()].iter().map(|word| word.confidence);
         Some((confidences.fold(1.0, f32::min), matches!(step, Step::Same(..))))
     };
     align(&normalised(reference), &heard).into_iter().filter_map(mark).collect()
@@ -98,7 +106,8 @@ fn marked(reference: &str, words: &[Word]) -> Vec<(f32, bool)> {
 
 fn calibration(marks: &[(f32, bool)]) -> String {
     let band = |within: std::ops::Range<f32>| {
-        let marks: Vec<_> = marks.iter().filter(|(confidence, _)| within.contains(confidence)).collect();
+        let marks: Vec<_> =
+            marks.iter().filter(|(confidence, _)| within.contains(confidence)).collect();
         let confidence = marks.iter().map(|mark| mark.0).sum::<f32>() / marks.len() as f32;
         let right = marks.iter().filter(|mark| mark.1).count() as f32 / marks.len() as f32;
         format!("{confidence:.2}, {right:.2}, {}", marks.len())
@@ -107,22 +116,44 @@ fn calibration(marks: &[(f32, bool)]) -> String {
 }
 
 fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> Vec<System<'a>> {
-    let system = |name, models, cleaned, care| System { name, models, settings: Settings::default(), tuned: true, date: |date| date, cleaned, care };
+    let system = |name, models, cleaned, care| System {
+        name,
+        models,
+        settings: Settings::default(),
+        tuned: true,
+        date: |date| date,
+        cleaned,
+        care,
+    };
     let mut systems = vec![
         system("Greedy (`--plain`)", None, false, Care::Once),
         system("Language models", Some(library), false, Care::Once),
         system("and clicks, hum and hiss taken out", Some(library), true, Care::Once),
         system("and a second listen (default)", Some(library), true, Care::WhereDoubtful),
     ];
-    systems.extend(whisper.map(|whisper| system("and every pass, with Whisper (`--thorough`)", Some(library), true, Care::Thorough(whisper))));
+    systems.extend(whisper.map(|whisper| {
+        system(
+            "and every pass, with Whisper (`--thorough`)",
+            Some(library),
+            true,
+            Care::Thorough(whisper),
+        )
+    }));
     systems
 }
 
 fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) -> Vec<System<'a>> {
     let full = Settings::default();
     let nameless = Settings { most_for_names: 0.0, ..full };
-    let system =
-        |name, models, settings, tuned| System { name, models, settings, tuned, date: |date| date, cleaned: false, care: Care::Once };
+    let system = |name, models, settings, tuned| System {
+        name,
+        models,
+        settings,
+        tuned,
+        date: |date| date,
+        cleaned: false,
+        care: Care::Once,
+    };
     vec![
         system("Greedy (`--plain`)", None, full, false),
         system("Beam search, no text", Some(empty), nameless, false),
@@ -153,10 +184,16 @@ fn transcribe(
     systems: &[System],
     out: &Path,
 ) -> Result<Vec<Vec<Word>>> {
-    let (mut windows, mut as_it_is, mut clean) = (Windows::open(&folder.join(&row.file))?, Vec::new(), Vec::new());
+    let (mut windows, mut as_it_is, mut clean) =
+        (Windows::open(&folder.join(&row.file))?, Vec::new(), Vec::new());
     while let Some(window) = windows.next_window()? {
         as_it_is.push(Draft::listen(recognizer, &window));
-        clean.extend(systems.iter().any(|system| system.cleaned).then(|| Draft::listen_closely(recognizer, &window)));
+        clean.extend(
+            systems
+                .iter()
+                .any(|system| system.cleaned)
+                .then(|| Draft::listen_closely(recognizer, &window)),
+        );
     }
     let transcript = |System { name, models, settings, tuned, date, cleaned, care }: &System| {
         let drafts = if *cleaned { &clean } else { &as_it_is };
@@ -165,7 +202,9 @@ fn transcribe(
         let plan = models.map(|models| models.plan(&subject, *settings)).transpose()?;
         let first_pass = drafts.iter().flat_map(Draft::first_passes).filter(|_| *tuned);
         let words = match plan.map(|plan| plan.tuned(first_pass)) {
-            Some(focus) => stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, care))),
+            Some(focus) => {
+                stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, care)))
+            }
             None => stitch(drafts.iter().map(Draft::plain)),
         };
         fs::create_dir_all(out.join(name))?;

@@ -10,8 +10,10 @@ use crossbeam_channel::Receiver;
 
 use super::choice::Chosen;
 use super::progress::FileTracker;
+use crate::asr::{
+    Analyser, Care, Draft, FirstPass, Heard, Listen, Make, Recognizer, Workers, stitch,
+};
 use crate::audio::{Survey, Surveyed, Window};
-use crate::asr::{Analyser, Care, Draft, FirstPass, Heard, Listen, Make, Recognizer, Workers, stitch};
 use crate::focus::{Focus, Plan, SAMPLE_WORDS};
 use crate::text::Language;
 use crate::transcript::{Origin, Transcript};

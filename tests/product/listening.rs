@@ -17,15 +17,27 @@ fn damage(desk: &Desk, filter: &str) {
 /// The word errors in all, and the JSON transcripts.
 fn transcribe(desk: &Desk, options: &[&str]) -> (usize, Vec<Value>) {
     desk.json(&[&["transcribe", "tapes", "--format", "json", "--out", "out"], options].concat());
-    let read = |name: &str| serde_json::from_slice::<Value>(&std::fs::read(desk.path(&format!("out/{name}.json"))).unwrap()).unwrap();
+    let read = |name: &str| {
+        serde_json::from_slice::<Value>(
+            &std::fs::read(desk.path(&format!("out/{name}.json"))).unwrap(),
+        )
+        .unwrap()
+    };
     let transcripts = SAMPLES.map(read);
-    let text = |transcript: &Value| words(transcript).map(|word| word["word"].as_str().unwrap()).collect::<Vec<_>>().join(" ");
-    let errors = SAMPLES.iter().zip(&transcripts).map(|(name, one)| word_errors(script(name), &text(one)));
+    let text = |transcript: &Value| {
+        words(transcript).map(|word| word["word"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    let errors =
+        SAMPLES.iter().zip(&transcripts).map(|(name, one)| word_errors(script(name), &text(one)));
     (errors.sum(), transcripts.into())
 }
 
 fn words(transcript: &Value) -> impl Iterator<Item = &Value> {
-    transcript["segments"].as_array().unwrap().iter().flat_map(|segment| segment["words"].as_array().unwrap())
+    transcript["segments"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|segment| segment["words"].as_array().unwrap())
 }
 
 #[test]
@@ -33,12 +45,16 @@ fn worn_transfers_that_run_fast_or_slow_lose_fewer_words_than_in_a_plain_run() {
     for rate in [14_400, 17_600] {
         let desk = Desk::new();
         damage(&desk, &format!("aresample=16000,asetrate={rate},{WORN}"));
-        let ((plain, _), (careful, transcripts)) = (transcribe(&desk, &["--plain"]), transcribe(&desk, &[]));
+        let ((plain, _), (careful, transcripts)) =
+            (transcribe(&desk, &["--plain"]), transcribe(&desk, &[]));
         assert!(careful < plain, "at {rate}: {careful} errors, and {plain} in a plain run");
         for transcript in &transcripts {
-            let starts: Vec<f64> = words(transcript).map(|word| word["start"].as_f64().unwrap()).collect();
+            let starts: Vec<f64> =
+                words(transcript).map(|word| word["start"].as_f64().unwrap()).collect();
             let duration = transcript["duration"].as_f64().unwrap();
-            assert!(starts.is_sorted() && (duration - 2.0..duration).contains(starts.last().unwrap()));
+            assert!(
+                starts.is_sorted() && (duration - 2.0..duration).contains(starts.last().unwrap())
+            );
         }
     }
 }
@@ -48,7 +64,8 @@ fn a_thorough_transcript_names_both_recognisers_and_a_refresh_keeps_it() {
     let desk = Desk::new();
     desk.clip(SAMPLES[0], "tapes/a.wav");
     let refreshed = |options: &[&str]| {
-        let done = desk.json(&[&["ingest", "tapes", "--refresh", "--whisper", "base"], options].concat());
+        let done =
+            desk.json(&[&["ingest", "tapes", "--refresh", "--whisper", "base"], options].concat());
         done["refreshed"].as_array().unwrap().len()
     };
     assert_eq!([&[][..], &["--thorough"], &["--thorough"], &[]].map(refreshed), [0, 1, 0, 0]);
@@ -57,7 +74,8 @@ fn a_thorough_transcript_names_both_recognisers_and_a_refresh_keeps_it() {
     let transcript: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
     let system = transcript["system"].as_str().unwrap();
     assert!(system.contains("parakeet") && system.contains("thorough with whisper"), "{system}");
-    let heard: Vec<&str> = words(&transcript).take(5).map(|word| word["word"].as_str().unwrap()).collect();
+    let heard: Vec<&str> =
+        words(&transcript).take(5).map(|word| word["word"].as_str().unwrap()).collect();
     let said: Vec<&str> = script(SAMPLES[0]).split(' ').take(5).collect();
     assert_eq!(word_errors(&said.join(" "), &heard.join(" ")), 0, "{heard:?}");
 }
