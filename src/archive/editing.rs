@@ -6,7 +6,7 @@ use rusqlite::Connection;
 use super::records::{read, store};
 use super::{Archive, Recording, Refusal};
 use crate::date::DateRange;
-use crate::formats::catalogue::{Column, Description, Field};
+use crate::formats::catalogue::{Column, Description, Field, speaker_count};
 
 const MAX_CELL: usize = 100_000;
 
@@ -98,6 +98,11 @@ fn check(column: &Column, value: &str) -> Result<(), Refusal> {
         }
         Column::Known(Field::Date) if let Err(error) = DateRange::parse(value) => {
             format!("the date \"{value}\" {error}")
+        }
+        Column::Known(Field::SpeakerCount)
+            if !value.is_empty() && speaker_count(value).is_none() =>
+        {
+            format!("the number of speakers \"{value}\" is not a whole number above 0")
         }
         _ => return Ok(()),
     };

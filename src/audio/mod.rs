@@ -12,6 +12,7 @@ pub mod quality;
 mod restore;
 mod snr;
 mod sound;
+pub mod speakers;
 mod spectrum;
 mod survey;
 mod tags;

@@ -1,6 +1,7 @@
 //! `hearken eval`
 
 mod search;
+mod speakers;
 mod tables;
 
 use std::path::PathBuf;
@@ -23,6 +24,8 @@ pub enum Eval {
     Transcripts(Transcripts),
     /// Score the ranking that searches get, on a test collection in BEIR's layout
     Search(search::Search),
+    /// Give the diarisation error rate of RTTM files
+    Speakers(speakers::Speakers),
     /// Keep the reference transcripts that the archive is measured against
     #[command(subcommand)]
     References(References),
@@ -85,6 +88,7 @@ impl Eval {
         match self {
             Self::Transcripts(transcripts) => transcripts.run(common),
             Self::Search(search) => search.run(common),
+            Self::Speakers(speakers) => speakers.run(common),
             Self::References(references) => references.run(common),
         }
     }

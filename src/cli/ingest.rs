@@ -1,5 +1,6 @@
 //! `hearken ingest`
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -40,14 +41,17 @@ pub struct Options {
     /// One greedy pass, with no language model
     #[arg(long, conflicts_with = "thorough")]
     plain: bool,
+    /// How many people are heard in each recording whose record does not say
+    #[arg(long, value_name = "N", requires = "paths")]
+    speakers: Option<NonZeroUsize>,
     #[command(flatten)]
     pub(super) hearing: Hearing,
 }
 
 impl Options {
     pub fn request(self, paths: Vec<PathBuf>) -> Request {
-        let Self { catalogue, publish, refresh, plain, .. } = self;
-        Request { paths, catalogue, publish, refresh, plain, ..Request::default() }
+        let Self { catalogue, publish, refresh, speakers, plain, .. } = self;
+        Request { paths, catalogue, publish, refresh, speakers, plain, ..Request::default() }
     }
 }
 

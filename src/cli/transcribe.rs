@@ -1,5 +1,6 @@
 //! `hearken transcribe`
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -32,6 +33,9 @@ pub struct Transcribe {
     /// One greedy pass, with no language model
     #[arg(long, conflicts_with = "thorough")]
     plain: bool,
+    /// How many people are heard in each recording, if that is known
+    #[arg(long, value_name = "N", conflicts_with = "plain")]
+    speakers: Option<NonZeroUsize>,
     #[command(flatten)]
     hearing: Hearing,
 }
@@ -46,6 +50,7 @@ impl Transcribe {
                 .map_err(|error| anyhow!("the date \"{date}\" {error}"))?,
             archive: &common.archive,
             plain: self.plain,
+            speakers: self.speakers,
             out: self.out.as_deref(),
             format: self.format,
         };
@@ -56,8 +61,9 @@ impl Transcribe {
             let done = ingest::transcribe(&request, &common.engine(&self.hearing)?, &report)?;
             (done, report.into_problems())
         };
-        // JSON and CTM name their recording themselves.
-        let headed = done.len() > 1 && ![Format::Json, Format::Ctm].contains(&self.format);
+        // JSON, CTM and RTTM name their recording themselves.
+        let headed =
+            done.len() > 1 && ![Format::Json, Format::Ctm, Format::Rttm].contains(&self.format);
         let shown = |result: &Transcribed| match &result.transcript {
             Some(text) if headed => format!("==> {} <==\n{text}\n", printable(&result.file)),
             Some(text) => text.clone(),

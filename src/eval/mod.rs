@@ -13,6 +13,7 @@ mod references;
 mod report;
 pub mod retrieval;
 mod scoring;
+pub mod speakers;
 mod spreadsheet;
 mod standard;
 mod study;

@@ -12,11 +12,12 @@ mod restore;
 mod transcripts;
 mod whole;
 
+use crate::formats::catalogue::listed;
 pub use catalogue::CatalogueFormat;
 pub use choice::{Choice, Contents};
 pub use links::Links;
+use record::collection_key;
 pub use record::public_collections;
-use record::{collection_key, listed};
 pub use restore::{is_whole_archive, restore};
 pub use transcripts::{file_stem, transcript_file};
 pub use whole::Written;

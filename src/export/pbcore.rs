@@ -12,8 +12,15 @@ pub const SCHEMA: &str =
 pub const ROOT: [(&str, &str); 1] = [("xmlns", NAMESPACE)];
 
 /// The fields that have no element of their own. A language's takes only codes.
-const ANNOTATED: [Field; 6] =
-    [Field::Language, Field::Credit, Field::ContentNote, Field::Contact, Field::Clips, Field::Part];
+const ANNOTATED: [Field; 7] = [
+    Field::Language,
+    Field::Credit,
+    Field::ContentNote,
+    Field::Contact,
+    Field::Clips,
+    Field::Part,
+    Field::SpeakerCount,
+];
 
 /// With `links` it is for a harvester. Without, it holds all that is needed to read the record back.
 pub fn write(xml: &mut Xml, recording: &Recording, repository: &Repository, links: Option<Links>) {

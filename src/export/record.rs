@@ -7,11 +7,6 @@ use anyhow::Result;
 use crate::archive::{Archive, Viewer};
 use crate::files::fingerprint;
 
-/// The names or subjects in one cell.
-pub fn listed(cell: &str) -> impl Iterator<Item = &str> {
-    cell.split([';', '|']).map(str::trim).filter(|name| !name.is_empty())
-}
-
 /// Names a collection in addresses and as a set. The hash keeps apart those whose names differ only
 /// in what an address cannot hold.
 pub fn collection_key(name: &str) -> String {

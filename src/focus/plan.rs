@@ -1,5 +1,6 @@
 //! A recording's mixture: chosen by its date and catalogue entry, then tuned on a first pass.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::archive::Recording;
 use crate::asr::{Beam, FirstPass, Guide, Scorer};
 use crate::date::DateRange;
 use crate::files::fingerprint;
-use crate::formats::catalogue::Description;
+use crate::formats::catalogue::{Description, speaker_count};
 use crate::lm::{Model, tune_weights};
 use crate::text::Language;
 use crate::transcript::{Origin, WeightedModel};
@@ -65,6 +66,8 @@ pub struct Plan {
     /// With their shares of the whole mixture. A first pass cannot tune these, as it is there that
     /// it goes wrong.
     names: Vec<Part>,
+    /// How many people are heard, if that is known.
+    pub speakers: Option<NonZeroUsize>,
 }
 
 /// A plan that is ready to decode with.
@@ -85,7 +88,8 @@ impl Models {
             part.weight > 0.0 && part.source.language.is_none_or(|own| own == subject.language)
         });
         let library = self.for_dates(subject.language, subject.dates, settings.period_share);
-        Ok(Plan { settings, library_version: self.version.clone(), library, names })
+        let speakers = speaker_count(&subject.description.speaker_count);
+        Ok(Plan { speakers, settings, library_version: self.version.clone(), library, names })
     }
 
     pub(super) fn for_dates(
@@ -138,7 +142,11 @@ impl Plan {
         Origin {
             recognizer: recognizer.into(),
             system: format!("{recognizer}, focus {label}"),
-            recipe: fingerprint(&[recognizer, &settings, &format!("{models:.3?}")]),
+            recipe: fingerprint(&[
+                recognizer,
+                &settings,
+                &format!("{models:.3?} {:?}", self.speakers),
+            ]),
             models,
             ..Origin::default()
         }

@@ -5,6 +5,7 @@ pub mod catalogue;
 pub mod cells;
 pub mod document;
 pub mod plot;
+pub mod rttm;
 pub mod segments;
 pub mod table;
 pub mod transcript;

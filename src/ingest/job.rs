@@ -21,6 +21,7 @@ use crate::archive::{
 use crate::audio;
 use crate::files::{Stamp, sha256};
 use crate::focus::{Plan, Subject};
+use crate::formats::catalogue::Description;
 use crate::search::Index;
 use crate::transcript::clock;
 
@@ -252,6 +253,12 @@ impl Run<'_> {
                     }
                 }
             }
+        }
+        if let Some(count) = self.request.speakers {
+            intake.fill_gaps(&Description {
+                speaker_count: count.to_string(),
+                ..Description::default()
+            })?;
         }
         Ok(Some(intake))
     }

@@ -27,6 +27,7 @@ mod walk;
 mod withdraw;
 mod worker;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -58,6 +59,8 @@ pub struct Request {
     pub publish: bool,
     /// Greedy search, with no language model.
     pub plain: bool,
+    /// The number of speakers, for the records that give none.
+    pub speakers: Option<NonZeroUsize>,
     /// Also transcribe again the recordings whose models have changed: all of them, if there are no paths.
     pub refresh: bool,
     /// [`Archive::closings`] when the run was asked for, if it has waited since.

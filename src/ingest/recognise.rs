@@ -13,10 +13,11 @@ use super::progress::FileTracker;
 use crate::asr::{
     Analyser, Care, Draft, FirstPass, Heard, Listen, Make, Recognizer, Workers, stitch,
 };
+use crate::audio::speakers::{Cepstra, diarise};
 use crate::audio::{Survey, Surveyed, Window};
 use crate::focus::{Focus, Plan, SAMPLE_WORDS};
 use crate::text::Language;
-use crate::transcript::{Origin, Transcript};
+use crate::transcript::{Origin, Transcript, number_speakers};
 
 /// The first pass that tunes a mixture goes no further, however few words it has found.
 const SAMPLE_WINDOWS: usize = 16;
@@ -51,11 +52,13 @@ pub fn recognise(
         earlier.last().map_or(0, |window| window.span_ms.end),
         opening.rest.declared_duration_ms().unwrap_or(0),
     );
+    let mut voices = plan.map(|_| Analyser::new(workers, Cepstra::of));
     let mut surveyor = Analyser::new(workers, Surveyed::of);
     // Every window comes through here once, also those that an earlier run heard.
     let mut next_window = || {
         let Some((window, draft)) = opening.next_window()? else { return Ok(None) };
         surveyor.offer(&window);
+        voices.iter_mut().for_each(|voices| voices.offer(&window));
         Ok(Some(Work::new((window, draft), listen)))
     };
     let mut ahead = match plan {
@@ -92,7 +95,11 @@ pub fn recognise(
             let decoded = opening.rest.finish()?;
             origin.models = focus.map(|focus| focus.models()).unwrap_or_default();
             let survey = Survey::new(surveyor.finish()?, decoded.duration_ms);
-            let words = survey.without_strays(&stitch(heard));
+            let mut words = survey.without_strays(&stitch(heard));
+            if let Some((voices, plan)) = voices.zip(plan) {
+                let speakers = diarise(&Cepstra::joined(voices.finish()?), &words, plan.speakers);
+                number_speakers(&mut words, &speakers);
+            }
             let transcript = Transcript { origin, duration_ms: decoded.duration_ms, words };
             let note = (decoded.sound_tracks > 1).then(|| {
                 format!("it has {} sound tracks, and only the first is used", decoded.sound_tracks)

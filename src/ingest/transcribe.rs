@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -29,6 +30,8 @@ pub struct Transcription<'a> {
     /// Its models are used, if it exists.
     pub archive: &'a Path,
     pub plain: bool,
+    /// Used instead of the catalogue's number of speakers.
+    pub speakers: Option<NonZeroUsize>,
     pub out: Option<&'a Path>,
     pub format: Format,
 }
@@ -53,10 +56,14 @@ pub fn transcribe(
     report: &Report,
 ) -> Result<Vec<Transcribed>> {
     require_ffmpeg()?;
-    let &Transcription { paths, catalogue, dates, archive, plain, out, format } = request;
+    let &Transcription { paths, catalogue, dates, archive, plain, speakers, out, format } = request;
     ensure!(
         out.is_some() || format != Format::Docx,
         "a Word document needs a folder; name one with --out"
+    );
+    ensure!(
+        !plain || format != Format::Rttm,
+        "--plain does not tell speakers apart, so it cannot give RTTM"
     );
     let found = walk::find(paths, Some(archive), catalogue, report);
     let entries = if plain {
@@ -74,7 +81,10 @@ pub fn transcribe(
     let done = Mutex::new(Vec::new());
     each_recording(&jobs, |(number, (file, name))| {
         let entry = &entries[*number];
-        let description = entry.description.clone().unwrap_or_default();
+        let mut description = entry.description.clone().unwrap_or_default();
+        if let Some(count) = speakers {
+            description.speaker_count = count.to_string();
+        }
         let may_be_held = !plain && Archive::exists(archive);
         let sound_hash = may_be_held.then(|| crate::audio::sound_hash(file).ok()).flatten();
         engine.start(report)?;

@@ -62,8 +62,7 @@ impl<'a> Answer<'a> {
         if let Some(id) = &filters.recording {
             ranked.retain(|one| all[one.recording].id == *id);
         }
-        self.facets =
-            self.view.cards.narrow(ranked, filters, |one| (one.recording, one.passages.len()));
+        self.facets = self.view.cards.narrow(ranked, &mut self.ranking.passages, filters);
         let dated = all.partition_point(|recording| recording.dates.is_some());
         match sort {
             Sort::Relevance => ranked.sort_unstable_by(|a, b| {

@@ -10,6 +10,7 @@ use tantivy::schema::{
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::hearing::Hearing;
+use super::voices::Voices;
 use crate::archive::{Recording, Unindexed};
 use crate::text::{Language, normalise};
 use crate::transcript::Word;
@@ -39,6 +40,7 @@ pub struct Fields {
     pub transcript: Field,
     pub lengths: Field,
     pub language: Field,
+    pub voices: Field,
     pub said: Text<Field>,
     pub heard: Hearing<Field>,
     pub catalogue: Text<Field>,
@@ -55,6 +57,7 @@ impl Fields {
         let transcript = schema.add_i64_field("transcript", STORED);
         let lengths = schema.add_bytes_field("lengths", STORED);
         let language = schema.add_text_field("language", STORED);
+        let voices = schema.add_bytes_field("voices", STORED);
         let mut text = |name| {
             schema
                 .add_text_field(name, TextOptions::default().set_indexing_options(indexing.clone()))
@@ -64,6 +67,7 @@ impl Fields {
             transcript,
             lengths,
             language,
+            voices,
             said: Text { exact: text("exact"), terms: text("terms") },
             heard: Hearing {
                 alternatives: text("alternatives"),
@@ -115,6 +119,10 @@ impl Fields {
         document.add_i64(self.transcript, recording.transcript_key());
         document.add_bytes(self.lengths, &lengths);
         document.add_text(self.language, language.tag());
+        if let Some(voices) = Voices::of(passages) {
+            document
+                .add_bytes(self.voices, &serde_json::to_vec(&voices).expect("it is plain data"));
+        }
         document.add_text(self.heard.alternatives, heard.alternatives.text);
         document.add_text(self.heard.sounds, heard.sounds.text);
         document.add_text(self.heard.grams, heard.grams.text);

@@ -1,4 +1,4 @@
-//! Narrowing results by what the catalogue says, and counting them by it.
+//! Narrowing results by what the catalogue says and who speaks, and counting them by it.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -6,7 +6,10 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::Filters;
+use super::rank::{RankedPassage, RankedRecording};
+use super::voices::{Share, Voices};
 use crate::archive::Recording;
+use crate::formats::catalogue::listed;
 use crate::text::Language;
 
 /// Each list is counted under all the filters but its own, so that it shows what else may be chosen.
@@ -34,6 +37,32 @@ struct Card {
     years: Option<RangeInclusive<i16>>,
     /// Where its speakers, collection and languages are among all the cards' numbers.
     names: [Range<u32>; 3],
+    /// With the share of each of its speakers. Otherwise, any passage may be anyone's.
+    voices: Option<Box<(Voices, Vec<Share>)>>,
+}
+
+impl Card {
+    /// `speaker` counts among the card's own.
+    fn says(&self, speaker: usize, passage: &RankedPassage) -> bool {
+        self.voices
+            .as_deref()
+            .is_none_or(|(voices, shares)| voices.is_in(passage.number, &shares[speaker]))
+    }
+
+    /// None if the recording was found only for what others said.
+    fn hits_of(
+        &self,
+        speaker: usize,
+        found: &RankedRecording,
+        passages: &[RankedPassage],
+    ) -> Option<usize> {
+        let all = &passages[found.passages.clone()];
+        let theirs = match self.voices {
+            Some(_) => all.iter().filter(|passage| self.says(speaker, passage)).count(),
+            None => all.len(),
+        };
+        (theirs > 0 || all.is_empty() || found.catalogue_match).then_some(theirs)
+    }
 }
 
 pub struct Cards {
@@ -43,40 +72,52 @@ pub struct Cards {
 }
 
 impl Cards {
-    pub fn of(recordings: &[Recording]) -> Self {
+    /// `voices` are those of the recordings that have any, by their places.
+    pub fn of(recordings: &[Recording], mut voices: HashMap<usize, Voices>) -> Self {
         let (mut names, mut numbers, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        let mut numbered = |cell: &str, separators: &[char]| {
-            let listed = cell.split(separators).map(str::trim).filter(|name| !name.is_empty());
-            let number = |name: &str| {
-                *known.entry(name.to_lowercase()).or_insert_with(|| {
-                    names.push(name.to_owned());
-                    names.len() as u32 - 1
-                })
+        let card = |(place, recording): (usize, &Recording)| {
+            let Recording { description, dates, .. } = recording;
+            let voices = voices.remove(&place);
+            let mut numbered = |listed: &mut dyn Iterator<Item = &str>| {
+                let number = |name: &str| {
+                    *known.entry(name.to_lowercase()).or_insert_with(|| {
+                        names.push(name.to_owned());
+                        names.len() as u32 - 1
+                    })
+                };
+                let mut listed: Vec<u32> = listed.map(number).collect();
+                listed.sort_unstable();
+                listed.dedup();
+                numbers.extend(&listed);
+                (numbers.len() - listed.len()) as u32..numbers.len() as u32
             };
-            let mut listed: Vec<u32> = listed.map(number).collect();
-            listed.sort_unstable();
-            listed.dedup();
-            numbers.extend(&listed);
-            (numbers.len() - listed.len()) as u32..numbers.len() as u32
+            let collection = Some(description.collection.trim()).filter(|name| !name.is_empty());
+            let ranges = [
+                numbered(
+                    &mut listed(&description.speaker).chain(voices.iter().flat_map(Voices::names)),
+                ),
+                numbered(&mut collection.into_iter()),
+                numbered(&mut listed(&recording.language_names().join(";"))),
+            ];
+            let voices = voices.map(|voices| {
+                let share =
+                    |at: u32| voices.share_of(&names[numbers[at as usize] as usize], description);
+                let shares = ranges[0].clone().map(share).collect();
+                Box::new((voices, shares))
+            });
+            let years = dates
+                .map(|dates| dates.earliest.unwrap_or(dates.latest).year()..=dates.latest.year());
+            Card { years, names: ranges, voices }
         };
-        let card = |recording @ Recording { description, dates, .. }: &Recording| Card {
-            years: dates
-                .map(|dates| dates.earliest.unwrap_or(dates.latest).year()..=dates.latest.year()),
-            names: [
-                numbered(&description.speaker, &[';', '|']),
-                numbered(&description.collection, &[]),
-                numbered(&recording.language_names().join(";"), &[';']),
-            ],
-        };
-        Self { cards: recordings.iter().map(card).collect(), numbers, names }
+        Self { cards: recordings.iter().enumerate().map(card).collect(), numbers, names }
     }
 
-    /// Keeps those of `found` that pass. `about` gives the number of one's recording, and of its hits.
-    pub fn narrow<T>(
+    /// Keeps those of `found` that pass, each with only the `passages` of the speakers wanted.
+    pub fn narrow(
         &self,
-        found: &mut Vec<T>,
+        found: &mut Vec<RankedRecording>,
+        passages: &mut [RankedPassage],
         filters: &Filters,
-        about: impl Fn(&T) -> (usize, usize),
     ) -> Facets {
         let languages = filters.languages.iter().flat_map(|name| Language::usual_names(name));
         let languages = languages.map(String::from).collect();
@@ -88,24 +129,40 @@ impl Cards {
         });
         let (mut years, mut decades) = (HashMap::default(), HashMap::default());
         let mut names = [(); 3].map(|()| vec![(0, 0); self.names.len()]);
-        found.retain(|one| {
-            let (recording, hits) = about(one);
-            let card = &self.cards[recording];
+        found.retain_mut(|one| {
+            let card = &self.cards[one.recording];
             let numbers =
                 card.names.clone().map(|at| &self.numbers[at.start as usize..at.end as usize]);
-            let count = |tally: &mut (usize, usize)| *tally = (tally.0 + 1, tally.1 + hits);
-            let named = [0, 1, 2].map(|kind| {
+            let mut named = [0, 1, 2].map(|kind| {
                 let has_one =
                     |wanted: &Vec<bool>| numbers[kind].iter().any(|&name| wanted[name as usize]);
                 wanted[kind].as_ref().is_none_or(has_one)
             });
             let dated = is_dated(card, filters);
+            // Speakers are counted before the passages of those who are not wanted go.
+            if dated && named[1] && named[2] {
+                for (speaker, &name) in numbers[0].iter().enumerate() {
+                    if let Some(hits) = card.hits_of(speaker, one, passages) {
+                        add(&mut names[0][name as usize], hits);
+                    }
+                }
+            }
+            if let Some(wanted) = wanted[0].as_ref().filter(|_| named[0] && card.voices.is_some()) {
+                let mut speakers =
+                    (0..numbers[0].len()).filter(|&at| wanted[numbers[0][at] as usize]);
+                let all = speakers.clone();
+                named[0] = speakers.any(|speaker| card.hits_of(speaker, one, passages).is_some());
+                one.keep(passages, |passage| {
+                    all.clone().any(|speaker| card.says(speaker, passage))
+                });
+            }
+            let count = |tally: &mut (usize, usize)| add(tally, one.passages.len());
             let failed = named.iter().filter(|passes| !**passes).count() + usize::from(!dated);
             if let Some(span) = card.years.as_ref().filter(|_| failed == usize::from(!dated)) {
                 count(years.entry(span.start().midpoint(*span.end())).or_default());
                 decades_of(span).for_each(|decade| count(decades.entry(decade).or_default()));
             }
-            for kind in (0..3).filter(|&kind| failed == usize::from(!named[kind])) {
+            for kind in (1..3).filter(|&kind| failed == usize::from(!named[kind])) {
                 numbers[kind].iter().for_each(|&name| count(&mut names[kind][name as usize]));
             }
             failed == 0
@@ -126,6 +183,11 @@ impl Cards {
         });
         Facets { years, decades, speakers, collections, languages }
     }
+}
+
+/// Counts one recording.
+fn add(tally: &mut (usize, usize), hits: usize) {
+    *tally = (tally.0 + 1, tally.1 + hits);
 }
 
 fn facet<T>((value, (recordings, hits)): (T, (usize, usize))) -> Facet<T> {

@@ -19,7 +19,7 @@ use crate::text::normalise::normalisers;
 
 /// Change it with the schema or the tokeniser. With the normalisers' names it names the folder,
 /// and an index that is not there is rebuilt.
-const FORMAT: &str = "search-4";
+const FORMAT: &str = "search-5";
 const WRITER_MEMORY: usize = 256 << 20;
 /// Tantivy queues thousands of documents whatever their size, so indexing waits for it this often.
 const BATCH_WORDS: usize = 10_000_000;

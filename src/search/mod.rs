@@ -25,6 +25,7 @@ mod sidecar;
 mod snippet;
 mod suggest;
 mod view;
+mod voices;
 
 use anyhow::Result;
 

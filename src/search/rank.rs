@@ -62,6 +62,29 @@ pub struct RankedRecording {
     pub passages: Range<usize>,
 }
 
+impl RankedRecording {
+    /// Drops its other passages from those of the ranking, and stands by those that are left.
+    pub fn keep(
+        &mut self,
+        passages: &mut [RankedPassage],
+        is_kept: impl Fn(&RankedPassage) -> bool,
+    ) {
+        let own = &mut passages[self.passages.clone()];
+        own.sort_by_key(|passage| !is_kept(passage));
+        let kept = &own[..own.partition_point(is_kept)];
+        self.passages.end = self.passages.start + kept.len();
+        let standings = || kept.iter().map(|passage| passage.standing);
+        self.standing = Standing {
+            kind: standings()
+                .map(|one| one.kind)
+                .min()
+                .unwrap_or(Match::Exact)
+                .max(self.standing.kind),
+            score: standings().map(|one| one.score).fold(self.whole, f32::max),
+        };
+    }
+}
+
 #[derive(Default)]
 pub struct Ranking {
     pub recordings: Vec<RankedRecording>,

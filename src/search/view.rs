@@ -99,7 +99,7 @@ impl View {
     pub fn new(searcher: Searcher, fields: Fields, recordings: Vec<Recording>) -> Result<Self> {
         let numbers: HashMap<i64, usize> =
             recordings.iter().map(Recording::transcript_key).zip(0..).collect();
-        let mut documents = Vec::new();
+        let (mut documents, mut voices) = (Vec::new(), HashMap::default());
         for segment in searcher.segment_readers() {
             let store = segment.get_store_reader(1)?;
             for number in 0..segment.max_doc() {
@@ -116,6 +116,12 @@ impl View {
                     Some(*end)
                 });
                 let visible = numbers.get(&transcript).filter(|_| !segment.is_deleted(number));
+                if let Some((&recording, stored)) = visible.zip(stored.get_first(fields.voices)) {
+                    voices.insert(
+                        recording,
+                        serde_json::from_slice(stored.as_bytes().unwrap_or_default())?,
+                    );
+                }
                 documents.push(visible.map(|&recording| Document {
                     recording,
                     starts: [0].into_iter().chain(ends.clone()).collect(),
@@ -139,7 +145,7 @@ impl View {
             languages,
             searcher,
             fields,
-            cards: Cards::of(&recordings),
+            cards: Cards::of(&recordings, voices),
             recordings,
             documents,
             passages,

@@ -4,12 +4,14 @@ pub mod diff;
 mod origin;
 mod passages;
 mod retime;
+mod speakers;
 
 use std::sync::Arc;
 
 pub use origin::{Kind, Origin, WeightedModel};
 pub use passages::{passages, sentences};
 pub use retime::retimed;
+pub use speakers::{Turn, is_anonymous, number_speakers, turns};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Word {

@@ -25,5 +25,6 @@ mod search;
 mod shared;
 mod site;
 mod sound;
+mod speakers;
 mod support;
 mod texts;

@@ -100,7 +100,7 @@ fn facts(group: &Group) -> Vec<String> {
 }
 
 /// The first column is set to the left, and the others to the right.
-fn table(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
+pub fn table(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let rows: Vec<Vec<String>> =
         std::iter::once(headings.split('|').map(String::from).collect()).chain(rows).collect();
     let width =

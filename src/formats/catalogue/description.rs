@@ -1,5 +1,7 @@
 //! A recording's catalogue record, and its fields by name.
 
+use std::num::NonZeroUsize;
+
 use serde::{Deserialize, Serialize};
 
 macro_rules! fields {
@@ -49,6 +51,9 @@ fields! {
     title, Title, "Title";
     speaker, Speaker, "Speaker";
     interviewer, Interviewer, "Interviewer";
+    /// How many people are heard, interviewers included.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    speaker_count, SpeakerCount, "Number of speakers";
     /// When it was recorded.
     date, Date, "Date recorded";
     place, Place, "Place";
@@ -78,10 +83,27 @@ impl Description {
         is_yes(&self.clips)
     }
 
-    /// Other columns may hold private notes, and a part's number tells of parts that are closed.
+    /// Other columns may hold private notes, and the numbers of a part and of speakers tell of what is
+    /// closed.
     pub fn without_staff_fields(self) -> Self {
-        Self { other: Vec::new(), part_of: String::new(), part: String::new(), ..self }
+        Self {
+            other: Vec::new(),
+            part_of: String::new(),
+            part: String::new(),
+            speaker_count: String::new(),
+            ..self
+        }
     }
+}
+
+/// Anything but a whole number says nothing.
+pub fn speaker_count(cell: &str) -> Option<NonZeroUsize> {
+    cell.trim().trim_end_matches(".0").parse().ok()
+}
+
+/// The names in a cell that holds several.
+pub fn listed(cell: &str) -> impl Iterator<Item = &str> {
+    cell.split([';', '|']).map(str::trim).filter(|name| !name.is_empty())
 }
 
 pub(super) fn is_yes(cell: &str) -> bool {

@@ -21,6 +21,7 @@ fn names_of(field: Field) -> &'static str {
             "speaker speakers interviewee interviewees narrator narrators creator contributorauthor"
         }
         Field::Interviewer => "interviewer interviewers",
+        Field::SpeakerCount => "speakercount numberofspeakers numspeakers",
         Field::Date => {
             "daterecorded recordingdate dateofrecording interviewdate dateofinterview date created \
              datecreated"

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use super::document::stream::{self, MAX_BYTES};
 use super::table::{self, Line, Table};
 use super::xml::Element;
-pub use description::{Column, Description, Field};
+pub use description::{Column, Description, Field, listed, speaker_count};
 use headings::{Role, is_own_id, roles};
 pub use row::Row;
 

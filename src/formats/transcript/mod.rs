@@ -1,4 +1,4 @@
-//! Writing a transcript as text, captions, JSON, CTM or a Word document.
+//! Writing a transcript as text, captions, JSON, CTM, RTTM or a Word document.
 
 mod captions;
 mod cues;
@@ -20,6 +20,7 @@ pub enum Format {
     Srt,
     Json,
     Ctm,
+    Rttm,
     Docx,
 }
 
@@ -32,6 +33,7 @@ impl Format {
             Self::Srt => ["srt", "SRT", "application/x-subrip"],
             Self::Json => ["json", "JSON", "application/json"],
             Self::Ctm => ["ctm", "CTM", "text/plain"],
+            Self::Rttm => ["rttm", "RTTM", "text/plain"],
             Self::Docx => [
                 "docx",
                 "Word",
@@ -68,6 +70,7 @@ impl Format {
             Self::Srt => captions::srt(transcript).into(),
             Self::Json => json(&provenance.name, transcript).into(),
             Self::Ctm => ctm(&provenance.name, "1", &transcript.words).into(),
+            Self::Rttm => super::rttm::write(&provenance.name, &transcript.words).into(),
             Self::Docx => docx::write(provenance, transcript).expect("memory can be written"),
         }
     }
@@ -96,6 +99,11 @@ fn label(speaker: &str) -> String {
 
 fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ")
+}
+
+/// NIST's fields hold no spaces.
+pub(super) fn nist_field(text: &str) -> String {
+    one_line(text).replace(char::is_whitespace, "_")
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::one_line;
+use super::nist_field;
 use crate::text::trimmed;
 use crate::transcript::{
     Alternative, Origin, Transcript, Word, passages, seconds, span_ms, text_of,
@@ -44,15 +44,14 @@ pub fn json(name: &str, transcript: &Transcript) -> String {
 
 /// NIST's format: sorted by time, with fields that hold no spaces and words without punctuation.
 pub fn ctm(name: &str, channel: &str, words: &[Word]) -> String {
-    let field = |text: &str| one_line(text).replace(char::is_whitespace, "_");
     // A line that starts with semicolons is a comment.
-    let name = field(&name.replace(';', "_"));
+    let name = nist_field(&name.replace(';', "_"));
     let mut words: Vec<&Word> =
         words.iter().filter(|word| !trimmed(&word.text).is_empty()).collect();
     words.sort_by_key(|word| word.start_ms);
     let line = |word: &Word| {
         let (start, length) = (word.start(), seconds(word.end_ms.saturating_sub(word.start_ms)));
-        let text = field(trimmed(&word.text));
+        let text = nist_field(trimmed(&word.text));
         format!("{name} {channel} {start:.3} {length:.3} {text} {:.3}\n", word.confidence)
     };
     words.into_iter().map(line).collect()

@@ -47,6 +47,7 @@ struct Control {
 fn hint(field: Field) -> &'static str {
     match field {
         Field::Speaker | Field::Subjects => "Put semicolons between several.",
+        Field::SpeakerCount => "Everyone who is heard. It helps to tell their voices apart.",
         Field::Date => "Such as 1968-03-04, March 1968, ca. 1950 or 196X.",
         Field::Digitised => "When it was transferred. This never dates the recording.",
         Field::Clips => "“yes” lets listeners download passages.",

@@ -136,10 +136,9 @@ fn the_recording_page_offers_what_its_viewer_may_see() {
         assert!(page.text().contains(&path));
         let public = server.get(&path);
         assert!(public.headers["content-type"].to_str().unwrap().starts_with(format.media_type()));
-        assert!(
-            unpacked(&public.body).contains("harbour") && !unpacked(&public.body).contains(SECRET)
-        );
-        assert!(unpacked(&editor.get(&path).body).contains(SECRET));
+        let [public, whole] = [public, editor.get(&path)].map(|answer| unpacked(&answer.body));
+        assert!(public != whole && !public.contains(SECRET));
+        assert!(*format == Format::Rttm || public.contains("harbour") && whole.contains(SECRET));
         assert_eq!(server.get(&path.replace(mill, private)).status, 404);
     }
     assert_eq!(server.get(&format!("/recordings/{mill}/transcript.exe")).status, 404);

@@ -30,6 +30,7 @@ fn awkward() -> Description {
         title: "=Mill <b>talk</b> --> \"R&D\", café".into(),
         speaker: "Reed, Ann; Bo Lee".into(),
         interviewer: "Cy Moss".into(),
+        speaker_count: "3".into(),
         date: "196X".into(),
         place: "@ the mill".into(),
         subjects: "Wool; Work".into(),
