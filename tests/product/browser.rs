@@ -59,9 +59,14 @@ impl Browser {
     }
 
     pub fn click(&self, selector: &str) {
-        let click =
-            async { self.client.wait().for_element(Locator::Css(selector)).await?.click().await };
-        self.runtime.block_on(click).unwrap();
+        let click = async {
+            let element = self.client.wait().for_element(Locator::Css(selector)).await?;
+            // Clear of the player and the bars that stick to the top.
+            let scroll = "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})";
+            self.client.execute(scroll, vec![serde_json::to_value(&element)?]).await?;
+            element.click().await
+        };
+        self.runtime.block_on(click).unwrap_or_else(|error| panic!("{selector}: {error}"));
     }
 
     pub fn press(&self, keys: &str) {

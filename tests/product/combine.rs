@@ -61,19 +61,17 @@ fn it_votes_as_rover_does_for_each_recording_and_channel() {
     assert_eq!(Ran::of(rover.args(["-o", "rover.ctm", "-m", "meth1"])).code, 0);
     let read = |file: &str| std::fs::read_to_string(desk.path(file)).unwrap();
 
+    let mut totals = [0; 4];
     for (name, channel, text) in &parts {
         let [ours, rovers, one] =
             [&ours.out, &read("rover.ctm"), &read("1.ctm")].map(|ctm| words_of(ctm, name, channel));
-        let [our_errors, rovers_errors, ones_errors] =
-            [&ours, &rovers, &one].map(|words| word_errors(text, words));
-        println!(
-            "{} words: {ones_errors} errors in one, {rovers_errors} by rover, {our_errors} by Hearken",
-            text.split_whitespace().count()
-        );
-        assert!(our_errors <= rovers_errors + 1 && 2 * our_errors < ones_errors);
-        // They differ where no word has a majority, and Hearken goes by the words' times too.
-        assert!(word_errors(&rovers, &ours) <= rovers_errors);
+        let pairs = [(text, &one), (text, &rovers), (text, &ours), (&rovers, &ours)];
+        totals.iter_mut().zip(pairs).for_each(|(total, (a, b))| *total += word_errors(a, b));
     }
+    let [of_one, of_rover, of_ours, between] = totals;
+    assert!(of_ours <= of_rover && 2 * of_ours < of_one, "{totals:?}");
+    // They differ where no word has a majority, and Hearken goes by the words' times too.
+    assert!(between <= of_rover, "{totals:?}");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::support::{Desk, sample, script, word_errors};
 
 const SAMPLES: [&str; 2] = ["1944-harbour-bulletin.mp3", "1968-mill-interview.mp3"];
-/// A narrow band, with hiss and twenty loud clicks a second.
-const WORN: &str = "aresample=16000,aeval='val(0)+0.25*(random(0)-0.5)+8*lt(random(1),0.0012)*(random(2)-0.5)',highpass=250,lowpass=3200,lowpass=3200,volume=0.4";
+/// A narrow band, with hiss and thirty loud clicks a second.
+const WORN: &str = "aresample=16000,aeval='val(0)+0.6*(random(0)-0.5)+20*lt(random(1),0.002)*(random(2)-0.5)',highpass=250,lowpass=3200,lowpass=3200,volume=0.2";
 
 fn damage(desk: &Desk, filter: &str) {
     for name in SAMPLES {
@@ -41,13 +41,13 @@ fn words(transcript: &Value) -> impl Iterator<Item = &Value> {
 }
 
 #[test]
-fn worn_transfers_that_run_fast_or_slow_lose_fewer_words_than_in_a_plain_run() {
+fn worn_transfers_that_run_fast_or_slow_have_under_half_the_errors_of_a_plain_run() {
     for rate in [14_400, 17_600] {
         let desk = Desk::new();
         damage(&desk, &format!("aresample=16000,asetrate={rate},{WORN}"));
         let ((plain, _), (careful, transcripts)) =
             (transcribe(&desk, &["--plain"]), transcribe(&desk, &[]));
-        assert!(careful < plain, "at {rate}: {careful} errors, and {plain} in a plain run");
+        assert!(2 * careful < plain, "at {rate}: {careful} errors, and {plain} in a plain run");
         for transcript in &transcripts {
             let starts: Vec<f64> =
                 words(transcript).map(|word| word["start"].as_f64().unwrap()).collect();

@@ -28,15 +28,15 @@ fn check_every_page(browser: &Browser) {
     browser.wait_for("document.querySelector('.error') != null");
     let desk = format!("/desk/recordings/{harbour}");
     library.desk.json(&["correct", "replace", "boats", "ships", "--apply"]);
+    let imported = format!("/desk/recordings/{mill}/transcript");
+    library.desk.write("stuck.txt", "Thanks for watching. ".repeat(50));
+    library.desk.json(&["import", "stuck.txt", "--force", "--recording", mill]);
     library.desk.json(&["correct", "suggestions", "on"]);
     browser.go(&library.at(&format!("/recordings/{mill}/suggest")));
     browser.click("textarea");
     browser.press(" Or so.");
     browser.value("document.querySelector('main form').requestSubmit()");
     browser.wait_for("location.search.includes('sent')");
-    let imported = format!("/desk/recordings/{mill}/transcript");
-    library.desk.write("stuck.txt", "Thanks for watching. ".repeat(50));
-    library.desk.json(&["import", "stuck.txt", "--force", "--recording", mill]);
     for (path, click, ready) in [
         ("/", "h1", "main"),
         ("/help", "h1", "main"),
@@ -70,11 +70,6 @@ fn check_every_page(browser: &Browser) {
         (&format!("/recordings/{}", library.private), "h1", ".record"),
     ] {
         browser.go(&library.at(path));
-        browser.wait_for(&format!("document.querySelector('{click}') != null // on {path}\n"));
-        // Clear of the player.
-        browser.value(&format!(
-            "document.querySelector('{click}').scrollIntoView({{block: 'center'}})"
-        ));
         browser.click(click);
         browser.value("document.querySelectorAll('.aids details').forEach(aid => aid.open = true)");
         browser.wait_for(&format!("document.querySelector('{ready}') != null"));
