@@ -1,6 +1,6 @@
 //! Making the archive searchable by meaning, after an ingest and behind a running site.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde_json::json;
@@ -44,11 +44,19 @@ pub fn keep_embedding(index: &Index, archive: &Archive) -> Result<()> {
     let mut seen = String::new();
     loop {
         let now = archive.revision()?;
-        match (now != seen).then(|| embed_or_explain(index, archive)) {
+        let had_file = index.knows_meanings();
+        match (now != seen || !had_file).then(|| embed_or_explain(index, archive)) {
             Some(Some(true)) => seen = now,
-            Some(None) => std::thread::sleep(RETRY_AFTER),
-            _ => std::thread::sleep(LOOK_EVERY),
+            Some(None) => {
+                // Deleting a damaged file mends it.
+                let failed = Instant::now();
+                while failed.elapsed() < RETRY_AFTER && index.knows_meanings() == had_file {
+                    std::thread::sleep(LOOK_EVERY);
+                }
+            }
+            _ => {}
         }
+        std::thread::sleep(LOOK_EVERY);
     }
 }
 

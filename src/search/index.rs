@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Term};
 
 use super::document::{Fields, PlacedTokenizer, TOKENIZER};
 use super::meaning::Meaning;
-use super::sidecar::Sidecar;
+use super::sidecar::Reader;
 use super::view::View;
 use crate::archive::{Archive, Viewer};
 use crate::files::lock;
@@ -46,8 +46,9 @@ pub struct Index {
     fields: Fields,
     pub(super) folder: PathBuf,
     pub(super) meaning: Option<Meaning>,
-    /// A connection for searches, once there is something to connect to.
-    pub(super) expansions: Mutex<Option<Sidecar>>,
+    pub(super) expansions: Reader,
+    /// That searches have had to go by words alone is said only once.
+    pub(super) complaint: Once,
 }
 
 impl Index {
@@ -77,7 +78,8 @@ impl Index {
                 fields,
                 folder: archive.folder().into(),
                 meaning: None,
-                expansions: Mutex::default(),
+                expansions: Reader::new(archive.folder()),
+                complaint: Once::new(),
             })
         };
         let index = open().with_context(|| {
@@ -93,6 +95,11 @@ impl Index {
     /// Lets searches go by meaning too, as far as [`Self::embed`] has got.
     pub fn with_meaning(self, source: ModelSource) -> Self {
         Self { meaning: Some(Meaning::new(source, &self.folder)), ..self }
+    }
+
+    /// Whether anything has been embedded or expanded, so that [`super::Request::meaning`] can matter.
+    pub fn knows_meanings(&self) -> bool {
+        self.expansions.exists()
     }
 
     /// Indexes what the archive has queued. Tantivy has one writer, so processes take turns.

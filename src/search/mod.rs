@@ -33,10 +33,12 @@ use crate::archive::{Archive, Recording, Viewer};
 use answer::Answer;
 pub use facets::{Facet, Facets};
 pub use index::Index;
+use rank::RankedPassage;
 pub use request::{
     DEFAULT_LIMIT, Filters, MAX_CHARACTERS, MAX_DEPTH, MAX_LIMIT, MAX_WORDS, Refused, Request, Sort,
 };
 pub use results::{Group, Highlight, Hit, Match, Results, play_from_ms};
+use sidecar::Unreadable;
 
 impl Index {
     /// Searches what `viewer` may see at this moment. The error is [`Refused`] for a request past a limit.
@@ -47,13 +49,15 @@ impl Index {
         let total = answer.ranking.recordings.iter().map(|one| one.passages.len()).sum();
         let passages = answer.first_passages(sort, offset.saturating_add(limit).min(total));
         let groups = answer.ranking.recordings.iter().skip(offset).take(limit);
+        let is_exact = |passage: &&RankedPassage| passage.standing.kind == Match::Exact;
         Ok(Results {
             total,
+            exact: answer.passages().filter(is_exact).count(),
             hits: answer.hits(passages.into_iter().skip(offset))?,
             recordings: answer.ranking.recordings.len(),
             groups: groups.map(|one| answer.group(one, hits_each)).collect::<Result<_>>()?,
             added_terms: answer.added_terms(),
-            suggestion: answer.view.suggestion(&request.query)?,
+            suggestion: self.suggestion(archive, viewer, request, &answer)?,
             facets: answer.facets,
         })
     }
@@ -114,7 +118,41 @@ impl Index {
             .collect())
     }
 
+    /// One search that finds nothing is not offered in place of another.
+    fn suggestion(
+        &self,
+        archive: &Archive,
+        viewer: Viewer,
+        request: &Request,
+        answer: &Answer,
+    ) -> Result<Option<String>> {
+        let finds = |answer: &Answer| !answer.ranking.recordings.is_empty();
+        let helps = |query: &String| {
+            let respelt = Request { query: query.clone(), meaning: false, ..request.clone() };
+            finds(answer) || self.answer(archive, viewer, &respelt).as_ref().is_ok_and(finds)
+        };
+        Ok(answer.view.suggestion(&request.query, finds(answer))?.filter(helps))
+    }
+
+    /// Vectors and expansions can be made again, so their damage never stops a search.
     fn answer<'a>(
+        &self,
+        archive: &'a Archive,
+        viewer: Viewer,
+        request: &Request,
+    ) -> Result<Answer<'a>> {
+        match self.answer_as_asked(archive, viewer, request) {
+            Err(error) if error.is::<Unreadable>() => {
+                self.complaint
+                    .call_once(|| eprintln!("hearken: searching by words alone: {error:#}"));
+                let request = Request { meaning: false, ..request.clone() };
+                self.answer_as_asked(archive, viewer, &request)
+            }
+            answer => answer,
+        }
+    }
+
+    fn answer_as_asked<'a>(
         &self,
         archive: &'a Archive,
         viewer: Viewer,

@@ -15,6 +15,8 @@ const LEAD_IN_MS: u32 = 1_000;
 pub struct Results {
     /// How many hits there are in all. A hit is a passage.
     pub total: usize,
+    /// How many of those are exact.
+    pub exact: usize,
     /// The asked slice of all the hits, whatever their recordings.
     pub hits: Vec<Hit>,
     /// How many groups there are in all.

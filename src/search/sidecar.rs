@@ -4,7 +4,8 @@
 //! viewer reaches only those that were made from the very words that they may read.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use foldhash::HashSet;
@@ -32,8 +33,46 @@ impl Listing {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}; delete it and it will be rebuilt", .0.display())]
+pub struct Unreadable(PathBuf);
+
+/// The connection that searches use. It follows the file when that is deleted and made again.
+pub struct Reader {
+    archive: PathBuf,
+    open: Mutex<Option<Sidecar>>,
+}
+
+impl Reader {
+    pub fn new(archive: &Path) -> Self {
+        Self { archive: archive.into(), open: Mutex::default() }
+    }
+
+    pub fn exists(&self) -> bool {
+        Sidecar::path(&self.archive).exists()
+    }
+
+    /// With no file there is nothing to read. Any error is [`Unreadable`].
+    pub fn read<T: Default>(&self, read: impl FnOnce(&Sidecar) -> Result<T>) -> Result<T> {
+        let (path, mut open) =
+            (Sidecar::path(&self.archive), self.open.lock().expect("no search panicked"));
+        let sidecar = match open.take().filter(|open| path.exists() && open.born == born(&path)) {
+            None => Sidecar::open(&self.archive)?,
+            same => same,
+        };
+        let Some(sidecar) = sidecar else { return Ok(T::default()) };
+        read(open.insert(sidecar)).context(Unreadable(path))
+    }
+}
+
+fn born(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.created()).ok()
+}
+
 pub struct Sidecar {
     pub db: Connection,
+    /// Tells this file from an earlier one of the same name.
+    pub born: Option<SystemTime>,
 }
 
 impl Sidecar {
@@ -52,11 +91,9 @@ impl Sidecar {
             let db = Connection::open(&path)?;
             db.busy_timeout(Duration::from_secs(60))?;
             db.execute_batch(SCHEMA)?;
-            anyhow::Ok(Self { db })
+            anyhow::Ok(Self { db, born: born(&path) })
         };
-        open().with_context(|| {
-            format!("cannot open {}; delete it and it will be rebuilt", path.display())
-        })
+        open().with_context(|| Unreadable(path.clone()))
     }
 
     pub fn write(&self, change: impl FnOnce(&Transaction) -> Result<()>) -> Result<()> {

@@ -10,10 +10,13 @@ use crate::text::{self, is_slur};
 
 const SHORTEST: usize = 3;
 /// Words of this many letters may have two mistakes, and shorter ones one.
-const LONG: usize = 6;
+const LONG: usize = 7;
+/// A shorter word is one letter from many others, and is likelier unsaid than misspelt.
+const DISTINCTIVE: usize = 5;
 
 impl View {
-    pub fn suggestion(&self, typed: &str) -> Result<Option<String>> {
+    /// Short words are left alone in a search that `has_results`.
+    pub fn suggestion(&self, typed: &str, has_results: bool) -> Result<Option<String>> {
         let mut words = Vec::new();
         for word in typed.split_whitespace() {
             let core = text::trimmed(word);
@@ -21,8 +24,13 @@ impl View {
                 && core != "NEAR"
                 && !word.contains(['*', ':']);
             let better = if is_plain { self.respelt(core)? } else { None };
-            words
-                .push(better.map_or_else(|| word.into(), |better| word.replacen(core, &better, 1)));
+            let is_short = core.chars().count() < DISTINCTIVE;
+            words.push(match better {
+                Some(better) if !(is_short && (has_results || text::is_stop_word(&better))) => {
+                    word.replacen(core, &capitalised_like(core, &better), 1)
+                }
+                _ => word.into(),
+            });
         }
         Ok(typed.split_whitespace().ne(&words).then(|| words.join(" ")))
     }
@@ -56,5 +64,13 @@ impl View {
             }
         }
         Ok(known.into_iter().filter(|(_, count, _)| count.0 > 0).min().map(|(.., word)| word))
+    }
+}
+
+fn capitalised_like(typed: &str, word: &str) -> String {
+    let mut letters = word.chars();
+    match letters.next().filter(|_| typed.starts_with(char::is_uppercase)) {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => word.into(),
     }
 }

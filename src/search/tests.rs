@@ -105,6 +105,9 @@ fn operators_choose_recordings() {
         ("wheat NEAR wheat", ""),
         ("\"ruin the wheat\"", ""),
         ("TO BE OR NOT TO BE", "Harvest"),
+        ("IT IS NOT A DROUGHT", "A B C"),
+        ("THE DROUGHT NOT WHEAT", "C"),
+        ("\"OF IDEAS ON THE\" OR SHIPS", "B C"),
         ("harvests", "Harvest"),
         ("speaker:reed drought", "B C"),
         ("speaker:\"ann gray\" NOT ships", "A"),
@@ -217,7 +220,7 @@ fn suggestions_related_words_and_likeness_come_from_what_may_be_seen() {
     assert_eq!(similar(), ["Secret", "B"]);
     assert_eq!(
         suggestion("\"Rokcet zepelin\" AND moons").as_deref(),
-        Some("\"rocket zeppelin\" AND moons")
+        Some("\"Rocket zeppelin\" AND moons")
     );
 
     shelf
@@ -228,6 +231,22 @@ fn suggestions_related_words_and_likeness_come_from_what_may_be_seen() {
     for query in ["zeppelin", "zepelin", "airship", "zep*", "agent", "secrt"] {
         let Results { total, recordings, facets, suggestion, .. } = shelf.ask(&Request::new(query));
         assert_eq!((total, recordings, facets.years.len(), suggestion), (0, 0, 0, None), "{query}");
+    }
+}
+
+#[test]
+fn only_likely_misspellings_are_respelt() {
+    let shelf = Shelf::of(&["A: Kennedy sent aid to the war | we can find a way past this wall"]);
+    for (query, expected) in [
+        ("Kenedy", Some("Kennedy")),
+        ("wapl", Some("wall")),
+        ("what did Kennedy say", None),
+        ("who said war", None),
+        ("cat", None),
+        ("senate", None),
+        ("\"Kenedy wall\"", None),
+    ] {
+        assert_eq!(shelf.ask(&Request::new(query)).suggestion.as_deref(), expected, "{query}");
     }
 }
 

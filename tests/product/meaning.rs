@@ -34,6 +34,43 @@ fn minutes(passages: &[&str]) -> Vec<hearken::transcript::Word> {
     passages.iter().zip(0..).flat_map(later).collect()
 }
 
+fn vectors_file(desk: &Desk) -> std::path::PathBuf {
+    let files = std::fs::read_dir(desk.path("index")).unwrap().map(|entry| entry.unwrap().path());
+    let is_it = |name: &str| name.starts_with("related-") && name.ends_with(".sqlite");
+    files.into_iter().find(|file| is_it(&file.file_name().unwrap().to_string_lossy())).unwrap()
+}
+
+#[test]
+fn a_damaged_file_of_vectors_leaves_search_by_words() {
+    let desk = Desk::without_model();
+    desk.plant("b", FISH, true);
+    desk.write("text.txt", SCHOOL);
+    desk.json(&["texts", "add", "text.txt"]);
+    desk.json(&["texts", "expand"]);
+    let (file, whole) = (vectors_file(&desk), std::fs::read(vectors_file(&desk)).unwrap());
+    let pages_lost = [&whole[..4096], &vec![7; whole.len() - 4096]].concat();
+    for damaged in [b"not a database".repeat(99), whole[..5000].to_vec(), pages_lost] {
+        std::fs::write(&file, damaged).unwrap();
+        let ran = desk.run(&["search", "herring", "--json"]);
+        assert_eq!(hits(&ran.json()), ["b exact"]);
+        assert!(ran.err.contains("words alone") && ran.err.contains("delete it"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn vectors_deleted_under_a_running_site_are_made_again() {
+    let desk = desk();
+    desk.plant("b", FISH, true);
+    let server = desk.serve(&[]);
+    wait_until("it is embedded", || server.search("fishermen+at+sea")["total"] == 1);
+    std::fs::remove_file(vectors_file(&desk)).unwrap();
+    wait_until("it is embedded again", || server.search("fishermen+at+sea")["total"] == 1);
+    desk.plant("a", JOBS, true);
+    wait_until("new words are too", || {
+        hits(&server.search("unemployed+workers+losing+jobs")) == ["a related"]
+    });
+}
+
 #[test]
 fn a_passage_is_found_by_what_it_means() {
     let desk = desk();

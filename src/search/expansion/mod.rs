@@ -79,12 +79,13 @@ impl Index {
     }
 
     pub(super) fn expansion_hints(&self, view: &Reading, query: &Query) -> Result<Vec<Hint>> {
-        let mut sidecar = self.expansions.lock().expect("no search panicked");
-        if sidecar.is_none() {
-            *sidecar = Sidecar::open(&self.folder)?;
-        }
-        let Some(sidecar) = sidecar.as_ref() else { return Ok(Vec::new()) };
-        let mut select = sidecar.db.prepare_cached(
+        self.expansions.read(|sidecar| sidecar.expansion_hints(view, query))
+    }
+}
+
+impl Sidecar {
+    fn expansion_hints(&self, view: &Reading, query: &Query) -> Result<Vec<Hint>> {
+        let mut select = self.db.prepare_cached(
             "SELECT digest, passage, weight FROM expansions JOIN expanded ON key = document
              WHERE term = ? ORDER BY weight DESC",
         )?;

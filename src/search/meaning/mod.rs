@@ -9,7 +9,8 @@ mod pieces;
 
 use std::collections::BinaryHeap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, RwLock};
+use std::sync::{OnceLock, RwLock};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -18,7 +19,7 @@ use rusqlite::OptionalExtension;
 
 use super::hints::Hint;
 use super::query::Query;
-use super::sidecar::Sidecar;
+use super::sidecar::{Reader, Sidecar};
 use super::view::View;
 use crate::nn::{ModelSource, vector};
 use crate::text::{Language, is_slur};
@@ -54,6 +55,7 @@ fn signs(vector: &Vector) -> Signs {
 struct Loaded {
     documents: HashMap<String, (i64, Vec<Signs>)>,
     last_key: i64,
+    born: Option<SystemTime>,
 }
 
 pub struct Meaning {
@@ -64,7 +66,7 @@ pub struct Meaning {
 
 pub struct Ready {
     embedder: Embedder,
-    sidecar: Mutex<Sidecar>,
+    sidecar: Reader,
     loaded: RwLock<Loaded>,
     /// Its own, so that a search never queues behind an ingest.
     pub threads: ThreadPool,
@@ -84,10 +86,11 @@ impl Meaning {
     /// A search never waits for a download: until there is a model and vectors, it goes by words.
     fn ready(&self) -> Result<Option<&Ready>> {
         if self.ready.get().is_none()
-            && let Some(sidecar) = Sidecar::open(&self.archive)?
+            && let sidecar = Reader::new(&self.archive)
+            && sidecar.exists()
             && let Some(embedder) = self.source.ready()?
         {
-            let (sidecar, threads) = (Mutex::new(sidecar), ThreadPoolBuilder::new().build()?);
+            let threads = ThreadPoolBuilder::new().build()?;
             self.ready.get_or_init(|| Ready {
                 embedder,
                 sidecar,
@@ -109,7 +112,7 @@ impl Meaning {
 
 impl Ready {
     pub fn nearest(&self, view: &View, words: &[String]) -> Result<Nearest> {
-        self.load_more(&self.sidecar.lock().expect("no search panicked"))?;
+        self.sidecar.read(|sidecar| self.load_more(sidecar))?;
         let sought = self.embedder.embed(Purpose::Query, &[words])[0];
         let places = self.loaded.read().expect("no search panicked").nearest(view, &signs(&sought));
         Ok(Nearest { sought, places })
@@ -127,17 +130,20 @@ impl Ready {
         places.extend(by_words);
         let places = self.loaded.read().expect("no search panicked").with_rows(view, places);
 
-        let (sidecar, mut scored) = (self.sidecar.lock().expect("no search panicked"), Vec::new());
-        let _one_read = sidecar.db.unchecked_transaction()?;
-        let sql = "SELECT vector, may_be_hit FROM vectors WHERE document = ? AND passage = ?";
-        let mut select = sidecar.db.prepare_cached(sql)?;
-        for (key, document, passage) in places {
-            let row = select.query_row((key, passage), |row| <([u8; WIDTH], bool)>::try_from(row));
-            if let Some((vector, may_be_hit)) = row.optional()? {
-                let likeness = cosine(&sought, &vector.map(u8::cast_signed));
-                scored.push((likeness, document, passage, may_be_hit));
+        let mut scored = self.sidecar.read(|sidecar| {
+            let _one_read = sidecar.db.unchecked_transaction()?;
+            let sql = "SELECT vector, may_be_hit FROM vectors WHERE document = ? AND passage = ?";
+            let (mut select, mut scored) = (sidecar.db.prepare_cached(sql)?, Vec::new());
+            for (key, document, passage) in places {
+                let row =
+                    select.query_row((key, passage), |row| <([u8; WIDTH], bool)>::try_from(row));
+                if let Some((vector, may_be_hit)) = row.optional()? {
+                    let likeness = cosine(&sought, &vector.map(u8::cast_signed));
+                    scored.push((likeness, document, passage, may_be_hit));
+                }
             }
-        }
+            Ok(scored)
+        })?;
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let close = CLOSE + CLOSER_PER_TENFOLD * (view.passages as f32).log10();
         let weight = WEIGHT_PER_WORD
@@ -158,6 +164,10 @@ impl Ready {
     }
 
     fn load_more(&self, sidecar: &Sidecar) -> Result<()> {
+        if self.loaded.read().expect("no search panicked").born != sidecar.born {
+            *self.loaded.write().expect("no search panicked") =
+                Loaded { born: sidecar.born, ..Loaded::default() };
+        }
         let last_key = self.loaded.read().expect("no search panicked").last_key;
         let sql =
             "SELECT key, digest, signs FROM embedded WHERE key > ? AND +maker = ? ORDER BY key";

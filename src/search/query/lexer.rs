@@ -32,9 +32,7 @@ struct Lexer<'a> {
 }
 
 pub fn lexemes(typed: &str, language: Language) -> Vec<Lexeme> {
-    // "TO BE OR NOT TO BE" has no operators.
-    let is_shouted = !typed.contains(char::is_lowercase)
-        && tokens(typed).iter().all(|token| is_stop_word(token));
+    let is_shouted = is_shouted(typed);
     let (mut lexer, mut rest) = (Lexer { language, ..Lexer::default() }, typed.trim_start());
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
@@ -66,6 +64,15 @@ pub fn lexemes(typed: &str, language: Language) -> Vec<Lexeme> {
     }
     lexer.end_run();
     lexer.lexemes
+}
+
+/// "WE SHALL NOT FAIL" is a sentence in capitals, where "WHO NOT UNICEF" has an operator.
+fn is_shouted(typed: &str) -> bool {
+    let words = typed.split_whitespace().filter(|word| operator(word).is_none());
+    let tokens: Vec<String> = words.flat_map(tokens).collect();
+    let common = tokens.iter().filter(|token| is_stop_word(token)).count();
+    let is_sentence = common >= 2 && !typed.contains(QUOTES);
+    !typed.contains(char::is_lowercase) && (is_sentence || common == tokens.len())
 }
 
 fn operator(word: &str) -> Option<Lexeme> {
