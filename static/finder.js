@@ -72,10 +72,10 @@ form.addEventListener("submit", (event) => {
 element("#previous-match", HTMLElement).addEventListener("click", () => step(-1));
 element("#next-match", HTMLElement).addEventListener("click", () => step(1));
 document.addEventListener("click", (event) => {
-  const link = event.target instanceof Element && event.target.closest(".matches a");
+  const link = event.target instanceof Element && event.target.closest(".matches li a");
   if (!link || isModified(event)) return;
   event.preventDefault();
-  goTo([...document.querySelectorAll(".matches a")].indexOf(link));
+  goTo([...document.querySelectorAll(".matches li a")].indexOf(link));
 });
 
 collect();

@@ -58,6 +58,7 @@ async function show(address, isNew = true) {
   results().replaceWith(element("#results", HTMLElement, page));
   const box = ".masthead input";
   element(box, HTMLInputElement).value = element(box, HTMLInputElement, page).value;
+  element(".carried", HTMLElement).replaceWith(element(".carried", HTMLElement, page));
   element("#announcer", HTMLElement).textContent = element("#summary", HTMLElement).textContent;
   if (!keepsFocus) element("h1", HTMLElement).focus({ preventScroll: true });
   if (isNew) scrollTo(0, 0);

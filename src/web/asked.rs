@@ -15,6 +15,8 @@ pub const FILTERS: [&str; 7] =
     ["from", "to", "decade", "speaker", "collection", "language", "recording"];
 /// Those that decide what a hit is.
 pub const MATCHING: [&str; 4] = ["q", "possible", "meaning", "related"];
+/// Those of them that stay as they are from one search to the next.
+pub const SWITCHES: [&str; 3] = ["possible", "meaning", "related"];
 const MOST_PARAMETERS: usize = 50;
 
 #[derive(Clone, Default)]
@@ -104,6 +106,10 @@ impl Asked {
         let mut changed = self.without(&[name]);
         changed.0.push((name.into(), value.to_string()));
         changed
+    }
+
+    pub fn exactly(&self) -> Self {
+        self.without(&SWITCHES).with("possible", false).with("meaning", false)
     }
 
     /// With one more value of a filter, or without it if it is there.

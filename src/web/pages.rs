@@ -3,6 +3,7 @@
 use askama::Template;
 use axum::response::Html;
 
+use super::asked::{Asked, SWITCHES};
 use super::failure::Failure;
 use super::site::{Caller, Visit};
 use crate::archive::{Member, Recording, Role};
@@ -13,6 +14,8 @@ pub type Page = Result<Html<String>, Failure>;
 #[derive(Default)]
 pub struct Frame {
     pub query: String,
+    /// What the search boxes send along.
+    pub switches: Asked,
     pub staff: bool,
     pub member: Option<Member>,
     pub path: String,
@@ -25,7 +28,11 @@ impl Frame {
         let (staff, activity, form_token) =
             (visit.is_staff(), visit.activity(), visit.form_token());
         let (member, path) = (visit.member.clone(), visit.path.into());
-        Self { query: String::new(), staff, member, path, activity, form_token }
+        Self { staff, member, path, activity, form_token, ..Self::default() }
+    }
+
+    pub fn keeping_switches(self, asked: &Asked) -> Self {
+        Self { switches: asked.only(&SWITCHES), ..self }
     }
 
     pub fn is_at(&self, path: &str) -> bool {

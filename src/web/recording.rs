@@ -4,7 +4,7 @@ use askama::Template;
 use axum::extract::Path;
 use axum::response::Html;
 
-use super::asked::Asked;
+use super::asked::{Asked, MATCHING};
 use super::pages::{Frame, Page};
 use super::reading::{Run, runs};
 use super::site::Caller;
@@ -27,6 +27,9 @@ struct Listening<'a> {
     /// In seconds, or empty.
     start: String,
     query: &'a str,
+    /// What decides the marks.
+    asked: Asked,
+    is_narrowed: bool,
     lines: &'a [Vec<Run<'a>>],
     /// Each with the number of its line.
     marks: Vec<(usize, &'a Run<'a>)>,
@@ -52,6 +55,10 @@ struct Field<'a> {
 impl Listening<'_> {
     fn checked(&self) -> usize {
         self.passages.iter().filter(|passage| passage.checked).count()
+    }
+
+    fn has_hedges(&self) -> bool {
+        self.marks.iter().any(|(_, run)| run.hedge().is_some())
     }
 
     fn has_doubts(&self) -> bool {
@@ -150,7 +157,7 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
         let lines = runs(&words, hits.iter().map(|hit| (hit.passage, hit)));
         let runs = (1..).zip(&lines).flat_map(|(line, runs)| runs.iter().map(move |r| (line, r)));
         let start = moment_ms(asked.get("t")).filter(|&start| start < recording.duration_ms);
-        let frame = Frame::of(&visit);
+        let frame = Frame::of(&visit).keeping_switches(&asked);
         let page = Listening {
             quality: if frame.staff {
                 visit.archive.quality(&recording)?
@@ -164,6 +171,8 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
             link: format!("{}/recordings/{id}", visit.origin),
             start: start.map(|start| seconds(start).to_string()).unwrap_or_default(),
             query: &request.query,
+            asked: asked.only(&MATCHING),
+            is_narrowed: !(request.query.is_empty() || request.possible && request.meaning),
             lines: &lines,
             passages: &passages,
             kind: visit.archive.origin(&recording)?.kind,

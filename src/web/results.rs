@@ -82,6 +82,7 @@ struct Found {
     request: Request,
     results: Results,
     pager: Pager,
+    knows_meanings: bool,
 }
 
 impl Found {
@@ -95,6 +96,15 @@ impl Found {
             _ if !self.is_browsing() => self.request.query.clone(),
             [] => "All recordings".into(),
             chosen => chosen.join(" · "),
+        }
+    }
+
+    fn inexact(&self) -> Option<String> {
+        match (self.results.total - self.results.exact, self.results.exact) {
+            (0, _) => None,
+            (_, 0) => Some("No passage is an exact match.".into()),
+            (1, _) => Some("1 passage is not an exact match.".into()),
+            (count, _) => Some(format!("{count} passages are not exact matches.")),
         }
     }
 
@@ -180,8 +190,10 @@ pub async fn page(caller: Caller, asked: Asked) -> Page {
         let results = visit.search(&request)?;
         let (count, query) = (results.recordings.min(reachable), asked.without(&[]).query());
         let pager = Pager::new(asked.get("page"), request.limit, count, &query);
-        let frame = Frame { query: request.query.clone(), ..Frame::of(&visit) };
-        Ok(Html(Found { frame, asked, request, results, pager }.render()?))
+        let frame =
+            Frame { query: request.query.clone(), ..Frame::of(&visit).keeping_switches(&asked) };
+        let knows_meanings = visit.site.index.knows_meanings();
+        Ok(Html(Found { frame, asked, request, results, pager, knows_meanings }.render()?))
     });
     page.await
 }

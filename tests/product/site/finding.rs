@@ -89,3 +89,55 @@ fn nothing_of_a_private_recording_reaches_the_public() {
     browser.go(&library.server.sign_in);
     assert!(page("/search?q=zeppelin").contains("council"));
 }
+
+#[test]
+fn a_respelling_and_added_words_are_shown_and_can_be_followed() {
+    let (library, browser) = (Library::open(), Browser::start());
+    let text = |selector: &str| format!("document.querySelector('{selector}')?.textContent");
+    browser.go(&library.at("/search?q=Televsion&sort=oldest"));
+    assert_eq!(browser.value(&text(".suggestion")), "Did you mean Television?");
+    browser.click(".suggestion a");
+    browser.wait_for(&format!("{} == 'Television' && !{}", text("h1"), text(".suggestion")));
+    assert_eq!(browser.value("location.search"), "?sort=oldest&q=Television");
+
+    for title in ["Launch", "Landing"] {
+        library.desk.plant(title, &format!("{title}: the rocket reached the moon."), true);
+    }
+    library.desk.plant("Night", "The moon was bright.", true);
+    browser.go(&library.at("/search?q=rocket&related=true&sort=oldest"));
+    assert_eq!(browser.value(&text(".added b")), "moon");
+    assert_eq!(browser.value(&format!("{TITLES}.includes('Night')")), true);
+    browser.click(".added a");
+    browser.wait_for(&format!("!{} && !{TITLES}.includes('Night')", text(".added")));
+}
+
+#[test]
+fn less_exact_matches_are_counted_and_stay_off_once_turned_off() {
+    let desk = Desk::without_model();
+    let id = desk.plant("Berlin", "Gorbachev came to the wall.", true);
+    desk.plant("Moscow", "Gorbachov stayed at home.", true);
+    let (server, browser) = (desk.serve(&[]), Browser::start());
+    let text = |selector: &str| format!("document.querySelector('{selector}').textContent");
+    let retype = |form: &str, query: &str| {
+        browser.value(&format!("document.querySelector('{form} input').select()"));
+        browser.value(&format!("document.querySelector('{form} input').focus()"));
+        browser.press(&format!("{query}{}", fantoccini::key::Key::Enter));
+    };
+    browser.go(&format!("{}/search?q=gorbachov", server.address));
+    let line = "1 passage is not an exact match. Show only exact matches";
+    assert_eq!(browser.value(&text(".inexact")), line);
+    browser.click(".inexact a");
+    browser.wait_for(&format!("{TITLES} == 'Moscow'"));
+    retype(".masthead", "gorbachev");
+    browser.wait_for(&format!("{TITLES} == 'Berlin'"));
+
+    browser.go(&format!("{}/recordings/{id}?q=gorbachov+wall", server.address));
+    assert_eq!(browser.value(&text(".tally")), "2 matches");
+    browser.click(".matches p a");
+    browser
+        .wait_for(&format!("document.readyState == 'complete' && {} == '1 match'", text(".tally")));
+    let listed = browser.value("document.querySelector('.matches li a').search");
+    assert!(listed.as_str().unwrap().contains("possible=false"), "{listed}");
+    retype(".finder", "gorbachov");
+    browser.wait_for(&format!("{} == '0 matches'", text(".tally")));
+}
