@@ -70,7 +70,7 @@ struct Common {
         default_value = "large-v3-turbo"
     )]
     whisper: Size,
-    /// Search by words alone, and do not fetch or run that model
+    /// Do not fetch the model that searches by meaning, nor embed or search with it
     #[arg(long, global = true, env = "HEARKEN_NO_MEANING", value_parser = FalseyValueParser::new())]
     no_meaning: bool,
     /// Print the result as JSON

@@ -118,19 +118,21 @@ fn heading(recording: &Recording) -> String {
 fn describe(hit: &Hit) -> String {
     let coloured = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let (on, off) = if coloured { ("\x1b[1;4m", "\x1b[0m") } else { ("*", "*") };
-    let is_by_meaning = hit.highlights[hit.best].is_by_meaning();
-    let words: Vec<String> = (hit
-        .marked_words()
-        .map(|(word, marked)| (printable(&word.text), marked)))
-    .map(
-        |(text, marked)| {
-            if marked.is_some() && !is_by_meaning { format!("{on}{text}{off}") } else { text }
-        },
-    )
-    .collect();
+    let is_whole = hit.highlights[hit.best].is_whole_passage();
+    let words: Vec<String> =
+        (hit.marked_words().map(|(word, marked)| (printable(&word.text), marked)))
+            .map(
+                |(text, marked)| {
+                    if marked.is_some() && !is_whole { format!("{on}{text}{off}") } else { text }
+                },
+            )
+            .collect();
     let note = match (hit.guess(), hit.kind) {
         (Some(guess), _) => format!("  (may have said “{}” for “{}”)", guess.asked, guess.heard),
-        _ if is_by_meaning => "  (close in meaning)".into(),
+        _ if let Some(added) = hit.expansion() => {
+            format!("  (texts like it say “{}”)", added.asked)
+        }
+        _ if is_whole => "  (close in meaning)".into(),
         (_, Match::Related) => "  (related)".into(),
         _ => String::new(),
     };

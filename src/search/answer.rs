@@ -96,12 +96,13 @@ impl<'a> Answer<'a> {
         let hit = |passage: &RankedPassage| {
             let language = self.view.document(passage.document).language;
             let found = self.found.iter().find(|(other, _)| *other == language);
-            snippet::hit(
-                self.archive,
-                &self.view,
-                found.map_or(&[][..], |(_, found)| found),
-                passage,
-            )
+            let found = found.map_or(&[][..], |(_, found)| found);
+            let mut hit = snippet::hit(self.archive, &self.view, found, passage)?;
+            let added = self.ranking.added.get(&(passage.document, passage.number));
+            if let Some(word) = added.filter(|_| hit.highlights[0].is_whole_passage()) {
+                hit.highlights[0].asked.clone_from(word);
+            }
+            Ok(hit)
         };
         passages.into_iter().map(hit).collect()
     }

@@ -4,7 +4,6 @@ use super::Match;
 use super::rank::{RankedPassage, RankedRecording, Ranking, Standing};
 use super::view::View;
 
-#[derive(Debug, Clone, Copy)]
 pub struct Hint {
     pub document: u32,
     pub passage: u32,
@@ -12,6 +11,8 @@ pub struct Hint {
     pub bonus: f32,
     /// Whether it is enough to make the passage a hit.
     pub makes_hit: bool,
+    /// The word of the query that expansion added to the passage, if that is the reason.
+    pub added: Option<String>,
 }
 
 impl Ranking {
@@ -48,6 +49,9 @@ impl Ranking {
                         score = passages[at].standing.score;
                     }
                     Err(at) if hint.makes_hit => {
+                        self.added.extend(
+                            hint.added.clone().map(|word| ((document, hint.passage), word)),
+                        );
                         let standing = Standing { kind: Match::Related, score };
                         passages
                             .insert(at, RankedPassage { document, number: hint.passage, standing });

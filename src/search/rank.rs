@@ -5,6 +5,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::Match;
 use super::lookup::Found;
 use super::query::{Condition, Role};
@@ -89,6 +91,8 @@ impl RankedRecording {
 pub struct Ranking {
     pub recordings: Vec<RankedRecording>,
     pub passages: Vec<RankedPassage>,
+    /// By document and passage, the word that expansion added to make it a hit.
+    pub added: HashMap<(u32, u32), String>,
 }
 
 impl Ranking {
@@ -100,6 +104,7 @@ impl Ranking {
         }
         let shift = self.passages.len();
         self.passages.extend(other.passages);
+        self.added.extend(other.added);
         self.recordings.extend(other.recordings.into_iter().map(|one| RankedRecording {
             passages: one.passages.start + shift..one.passages.end + shift,
             ..one

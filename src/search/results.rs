@@ -79,9 +79,9 @@ pub struct Highlight {
 }
 
 impl Highlight {
-    /// Whether it is a whole passage that is close in meaning, and answers no word in particular.
-    pub fn is_by_meaning(&self) -> bool {
-        self.asked.is_empty()
+    /// So it is when the passage is close in meaning, or expansion added what was `asked` to it.
+    pub fn is_whole_passage(&self) -> bool {
+        self.kind == Match::Related && self.heard.is_empty()
     }
 }
 
@@ -98,6 +98,12 @@ impl Hit {
     /// For a possible hit, what was asked for and what the transcript has instead.
     pub fn guess(&self) -> Option<&Highlight> {
         (self.kind == Match::Possible).then(|| &self.highlights[self.best])
+    }
+
+    /// For a hit by expansion, the word that was added to it.
+    pub fn expansion(&self) -> Option<&Highlight> {
+        Some(&self.highlights[self.best])
+            .filter(|one| one.is_whole_passage() && !one.asked.is_empty())
     }
 
     pub fn marked_words(&self) -> impl Iterator<Item = (&Word, Option<Match>)> {
@@ -162,7 +168,7 @@ impl Serialize for Hit {
             end: highlights.iter().map(|word| word.end).fold(self.word().end(), f64::max),
             text: text_of(&self.words),
             r#match: self.kind,
-            asked: self.guess().map(|guess| guess.asked.as_str()),
+            asked: self.guess().or(self.expansion()).map(|guess| guess.asked.as_str()),
             heard: self.guess().map(|guess| guess.heard.as_str()),
             highlights,
             passage_start: seconds(passage.start),

@@ -54,7 +54,10 @@ pub fn hedge(mark: &Highlight) -> Option<String> {
         Match::Possible => {
             Some(format!("May have said “{asked}”. The transcript has “{}”.", mark.heard))
         }
-        Match::Related if mark.is_by_meaning() => Some("Close in meaning to your search.".into()),
+        Match::Related if asked.is_empty() => Some("Close in meaning to your search.".into()),
+        Match::Related if mark.is_whole_passage() => Some(format!(
+            "“{asked}” is not said here, but texts of the time that are like this passage use it."
+        )),
         Match::Related => Some(format!("“{}” is a related word.", mark.heard)),
     }
 }
@@ -65,7 +68,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn marks_words(&self) -> bool {
-        self.mark.is_some_and(|mark| !mark.is_by_meaning())
+        self.mark.is_some_and(|mark| !mark.is_whole_passage())
     }
 
     pub fn is_match(&self) -> bool {

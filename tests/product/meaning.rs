@@ -194,6 +194,10 @@ fn expansion_adds_what_several_texts_of_the_period_share() {
     assert_eq!(desk.json(&["texts", "expand"])["expanded"], 1);
     assert_eq!(desk.json(&["texts", "expand"])["expanded"], 0);
     assert_eq!(search("drifters"), ["b related"]);
+    assert_eq!(desk.json(&["search", "drifters"])["hits"][0]["asked"], "drifters");
+    assert!(
+        desk.serve(&[]).get("/search?q=drifters").text().contains("“drifters” is not said here")
+    );
     for query in ["supertrawler", "yarmouth", "\"drifter\""] {
         assert_eq!(search(query), [""; 0], "{query}");
     }

@@ -90,7 +90,8 @@ impl Sidecar {
              WHERE term = ? ORDER BY weight DESC",
         )?;
         let (mut numbers, mut hints) = (None, Vec::new());
-        for term in query.loose.iter().filter_map(|token| view.language.term(token)) {
+        for token in &query.loose {
+            let Some(term) = view.language.term(token) else { continue };
             let (mut rows, mut found) = (select.query([&term])?, Vec::new());
             while found.len() < MOST_PASSAGES
                 && let Some(row) = rows.next()?
@@ -110,6 +111,7 @@ impl Sidecar {
                         passage,
                         bonus: WEIGHT * weight * rarity,
                         makes_hit: place < MOST_HITS && query.is_loose(),
+                        added: Some(token.clone()),
                     },
                 ));
             }

@@ -159,6 +159,7 @@ impl Ready {
                 passage,
                 bonus: weight * (likeness - UNRELATED).max(0.0),
                 makes_hit: may_be_hit && likeness >= close && place < MOST_HITS && query.is_loose(),
+                added: None,
             };
         Ok(scored.into_iter().enumerate().map(hint).collect())
     }
