@@ -75,6 +75,22 @@ impl Archive {
         Ok(imports.collect::<Result<_, _>>()?)
     }
 
+    /// The recording at its current transcript and at each that was recognised or imported, both
+    /// whole and without what is sealed.
+    pub fn exportable_versions(&self, recording: &Recording) -> Result<Vec<Recording>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT key FROM transcripts WHERE recording = ? AND (base IS NULL OR key = ?) ORDER BY key DESC",
+        )?;
+        let mut versions = Vec::new();
+        for key in select.query_map([recording.key, recording.transcript], |row| row.get(0))? {
+            let whole = recording.at_version(key?);
+            let cut = Recording { hidden_ms: whole.sealed_ms(), ..whole.clone() };
+            versions.push(whole);
+            versions.extend((!cut.hidden_ms.is_empty()).then_some(cut));
+        }
+        Ok(versions)
+    }
+
     pub fn flagged_recordings(&self) -> Result<Vec<Recording>> {
         let flagged = "AND key IN (SELECT recording FROM imports WHERE flagged) ORDER BY file_name";
         self.find_recordings(Viewer::Staff, flagged, [])

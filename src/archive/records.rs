@@ -178,8 +178,13 @@ impl Intake<'_> {
         self.archive.write(|db| self.archive.revise(db, self.key(), false, learn))
     }
 
-    pub fn fill_gaps(&self, tags: &Description) -> Result<()> {
+    /// Gives what was filled outside the staff's own columns.
+    pub fn fill_gaps(&self, tags: &Description) -> Result<Vec<Change>> {
         let learn = |sources: &mut Sources| sources.tags.fill_from(tags);
-        self.archive.write(|db| self.archive.revise(db, self.key(), false, learn)).map(drop)
+        let mut filled =
+            self.archive.write(|db| self.archive.revise(db, self.key(), false, learn))?;
+        let is_other = |field: &String| tags.other.iter().any(|(heading, _)| heading == field);
+        filled.retain(|change| change.applied && !is_other(&change.field));
+        Ok(filled)
     }
 }

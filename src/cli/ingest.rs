@@ -101,12 +101,17 @@ pub fn describe_findings(findings: &Findings) -> String {
 
 fn describe_dry_run(run: &DryRun) -> String {
     format!(
-        "{}{}{}, {} ingested before; {} would become public.{} Nothing was changed.\n",
+        "{}{}{}{}, {} ingested before; {} would become public.{}{} Nothing was changed.\n",
         describe_findings(&run.findings),
         listed("Files without rows", run.unlisted()),
+        listed("Documents that would be passed over", &run.passed_over),
         counted(run.files, "file"),
         run.ingested_before,
         run.to_publish,
+        match run.transcripts {
+            0 => String::new(),
+            found => format!(" Found {}.", counted(found, "transcript")),
+        },
         if run.catalogues.is_empty() { " No catalogue was found." } else { "" }
     )
 }

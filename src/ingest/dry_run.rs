@@ -17,6 +17,10 @@ pub struct DryRun {
     /// Of the rest, those that would be public.
     pub to_publish: usize,
     pub files_without_rows: Vec<String>,
+    /// Documents that are named as a recording's transcript. Whether they fit is not known yet.
+    pub transcripts: usize,
+    /// The other documents and pictures.
+    pub passed_over: Vec<String>,
     #[serde(flatten)]
     pub findings: Findings,
 }
@@ -39,7 +43,10 @@ pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
     let archive = Archive::exists(archive).then(|| Archive::open(archive)).transpose()?;
     let shown = |path: &PathBuf| path.display().to_string();
     let nearby = found.catalogues.iter().chain(&found.catalogues_above).filter(|_| named.is_none());
+    let (transcripts, strays) = found.transcripts(&pairing.entries);
     let mut run = DryRun {
+        transcripts: transcripts.len(),
+        passed_over: strays.into_iter().map(shown).collect(),
         catalogues: request
             .catalogue
             .iter()

@@ -156,7 +156,7 @@ impl Run<'_> {
 
         let is_new = intake.finished()?.is_none();
         if is_new {
-            intake.fill_gaps(&tags::described(&original.path))?;
+            tags::fill_gaps(&intake, path, self.report)?;
         }
         let adopted = self.beside.adopt(&archive, &intake, path).transpose();
         let is_heard = adopted.is_none();

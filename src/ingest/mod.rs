@@ -85,6 +85,7 @@ pub fn ingest(
         let catalogue = request.catalogue.as_deref();
         let found = walk::find(&request.paths, Some(archive), catalogue, report);
         let catalogued = catalogues::read(&found, catalogue, request.publish, report)?;
+        found.note_strays(&catalogued.entries, report);
         let archive = Archive::open_or_create(archive)?;
         archive.close_files(&catalogued.closed_elsewhere)?;
         (archive, found.files.into_iter().zip(catalogued.entries).collect())

@@ -110,7 +110,9 @@ pub fn update_from(archive: &Archive, job: &Job, updating: Updating) -> Result<U
     );
     let (found, mut all) = (found(archive, &job.task), Catalogue::default());
     let paths: Vec<&PathBuf> = found.catalogues.iter().chain(&found.records).collect();
-    let first = paths.first().context(Refusal::new("it has no recording and no catalogue. A transcript on its own is added on its recording's page"))?;
+    let first = paths.first().context(Refusal::new(
+        "it has no recording and no catalogue. Transcripts on their own go to the Transcripts page",
+    ))?;
     for path in &paths {
         let mut catalogue =
             Catalogue::read(path).map_err(|why| Refusal::new(format!("{why:#}")))?;

@@ -2,15 +2,32 @@
 
 use std::path::Path;
 
+use anyhow::Result;
+
+use super::Report;
+use crate::archive::Intake;
 use crate::audio;
 use crate::date::DateRange;
-use crate::formats::catalogue::Description;
+use crate::formats::catalogue::{Column, Description};
 
 /// Fields of Broadcast WAV, which a copy made from such a file often keeps.
 const BROADCAST: [&str; 4] = ["time_reference", "originator_reference", "coding_history", "umid"];
 
+/// The staff's column for a comment, which its writer may never have meant for the public.
+const COMMENT: &str = "Comment in the file";
+
+/// Says what it fills: a catalogue may have left a narrator unnamed on purpose.
+pub fn fill_gaps(intake: &Intake, path: &Path, report: &Report) -> Result<()> {
+    let filled = intake.fill_gaps(&described(path))?;
+    let filled: Vec<_> = filled.iter().map(|one| format!("{} \"{}\"", one.field, one.to)).collect();
+    if !filled.is_empty() {
+        report.note(path, format!("taken from its tags: {}", filled.join(", ")));
+    }
+    Ok(())
+}
+
 /// Tags that cannot be read fill no gaps. Whatever is wrong with the file shows when it is decoded.
-pub fn described(path: &Path) -> Description {
+fn described(path: &Path) -> Description {
     let tags = audio::tags(path).unwrap_or_default();
     let tag = |name: &str| {
         let legible = tags.get(name).filter(|text| !text.contains(char::REPLACEMENT_CHARACTER));
@@ -26,7 +43,8 @@ pub fn described(path: &Path) -> Description {
     // Field recorders fill the description with their own settings.
     let is_prose = |text: &String| !text.lines().all(|line| line.contains('='));
     let comments = ["description", "comment"].map(tag);
-    description.description = comments.into_iter().find(is_prose).unwrap_or_default();
+    let comment = comments.into_iter().find(is_prose).unwrap_or_default();
+    description.set(&Column::Other(COMMENT.into()), &comment);
 
     let date = tag("date");
     let day = date.split('T').next().unwrap_or_default().replace([':', '_'], "-");

@@ -71,6 +71,7 @@ pub fn transcribe(
     } else {
         catalogues::read(&found, catalogue, false, report)?.entries
     };
+    found.note_strays(&entries, report);
     let (files, guidance) = (found.files, Guidance::new(archive, plain));
     if let Some(out) = out {
         std::fs::create_dir_all(out)

@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Report;
-use super::import::strays;
-use crate::archive::Archive;
+use super::import::transcripts_among;
+use crate::archive::{Archive, Entry};
 use crate::files::walk;
 
 const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
@@ -29,6 +29,21 @@ pub struct Found {
     pub catalogues_above: Vec<PathBuf>,
     /// The folders that were searched in full.
     pub folders: Vec<PathBuf>,
+    /// Documents and pictures.
+    companions: Vec<PathBuf>,
+}
+
+impl Found {
+    /// The companions that are named as transcripts, and the rest. There is an entry for each file.
+    pub fn transcripts(&self, entries: &[Entry]) -> (Vec<&PathBuf>, Vec<&PathBuf>) {
+        transcripts_among(&self.companions, (&self.files, entries))
+    }
+
+    pub fn note_strays(&self, entries: &[Entry], report: &Report) {
+        for file in self.transcripts(entries).1 {
+            report.note(file, "skipped: not a recording, nor a transcript that is named after one");
+        }
+    }
 }
 
 /// Passes over hidden files, archives, and the `catalogue` that was named.
@@ -45,7 +60,6 @@ pub fn find(
     let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder);
     let uploads = archive.as_deref().map(Archive::uploads_in);
     let mut found = Found { uploads, ..Found::default() };
-    let mut companions = Vec::new();
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
         if root.is_dir() {
@@ -83,14 +97,11 @@ pub fn find(
             } else if entry.depth > 0 && is_table(path) {
                 report.note(path, "skipped: if it is the catalogue, name it with --catalogue");
             } else if entry.depth > 0 && is_companion(path) {
-                companions.push(path.to_owned());
+                found.companions.push(path.to_owned());
             } else {
                 found.files.push(path.into());
             }
         }
-    }
-    for file in strays(&companions, &found.files) {
-        report.note(file, "skipped: not an audio or video file");
     }
     found
 }

@@ -119,6 +119,43 @@ fn audio_with_word_times_beside_it_needs_no_model_and_loses_nothing() {
 }
 
 #[test]
+fn exports_among_the_recordings_are_not_taken_back_unless_edited() {
+    let desk = Desk::without_model();
+    desk.ffmpeg(&[sample(MILL)], "-t 15 tapes/talk.wav");
+    desk.write("tapes/talk.wav.json", machine_json(15.0).to_string());
+    desk.json(&["ingest", "tapes", "--publish"]);
+    desk.json(&["seal", "talk.wav", "0:02", "0:03"]);
+    let export = ["export", "transcripts", "--format", "vtt,srt,txt,docx,json,ctm", "--overwrite"];
+    desk.json(&[&export[..], &["--out", "old"]].concat());
+    desk.write("typed/talk.txt", TYPED);
+    desk.json(&["import", "typed/talk.txt"]);
+    let typed = stored(&desk);
+    let ingest = |passed_over: usize| {
+        let ran = desk.run(&["ingest", "tapes"]);
+        assert_eq!(ran.code, 0, "{}", ran.err);
+        assert_eq!(ran.err.matches("only repeats").count(), passed_over, "{}", ran.err);
+    };
+    std::fs::remove_file(desk.path("tapes/talk.wav.json")).unwrap();
+    for file in std::fs::read_dir(desk.path("old")).unwrap().flatten() {
+        std::fs::copy(file.path(), desk.path("tapes").join(file.file_name())).unwrap();
+    }
+    ingest(6);
+    desk.json(&[&export[..], &["--public", "--out", "tapes"]].concat());
+    ingest(6);
+    assert_eq!(stored(&desk), typed);
+
+    let captions = std::fs::read_to_string(desk.path("old/talk.vtt")).unwrap();
+    desk.write("tapes/talk.vtt", captions.replace("friday", "Friday"));
+    ingest(2);
+    assert_eq!(stored(&desk).last().unwrap().text, "Friday");
+
+    // A Word document comes back without the record above its speech.
+    desk.json(&["import", "old/talk.docx"]);
+    let text = hearken::transcript::text_of(&stored(&desk));
+    assert_eq!(text.trim_start_matches("Ada: "), HEARD);
+}
+
+#[test]
 fn ingest_aligns_the_text_beside_a_recording_and_passes_over_notes() {
     let desk = Desk::new();
     for (name, target) in [(MILL, "mill"), (DROUGHT, "drought")] {

@@ -84,8 +84,12 @@ impl Catalogue {
         let place_of = |wanted: Role| roles.iter().position(|role| *role == wanted);
         let (columns, access) = (row::columns_of(roles), place_of(Role::Access));
         self.has_access_column |= access.is_some();
-        for column in columns.iter() {
-            if let Column::Other(heading) = column
+        let is_blank = |at: usize| {
+            table.headings[at].is_empty() && table.rows.iter().all(|row| row.cell(at).is_empty())
+        };
+        for (at, role) in roles.iter().enumerate() {
+            if let Role::Describes(Column::Other(heading)) = role
+                && !is_blank(at)
                 && !self.other_columns.contains(heading)
             {
                 self.other_columns.push(heading.clone());

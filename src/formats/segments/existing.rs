@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 use super::prose::Speakers;
 use super::{Script, first_reading, ohms, parse, prose};
 use crate::formats::document::{docx, pdf, stream};
+use crate::formats::transcript::without_record;
 use crate::text::clean;
 use crate::transcript::Word;
 
@@ -44,7 +45,10 @@ pub fn read_existing(name: &Path, content: &[u8]) -> Result<Vec<Script>> {
     };
     let scripts = match extension.as_str() {
         "xml" => vec![ohms::read(content)?],
-        "docx" => vec![prose::read(limited(&docx::read(on_disk()?.into_file())?)?)],
+        "docx" => {
+            let text = docx::read(on_disk()?.into_file())?;
+            vec![prose::read(without_record(limited(&text)?))]
+        }
         "pdf" => vec![prose::read(&without_furniture(limited(&pdf::read(on_disk()?.path())?)?))],
         "json" | "ctm" => parse(&extension, &stream::text(content)?)?,
         "vtt" | "srt" | "stm" | "txt" => {

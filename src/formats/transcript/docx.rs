@@ -20,6 +20,26 @@ const WORD: (&str, &str) =
 const STYLES: [[&str; 3]; 3] =
     [["Normal", "22", "160"], ["Title", "40", "240"], ["Record", "18", "40"]];
 
+/// It ends the record, which takes no more than so many paragraphs.
+const LAST_HEADING: &str = "Transcript";
+const LONGEST_RECORD: usize = 20;
+
+/// The text of a document, without the title and record that [`write`] puts above the speech.
+pub fn without_record(text: &str) -> &str {
+    let is_stamped = |line: &str| {
+        line.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let ends = text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        Some((line, *end))
+    });
+    let filled = ends.filter(|(line, _)| !line.trim().is_empty()).take(LONGEST_RECORD);
+    let last = filled.take_while(|(line, _)| !is_stamped(line)).last();
+    let record = last.filter(|(line, _)| line.starts_with(&label(LAST_HEADING)));
+    let speech = record.map(|(_, end)| text[end..].trim_start());
+    speech.filter(|speech| is_stamped(speech)).unwrap_or(text)
+}
+
 pub fn write(provenance: &Provenance, transcript: &Transcript) -> Result<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, mut part) in [
@@ -99,7 +119,7 @@ fn document(about: &Provenance, transcript: &Transcript) -> Xml {
     let identifiers = about.identifiers.iter().map(|(identifier, kind)| (*kind, identifier));
     let record = (about.notes.iter().map(|(name, note)| (*name, note)))
         .chain(identifiers)
-        .chain([("Held by", &about.responsible_party), ("Transcript", &history)]);
+        .chain([("Held by", &about.responsible_party), (LAST_HEADING, &history)]);
     part("w:document", WORD, |xml| {
         xml.parent("w:body", &[], |xml| {
             let title = if about.title.is_empty() { &about.name } else { &about.title };

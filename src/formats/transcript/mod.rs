@@ -10,6 +10,7 @@ use clap::ValueEnum;
 
 use crate::transcript::{Transcript, Word, passages, text_of};
 pub use captions::timecode;
+pub(super) use docx::without_record;
 pub use provenance::Provenance;
 pub use timed::{ctm, json, word_json};
 

@@ -1,17 +1,20 @@
 //! The transcripts that an ingest finds beside recordings, or that their catalogue names.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use super::exported::is_export;
 use super::timing::{has_word_times, time};
 use super::unheard::Sound;
 use super::{Fit, Offer, Options, names};
-use crate::archive::{Archive, Intake, Recording};
+use crate::archive::{Archive, Entry, Intake, Recording};
 use crate::audio::Survey;
 use crate::formats::catalogue::Description;
+use crate::formats::segments::Script;
 use crate::ingest::Report;
 use crate::ingest::walk::folder_of;
 use crate::text::folded;
@@ -21,6 +24,7 @@ const COLUMNS: [&str; 4] =
     ["transcript", "transcript file", "transcript filename", "object transcript"];
 /// A file in one of these formats is meant as a transcript. Another may be notes or slides.
 const ONLY_TRANSCRIPTS: [&str; 4] = ["vtt", "srt", "ctm", "stm"];
+const EXPORTED: &str = "it only repeats one that the archive has, as an export does";
 
 /// A folder's files, by each name that they may be a transcript of.
 type Listing = HashMap<String, Vec<PathBuf>>;
@@ -30,18 +34,23 @@ pub struct Beside<'a> {
     folders: Mutex<HashMap<PathBuf, Listing>>,
 }
 
-/// Those of the `files` that are named after none of the `recordings` in their folder.
-pub fn strays<'a>(
-    files: &'a [PathBuf],
-    recordings: &[PathBuf],
-) -> impl Iterator<Item = &'a PathBuf> {
+/// Those of the `companions` that are named as transcripts of the `recordings`, and the rest.
+pub fn transcripts_among<'a>(
+    companions: &'a [PathBuf],
+    (recordings, entries): (&[PathBuf], &[Entry]),
+) -> (Vec<&'a PathBuf>, Vec<&'a PathBuf>) {
     let in_folder = |file: &Path, name: String| folder_of(file).join(name);
-    let named =
-        recordings.iter().flat_map(|file| names::of_recording(file).map(|n| in_folder(file, n)));
-    let named: HashSet<PathBuf> = named.collect();
-    files.iter().filter(move |file| {
+    let undescribed = Description::default();
+    let (mut named, mut in_catalogue) = (HashSet::<PathBuf>::new(), HashSet::<&OsStr>::new());
+    for (file, entry) in recordings.iter().zip(entries) {
+        let description = entry.description.as_ref().unwrap_or(&undescribed);
+        named.extend(names::in_files(file, description).into_iter().map(|n| in_folder(file, n)));
+        in_catalogue.extend(catalogued(description).and_then(Path::file_name));
+    }
+    companions.iter().partition(|file| {
         let mut names = names::of_transcript(file).into_iter();
-        names::rank(file).is_none() || !names.any(|name| named.contains(&in_folder(file, name)))
+        file.file_name().is_some_and(|name| in_catalogue.contains(name))
+            || names::rank(file).is_some() && names.any(|n| named.contains(&in_folder(file, n)))
     })
 }
 
@@ -175,7 +184,7 @@ impl<'a> Beside<'a> {
                 || name.contains("transcript")
                 || ONLY_TRANSCRIPTS.iter().any(|extension| name.ends_with(extension));
             let message = format!("not imported as a transcript: {refusal}");
-            if is_news && is_meant && !has_one {
+            if is_news && is_meant && !has_one && refusal != EXPORTED {
                 self.report.problem(file, message);
             } else {
                 self.report.note(file, message);
@@ -192,9 +201,11 @@ impl<'a> Beside<'a> {
         audio: &Path,
     ) -> Result<Option<String>> {
         let script = offer.script_for(&names::in_files(audio, &recording.description));
-        match script
-            .and_then(|script| offer.import(&script, (archive, recording), Options::default()))
-        {
+        let import = |script: Script| {
+            ensure!(!is_export((&offer.path, &script), (archive, recording))?, EXPORTED);
+            offer.import(&script, (archive, recording), Options::default())
+        };
+        match script.and_then(import) {
             Ok(fit) => {
                 self.announce(offer, &fit);
                 Ok(None)

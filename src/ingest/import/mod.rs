@@ -1,6 +1,7 @@
 //! Taking in transcripts that people already have. One that does not fit its recording is refused.
 
 mod beside;
+mod exported;
 mod fit;
 mod importer;
 mod names;
@@ -17,7 +18,7 @@ use crate::archive::{Archive, Import, Recording};
 use crate::files::sha256;
 use crate::formats::document::stream;
 use crate::formats::segments::{IMPORTED, MAX_BYTES, Script, read_existing};
-pub(super) use beside::{Beside, strays};
+pub(super) use beside::{Beside, transcripts_among};
 pub use fit::{Fit, Stretch, Timing};
 pub use importer::{Imported, Importer, Imports};
 pub use names::Directory;

@@ -103,7 +103,9 @@ async fn page(caller: Caller, Path(number): Path<String>) -> Page {
             .collect();
         let unlisted = check.iter().flat_map(DryRun::unlisted).map(|file| short(file));
         lists.push(("Files without rows", unlisted.collect()));
+        let passed_over = check.iter().flat_map(|run| &run.passed_over).map(|file| short(file));
         lists.extend([
+            ("Documents that would be passed over", passed_over.collect()),
             ("Failures", job.standing.failures.clone()),
             ("Notes", job.standing.notes.clone()),
         ]);

@@ -74,10 +74,12 @@ fn tags_fill_gaps_and_a_transfer_dates_nothing() {
         "two",
     );
     tape_with(&desk, "tapes/c.mp3", "-metadata title=A=B -metadata date=2019 ", "three");
-    desk.json(&["ingest", "tapes"]);
+    let notes = desk.run(&["ingest", "tapes"]).err;
+    assert!(notes.contains(r#"b.mp3: taken from its tags: Speaker "Ann", Date"#), "{notes}");
     assert_eq!(column(&desk, "title"), ["", "Catalogued", "A=B"]);
     assert_eq!(column(&desk, "speaker"), ["", "Ann", ""]);
-    assert_eq!(column(&desk, "description"), ["Reel", "", ""]);
+    assert_eq!(column(&desk, "description"), ["", "", ""], "a comment is for staff");
+    assert!(record(&desk, "a.wav").to_string().contains(r#""Comment in the file""#));
     assert_eq!(column(&desk, "date"), ["", "1968", ""]);
     assert_eq!(column(&desk, "digitised"), ["2019-06-01", "", "2019-06"]);
 
@@ -150,4 +152,19 @@ fn real_catalogues_and_broadcast_files_are_read() {
     assert_eq!(column(&desk, "digitised"), ["2022-12-02", "2020-01-05", "2018-12-31"]);
     assert_eq!(column(&desk, "description"), ["wavinfo Test Project Nuendo output", "", ""]);
     assert_eq!(column(&desk, "date"), ["", "", ""]);
+}
+
+#[test]
+fn a_dry_run_tells_transcripts_from_other_documents_and_names_no_blank_column() {
+    let catalogue = "file,identifier,transcript,\na.wav,OH-1,,\nb.wav,,typed/two.txt,\n";
+    let desk = with_tapes(&["a.wav", "b.wav"], catalogue);
+    for name in ["oh-1.txt", "typed/two.txt", "OH-11.txt"] {
+        desk.write(&format!("tapes/{name}"), "The cotton mill.");
+    }
+    let run = desk.json(&["ingest", "tapes", "--dry-run"]);
+    assert_eq!(
+        (&run["transcripts"], &run["passed_over"]),
+        (&json!(4), &json!(["tapes/OH-11.txt"]))
+    );
+    assert_eq!(run["other_columns"], json!(["transcript"]));
 }

@@ -1,0 +1,34 @@
+//! Knowing a file that was exported from the archive, and has not been edited since.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::archive::{Archive, Recording};
+use crate::formats::segments::{Script, read_existing};
+use crate::formats::transcript::{Format, Provenance};
+use crate::transcript::{Origin, Transcript};
+
+/// Whether `script`, which was read from `file`, says just what an export of one of the recording's
+/// transcripts would. Taking it could only lose: word times, doubts, later work and sealed words.
+pub fn is_export(
+    (file, script): (&Path, &Script),
+    (archive, recording): (&Archive, &Recording),
+) -> Result<bool> {
+    let extension = file.extension().unwrap_or_default().to_string_lossy();
+    let Some(format) = Format::with_extension(&extension) else { return Ok(false) };
+    let said = |script: &Script| -> Vec<_> {
+        script.words().0.into_iter().map(|word| (word.text, word.speaker, word.start_ms)).collect()
+    };
+    let (offered, duration_ms) = (said(script), recording.duration_ms);
+    let provenance = Provenance { name: recording.id.clone(), ..Provenance::default() };
+    for version in archive.exportable_versions(recording)? {
+        let words = archive.words(&version)?;
+        let transcript = Transcript { origin: Origin::default(), duration_ms, words };
+        let scripts = read_existing(file, &format.write(&provenance, &transcript));
+        if !offered.is_empty() && scripts.is_ok_and(|scripts| said(&scripts[0]) == offered) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
