@@ -295,7 +295,7 @@ impl Run<'_> {
             let recognised = recognise(chosen, plan, earlier, tracker, save)?;
             copying.join().expect("making an access copy does not panic").map(|()| recognised)
         })?;
-        recognised.note.iter().for_each(|note| self.report.note(path, note));
+        recognised.notes.iter().for_each(|note| self.report.note(path, note));
         if Stamp::of(&original.path)? != original.stamp {
             intake.discard_work()?;
             bail!("it changed while it was being read; ingest it again when it is complete");

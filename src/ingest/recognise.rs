@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result};
 use crossbeam_channel::Receiver;
 
-use super::choice::Chosen;
+use super::choice::{Chosen, warn_of_strays};
 use super::progress::FileTracker;
 use crate::asr::{
     Analyser, Care, Draft, FirstPass, Heard, Listen, Make, Recognizer, Workers, stitch,
@@ -26,7 +26,7 @@ pub struct Recognised {
     pub transcript: Transcript,
     /// Set when some of the file could not be read. The transcript covers the rest.
     pub damage: Option<String>,
-    pub note: Option<String>,
+    pub notes: Vec<String>,
     pub survey: Survey,
 }
 
@@ -46,7 +46,7 @@ pub fn recognise(
     mut on_heard: impl FnMut(&Heard) -> Result<()>,
 ) -> Result<Recognised> {
     let mut origin = chosen.origin(plan);
-    let Chosen { workers, mut opening, second, .. } = chosen;
+    let Chosen { make, workers, language, mut opening, second } = chosen;
     let (workers, listen) = (&workers, opening.listen);
     tracker.opened(
         earlier.last().map_or(0, |window| window.span_ms.end),
@@ -95,6 +95,8 @@ pub fn recognise(
             let decoded = opening.rest.finish()?;
             origin.models = focus.map(|focus| focus.models()).unwrap_or_default();
             let survey = Survey::new(surveyor.finish()?, decoded.duration_ms);
+            let checked = language.filter(|_| make == Make::Parakeet);
+            let strays = checked.and_then(|language| warn_of_strays(&heard, language));
             let mut words = survey.without_strays(&stitch(heard));
             if let Some((voices, plan)) = voices.zip(plan) {
                 let speakers = diarise(&Cepstra::joined(voices.finish()?), &words, plan.speakers);
@@ -104,7 +106,8 @@ pub fn recognise(
             let note = (decoded.sound_tracks > 1).then(|| {
                 format!("it has {} sound tracks, and only the first is used", decoded.sound_tracks)
             });
-            return Ok(Recognised { transcript, damage: decoded.damage, note, survey });
+            let notes = note.into_iter().chain(strays).collect();
+            return Ok(Recognised { transcript, damage: decoded.damage, notes, survey });
         }
     }
 }

@@ -134,7 +134,7 @@ pub fn transcribe(
                     .damage
                     .iter()
                     .for_each(|damage| report.problem(file, describe_damage(damage)));
-                recognised.note.iter().for_each(|note| report.note(file, note));
+                recognised.notes.iter().for_each(|note| report.note(file, note));
                 if let Some(target) = target.as_ref().filter(|_| file.file_stem() != Some(name)) {
                     report.note(
                         file,

@@ -19,7 +19,7 @@ const BLOCK: usize = 48;
 /// Frames of the padding that are all kept, where it starts and where it ends.
 const WHOLE_PADDING: [usize; 2] = [50, 8];
 /// Each frame that is kept between those stands for this many.
-const THINNING: usize = 8;
+const THINNING: usize = 3;
 
 /// The frames of the sound, and then some of the padding.
 pub struct Encoded {

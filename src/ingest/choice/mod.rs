@@ -2,6 +2,7 @@
 
 mod opening;
 mod rules;
+mod strays;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::audio::{Window, peak};
 use crate::text::Language;
 pub use opening::Opening;
 use rules::{Judge, Odds, Verdict};
+pub use strays::warn_of_strays;
 
 /// Windows that each Whisper is asked about. The transcribing one may be far slower.
 const SCOUTED_WINDOWS: usize = 4;

@@ -191,7 +191,10 @@ pub fn decide(
 /// A small Whisper may bear out Parakeet or the catalogue, and no more.
 fn by_scout(catalogued: &[Language], opinion: &Opinion, odds: &Odds) -> Option<Verdict> {
     let Some(best) = odds.best(0.0) else {
-        return Some(Verdict::among(catalogued, None));
+        let english = opinion.language.filter(|&read| read == Language::ENGLISH);
+        let is_settled = opinion.words <= FEW_WORDS || english.is_some();
+        return is_settled
+            .then(|| Verdict::among(catalogued, english.filter(|_| catalogued.is_empty())));
     };
     let is_vague = odds.of(best) < LIKELY;
     if let Some(said) = odds.likeliest(catalogued.iter().copied())

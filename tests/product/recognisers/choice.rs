@@ -6,7 +6,7 @@ const AFRIKAANS: &str = "Goeie môre, luisteraars. Vandag praat ons oor die groo
     Karoo. Die boere het baie skape verloor, want dit het vir drie jaar nie gereën nie.";
 
 /// The transcripts, as each one's recogniser and language, and the run itself.
-fn transcribed(command: &mut std::process::Command) -> (Vec<String>, Ran) {
+pub fn transcribed(command: &mut std::process::Command) -> (Vec<String>, Ran) {
     let ran = Ran::of(command.args(["--format", "json"]));
     let summary = |line: &str| {
         let transcript: Value = serde_json::from_str(line).unwrap();

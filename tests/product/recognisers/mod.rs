@@ -1,6 +1,7 @@
 //! What any recogniser must do, asked of Parakeet and of Whisper.
 
 mod choice;
+mod shared;
 mod whisper;
 
 use std::sync::{Arc, LazyLock};
