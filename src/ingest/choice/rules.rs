@@ -16,6 +16,8 @@ const WORN: f32 = 0.6;
 const STRAY: f32 = 0.25;
 /// Noise may give this many.
 const FEW_WORDS: usize = 3;
+/// So many words may not show their language. They are let through at this confidence.
+const BRIEF: (usize, f32) = (15, 0.5);
 /// Whisper's probabilities: enough to go against the catalogue, to count as an answer, and to bear
 /// out other evidence.
 const SURE: f32 = 0.9;
@@ -73,6 +75,10 @@ impl Opinion {
 
     fn reaches(&self, confidence: f32) -> bool {
         !self.is_mixed && self.confidence.is_some_and(|own| own >= confidence)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.words <= BRIEF.0 && self.confidence.is_some_and(|own| own >= BRIEF.1)
     }
 
     /// Its language, where no other could have come out like this. Parakeet writes a close neighbour of
@@ -204,7 +210,7 @@ fn by_scout(catalogued: &[Language], opinion: &Opinion, odds: &Odds) -> Option<V
     }
     let heard = match opinion.language {
         Some(Language::ENGLISH) if !opinion.is_mixed && is_vague => Language::ENGLISH,
-        None if best == Language::ENGLISH && !is_vague => best,
+        None if best == Language::ENGLISH && (!is_vague || opinion.is_brief()) => best,
         None if best == Language::SPANISH && odds.of(best) >= SURE => best,
         Some(read) if read == best && !has_unknown_neighbour(read) && !is_vague => read,
         Some(read) if odds.of(read) >= SURE && opinion.reaches(WORN) => read,
@@ -239,8 +245,8 @@ fn without_whisper(said: Verdict, opinion: &Opinion, cause: anyhow::Error) -> Re
     if let Some(language) = language.filter(|_| said.make == Make::Whisper) {
         return Err(cause.context(format!("it is catalogued as {}, for Whisper", language.name())));
     }
-    let is_harmless =
-        opinion.words <= FEW_WORDS || opinion.language.is_none() && opinion.reaches(WORN);
+    let is_harmless = opinion.words <= FEW_WORDS
+        || opinion.language.is_none() && (opinion.reaches(WORN) || opinion.is_brief());
     if language.is_none() && !is_harmless {
         return Err(cause.context(
             "its language is in doubt; name it in the catalogue or with --language, or let Whisper tell",

@@ -46,6 +46,9 @@ fn badly_worn_english_stays_with_parakeet_whatever_can_be_had() {
     assert_eq!(decided("", &worn, &[("en", 0.8)]), "en by Parakeet, asked Scout");
     assert_eq!(decided("", &worn, &[("cy", 0.3)]), "en by Parakeet, asked Scout");
     assert_eq!(decided("", &worn, &[]), "en by Parakeet, asked Scout, noted");
+    let brief = [("One small pill per man", 0.55)];
+    assert_eq!(decided("", &brief, &[("en", 0.4)]), "en by Parakeet, asked Scout");
+    assert_eq!(decided("", &brief, &[]), "none by Parakeet, asked Scout, noted");
 }
 
 #[test]
