@@ -83,7 +83,8 @@ pub(super) const NEW_CLOSING: &str = "INSERT INTO closings DEFAULT VALUES";
 pub enum Selection {
     All,
     Collection(String),
-    /// One recording by its ID, identifier, file name or path; or all that came from a folder.
+    /// One recording by its ID, identifier, file name or path; or the parts of an interview; or all
+    /// that came from a folder.
     Named(String),
     /// Recordings by their IDs, chosen in bulk from a list.
     Ticked(HashSet<String>),
@@ -162,7 +163,9 @@ impl Archive {
     pub fn named(&self, name: &str) -> Result<Recording> {
         match self.chosen(&[Selection::Named(name.into())], false)?.as_slice() {
             [(recording, false)] => Ok(recording.clone()),
-            _ => bail!(Refusal::new(format!("\"{name}\" is a folder; name one recording"))),
+            _ => bail!(Refusal::new(format!(
+                "\"{name}\" is a folder or an interview in parts; name one recording by its ID or file"
+            ))),
         }
     }
 
@@ -204,6 +207,21 @@ impl Archive {
                 let mut found = matching(&|r| {
                     !name.is_empty() && [&r.id, &r.description.identifier].contains(&name)
                 });
+                // Closing an interview closes all its parts.
+                if !name.is_empty()
+                    && found.iter().all(|recording| recording.id != *name)
+                    && (closing || found.len() != 1)
+                {
+                    let parts = matching(&|Recording { description: about, .. }| {
+                        [&about.identifier, &about.part_of].contains(&name)
+                    });
+                    let collection = |part: &&'a Recording| &part.description.collection;
+                    let mut collections = parts.iter().map(collection);
+                    if parts.len() > 1 && collections.all(|name| name == collection(&parts[0])) {
+                        return Ok((parts, true));
+                    }
+                    found = parts;
+                }
                 if found.is_empty() {
                     // Closing a file closes all that its path has held.
                     let mut files = self.files_under(Path::new(name))?;

@@ -132,10 +132,7 @@ impl Archive {
         let hash = passwords::hash(password, &account.name)?;
         self.write(|db| {
             db.execute("UPDATE accounts SET password = ? WHERE key = ?", (hash, account.key))?;
-            db.execute(
-                "DELETE FROM secrets WHERE kind = 'session' AND account = ?",
-                [account.key],
-            )?;
+            db.execute("DELETE FROM secrets WHERE kind != 'token' AND account = ?", [account.key])?;
             self.forget_attempts(&account.name)?;
             self.log(db, "changed a password", None, &account.name)
         })

@@ -7,7 +7,8 @@ CREATE TABLE accounts (
     added_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;
 
--- One-time links, sessions and API tokens. A link, and the session that it starts, have no account.
+-- One-time links, sessions, API tokens, and browsers that have signed in.
+-- A link, and the session that it starts, have no account.
 CREATE TABLE secrets (
     key        INTEGER PRIMARY KEY AUTOINCREMENT,
     sha256     TEXT NOT NULL UNIQUE,

@@ -1,4 +1,4 @@
-//! What harvesters may be told: the public recordings, and that those which once were public are gone.
+//! What harvesters may be told: the records that the public sees, and which of them have gone.
 
 use anyhow::Result;
 use rusqlite::Params;
@@ -29,15 +29,15 @@ const COLLECTION: &str = "description ->> 'collection'";
 const HARVESTED: &str = "WHERE stamp BETWEEN ?1 AND ?2 AND id > ?3
     AND (?4 IS NULL OR collection IN (SELECT value FROM json_each(?4)))";
 
-/// Each item's `id`, `stamp` and `collection`.
+/// Each item's `id`, `is_listed`, `stamp` and `collection`.
 fn items() -> String {
     format!(
-        "(SELECT datestamps.id AS id,
+        "(SELECT datestamps.id AS id, key IS NOT NULL AS is_listed,
              iif(key IS NULL, withdrawn_at, changed_at) AS stamp,
              iif(key IS NULL, withdrawn_from, {COLLECTION}) AS collection
          FROM datestamps LEFT JOIN recordings ON recordings.id = datestamps.id AND {}
          WHERE key IS NOT NULL OR withdrawn_at IS NOT NULL)",
-        Viewer::Public.may_see()
+        Viewer::Public.may_know_of()
     )
 }
 
@@ -54,7 +54,7 @@ impl Archive {
             self.db.prepare_cached(&format!("SELECT id, stamp FROM {} {rest}", items()))?;
         let items = select.query_and_then(params, |row| {
             let (id, changed_at): (String, _) = row.try_into()?;
-            Ok(FeedItem { recording: self.recording(Viewer::Public, &id)?, id, changed_at })
+            Ok(FeedItem { recording: self.listing(Viewer::Public, &id)?, id, changed_at })
         });
         items?.collect()
     }
@@ -77,12 +77,10 @@ impl Archive {
         Ok(self.db.query_row(&sql, [], |row| row.get(0))?)
     }
 
-    /// With those that only withdrawn items were in.
-    pub fn feed_collections(&self) -> Result<Vec<String>> {
-        self.texts_of(
-            &format!("SELECT DISTINCT collection FROM {} WHERE collection != ''", items()),
-            [],
-        )
+    pub fn feed_collections(&self, with_withdrawn: bool) -> Result<Vec<String>> {
+        let chosen = "collection != '' AND (is_listed OR ?) ORDER BY 1";
+        let sql = format!("SELECT DISTINCT collection FROM {} WHERE {chosen}", items());
+        self.texts_of(&sql, [with_withdrawn])
     }
 
     /// Those of the recordings that `viewer` may hear.

@@ -62,7 +62,7 @@ fn is_cut(word: &Word, next: &Word, hidden: &[Range<u32>]) -> bool {
     touches(word.start_ms.min(next.start_ms)..word.start_ms.max(next.start_ms), hidden)
 }
 
-fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
+pub(super) fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
     let end = span.end.max(span.start.saturating_add(1));
     hidden.iter().any(|hidden| span.start < hidden.end && hidden.start < end)
 }
@@ -70,7 +70,7 @@ fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
 /// For each word, whether it may have been said in a hidden span. One whose time is a guess may
 /// have been said anywhere from the placed word before it to the one after, which it may be a
 /// heading for. A long run of them may have been said anywhere at all.
-fn hidden_words(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<bool> {
+pub(super) fn hidden_words(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<bool> {
     let words: Vec<&Word> = passages.iter().flat_map(|passage| &passage.words).collect();
     let mut verdicts = Vec::with_capacity(words.len());
     for run in words.chunk_by(|word, next| word.unplaced && next.unplaced) {

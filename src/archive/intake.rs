@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::media::MediaFiles;
+use super::relatives::namesakes;
 use super::{
     Access, Archive, Recording, Viewer, access, random_hex, recordings, removal, versions, words,
 };
@@ -186,6 +187,12 @@ fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) ->
         )?;
     }
     let key = same_sound()?;
+    // It may be the same tape in another format. What a catalogue closes, its rows speak for.
+    let promised = "(seals != '[]' OR access NOT IN ('public', 'unpublished')
+        AND coalesce(catalogue_access, 'public') = 'public')";
+    if namesakes(db, &original.path, promised)?.iter().any(|other| *other != key) {
+        access::set(db, key, Access::Private)?;
+    }
     removal::vet(db, key, hash, &original.path)?;
     Ok(key)
 }

@@ -173,6 +173,37 @@ impl Archive {
         })
     }
 
+    /// Deletes the finished jobs that took in these files, and what the others say of them.
+    pub(super) fn forget_in_jobs(&self, files: &[PathBuf]) -> Result<()> {
+        for Job { number, state, mut task, mut standing, .. } in
+            self.find_jobs("SELECT * FROM jobs", [])?
+        {
+            let folder = self.folder.join(&task.path);
+            let own: Vec<_> = files.iter().filter(|file| file.starts_with(&folder)).collect();
+            if own.is_empty() {
+                continue;
+            }
+            if state == State::Done || own.contains(&&folder) {
+                self.db.execute("DELETE FROM jobs WHERE key = ?", [number])?;
+                continue;
+            }
+            // By the stem, which a transcript beside the file has too.
+            let stems = own.iter().filter_map(|file| file.file_stem());
+            let names: Vec<_> = stems.map(|stem| format!("{}.", stem.display())).collect();
+            let is_clear = |text: &String| !names.iter().any(|name| text.contains(name));
+            standing.failures.retain(is_clear);
+            standing.notes.retain(is_clear);
+            if task.work == Work::Upload && !is_clear(&task.label) {
+                task.label = "An upload".into();
+            }
+            self.db.execute(
+                "UPDATE jobs SET (task, standing) = (?, ?) WHERE key = ?",
+                params![serde_json::to_string(&task)?, serde_json::to_string(&standing)?, number],
+            )?;
+        }
+        Ok(())
+    }
+
     /// Keeps the job from starting while `change` runs.
     pub fn with_idle_job<T>(
         &self,

@@ -73,11 +73,20 @@ fn wait_seconds(tries: i64) -> i64 {
 impl Archive {
     /// The account's stored hash, if `password` is its own. A name that has no account takes as
     /// long and is throttled alike.
-    pub(super) fn check_password(&self, name: &str, password: &str) -> Result<Option<String>> {
+    ///
+    /// A `browser` that has signed in to the account has a count of its own, so that nobody else's
+    /// guesses keep it out.
+    pub(super) fn check_password(
+        &self,
+        name: &str,
+        password: &str,
+        browser: &str,
+    ) -> Result<Option<String>> {
         static DECOY: LazyLock<String> = LazyLock::new(|| argon2id("").unwrap_or_default());
         in_turn(|| {
             let decoy = &*DECOY;
-            self.count_attempt(name)?;
+            let counted = self.known_browser(name, browser)?.unwrap_or(name.into());
+            self.count_attempt(&counted)?;
             let sql = "SELECT password FROM accounts WHERE folded = ?";
             let stored: Option<String> =
                 self.db.query_row(sql, [folded(name)], |row| row.get(0)).optional()?;
@@ -85,7 +94,7 @@ impl Archive {
             let fits = Argon2::default().verify_password(&normalised(password), &hash).is_ok();
             let right = stored.filter(|_| fits);
             if right.is_some() {
-                self.forget_attempts(name)?;
+                self.forget_attempts(&counted)?;
             }
             Ok(right)
         })

@@ -28,7 +28,7 @@ pub struct Removed {
 }
 
 fn path_hash(path: &Path) -> Result<String> {
-    Ok(sha256(path.as_os_str().as_encoded_bytes())?)
+    Ok(sha256(path.with_extension("").as_os_str().as_encoded_bytes())?)
 }
 
 /// Checks a recording that has just been started against what was removed. One that was admitted
@@ -59,6 +59,7 @@ impl Archive {
     /// Deletes their rows, so that nobody can reach them. Traces stay in files until [`Self::scrub`].
     pub fn remove(&self, recordings: &[Recording]) -> Result<()> {
         self.write(|db| {
+            let mut paths = Vec::new();
             for recording in recordings {
                 let key = recording.key;
                 change_seals(db, key, |seals| {
@@ -72,13 +73,37 @@ impl Archive {
                 )?;
                 for (path, _) in self.originals(recording)? {
                     db.execute("REPLACE INTO removed_paths VALUES (?)", [path_hash(&path)?])?;
+                    paths.push(path);
                 }
                 db.execute("UPDATE log SET detail = '' WHERE recording = ?", [&recording.id])?;
                 self.log(db, "removed a recording", Some(key), "")?;
                 db.execute("DELETE FROM recordings WHERE key = ?", [key])?;
             }
-            Ok(())
+            self.forget_in_jobs(&paths)
         })
+    }
+
+    /// The originals that lie in the archive's own folder, where a removal leaves them too.
+    pub fn uploaded_originals(&self, recordings: &[Recording]) -> Result<Vec<String>> {
+        let (uploads, mut found) = (Self::uploads_in(&self.folder), Vec::new());
+        for recording in recordings {
+            let paths = self.originals(recording)?.into_iter().map(|(path, _)| path);
+            let uploaded = paths.filter(|path| path.starts_with(&uploads) && path.exists());
+            found.extend(uploaded.map(|path| path.display().to_string()));
+        }
+        Ok(found)
+    }
+
+    /// Keeps sentences of the text library, by their fingerprints, out of the models for good.
+    pub fn withhold_quotations(&self, fingerprints: &[String]) -> Result<()> {
+        self.write(|db| {
+            let mut insert = db.prepare("REPLACE INTO removed_quotations VALUES (?)")?;
+            fingerprints.iter().try_for_each(|one| Ok(insert.execute([one]).map(drop)?))
+        })
+    }
+
+    pub fn removed_quotations(&self) -> Result<Vec<String>> {
+        self.texts_of("SELECT fingerprint FROM removed_quotations ORDER BY 1", [])
     }
 
     /// The keys of the removed recordings of which files may still hold something.

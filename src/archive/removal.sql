@@ -9,5 +9,8 @@ CREATE TABLE removed (
 ) STRICT;
 CREATE INDEX removed_with_traces ON removed (former_key) WHERE former_key IS NOT NULL;
 
--- Where removed recordings came from. Other sound that is found there starts out private.
+-- Where removed recordings came from, less the extension. Other sound that is found there starts out private.
 CREATE TABLE removed_paths (sha256 TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- The sentences of the text library that quoted a removed recording. No model learns from them.
+CREATE TABLE removed_quotations (fingerprint TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;

@@ -10,6 +10,7 @@ CREATE TABLE recordings (
     access           TEXT NOT NULL DEFAULT 'unpublished',
     seals            TEXT NOT NULL DEFAULT '[]',  -- JSON, so that no row is read without them
     seal_lapses      TEXT,                        -- the first day on which one of them ends
+    restricted_as    INTEGER,                     -- its transcript when access or seals last changed
     duration_ms      INTEGER NOT NULL DEFAULT 0,
     damage           TEXT,
     transcript       INTEGER REFERENCES transcripts,  -- the current one; NULL until ingest finishes
@@ -21,6 +22,9 @@ CREATE INDEX recordings_restricted ON recordings (key) WHERE (seals != '[]' OR a
 CREATE INDEX recordings_by_lapse ON recordings (seal_lapses) WHERE seal_lapses IS NOT NULL;
 CREATE INDEX recordings_by_transcript ON recordings (transcript);
 CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earliest, file_name);
+
+CREATE TRIGGER recording_restricted AFTER UPDATE OF access, seals ON recordings
+BEGIN UPDATE recordings SET restricted_as = transcript WHERE key = new.key; END;
 
 -- Originals. Copies and retagged copies of one sound belong to one recording.
 CREATE TABLE files (

@@ -35,7 +35,7 @@ impl Seal {
         self.until.map_or("for good".into(), |day| format!("until {day}"))
     }
 
-    fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         format!("{}, {}", self.times(), self.term())
     }
 }

@@ -4,11 +4,13 @@ use anyhow::{Result, ensure};
 use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 
+use super::accounts::folded;
 use super::{Account, Archive, Refusal, Role, random_hex};
-use crate::files::sha256;
+use crate::files::{fingerprint, sha256};
 
 const LINK_DAYS: u32 = 1;
 pub const SESSION_DAYS: u32 = 14;
+pub const BROWSER_DAYS: u32 = 365;
 pub const TOKEN_DAYS: u32 = 365;
 const LONGEST_LABEL: usize = 200;
 /// The link is for making the first administrator. Once there is one, it and its sessions are void.
@@ -47,6 +49,10 @@ pub struct Token {
     pub expires: String,
 }
 
+fn browser_secret(name: &str, browser: &str) -> String {
+    fingerprint(&[&folded(name), browser])
+}
+
 impl Archive {
     /// The secret of a link that signs one browser in, while the archive has no administrator.
     pub fn new_link(&self) -> Result<Option<String>> {
@@ -61,14 +67,15 @@ impl Archive {
         self.forget(link, "link")?.then(session).transpose()
     }
 
-    /// A new session, or `None` if the name or the password is wrong.
-    pub fn sign_in(&self, name: &str, password: &str) -> Result<Option<String>> {
-        let Some(hash) = self.check_password(name, password)? else { return Ok(None) };
+    /// A new session, or `None` if the name or the password is wrong. `browser` is a secret that
+    /// the browser keeps, or empty.
+    pub fn sign_in(&self, name: &str, password: &str, browser: &str) -> Result<Option<String>> {
+        let Some(hash) = self.check_password(name, password, browser)? else { return Ok(None) };
         self.write(|db| {
             // By its hash, so that a password which was changed meanwhile starts nothing.
             let sql = "SELECT * FROM accounts WHERE password = ?";
             let account = db.query_row(sql, [hash], Account::from_row).optional()?;
-            account.map(|account| self.new_session(&account)).transpose()
+            account.map(|account| self.session_in(browser, &account)).transpose()
         })
     }
 
@@ -76,12 +83,33 @@ impl Archive {
         self.new_secret("session", Some(account), "", SESSION_DAYS)
     }
 
+    fn session_in(&self, browser: &str, account: &Account) -> Result<String> {
+        if !browser.is_empty() {
+            let secret = browser_secret(&account.name, browser);
+            self.store_secret(&secret, "browser", Some(account), "", BROWSER_DAYS)?;
+        }
+        self.new_session(account)
+    }
+
+    /// What to count a browser's tries under, if it has signed in with this name's present password.
+    pub(super) fn known_browser(&self, name: &str, browser: &str) -> Result<Option<String>> {
+        let secret = browser_secret(name, browser);
+        let mut select = self.db.prepare_cached(&format!("SELECT 1 FROM secrets WHERE {VALID}"))?;
+        Ok(select.exists([&sha256(secret.as_bytes())?, "browser"])?.then_some(secret))
+    }
+
     /// Ends all the account's sessions, and gives a new one.
-    pub fn change_password(&self, account: &Account, old: &str, new: &str) -> Result<String> {
-        let is_right = self.check_password(&account.name, old)?.is_some();
+    pub fn change_password(
+        &self,
+        account: &Account,
+        old: &str,
+        new: &str,
+        browser: &str,
+    ) -> Result<String> {
+        let is_right = self.check_password(&account.name, old, browser)?.is_some();
         ensure!(is_right, Refusal::new("that is not your present password"));
         self.set_password(account, new)?;
-        self.new_session(account)
+        self.session_in(browser, account)
     }
 
     pub fn sign_out(&self, session: &str) -> Result<()> {
@@ -152,13 +180,24 @@ impl Archive {
         days: u32,
     ) -> Result<String> {
         let secret = random_hex::<24>()?;
+        self.store_secret(&secret, kind, of, label, days).map(|()| secret)
+    }
+
+    fn store_secret(
+        &self,
+        secret: &str,
+        kind: &str,
+        of: Option<&Account>,
+        label: &str,
+        days: u32,
+    ) -> Result<()> {
         self.db.execute("DELETE FROM secrets WHERE expires_at <= unixepoch()", [])?;
         self.db.execute(
-            "INSERT INTO secrets (sha256, kind, account, label, expires_at)
+            "REPLACE INTO secrets (sha256, kind, account, label, expires_at)
              VALUES (?, ?, ?, ?, unixepoch() + ? * 86400)",
             params![sha256(secret.as_bytes())?, kind, of.map(|account| account.key), label, days],
         )?;
-        Ok(secret)
+        Ok(())
     }
 
     fn forget(&self, secret: &str, kind: &str) -> Result<bool> {

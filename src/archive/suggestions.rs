@@ -10,8 +10,9 @@ use super::{Archive, Draft, Passage, Recording, Refusal, Viewer};
 
 pub const LONGEST_SUGGESTION: usize = 2_000;
 pub const LONGEST_NOTE: usize = 500;
-/// No visitor's address is kept, so the limits are shared by all.
-const HOURLY_FOR_A_RECORDING: u32 = 60;
+const HOURLY_FOR_A_SENDER: u32 = 30;
+const WAITING_FOR_A_SENDER: u32 = 300;
+const HOURLY_FOR_A_RECORDING: u32 = 120;
 const HOURLY: u32 = 300;
 const MOST_WAITING: u32 = 5_000;
 
@@ -57,6 +58,7 @@ impl Archive {
         passage: &Passage,
         text: &str,
         note: &str,
+        sender: &str,
     ) -> Result<()> {
         let (shown, note) = (passage.text(), note.trim());
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -71,6 +73,8 @@ impl Archive {
             ensure!(self.takes_suggestions()?, Refusal::new("this archive takes no suggestions"));
             let lately = "made_at > datetime('now', '-1 hour')";
             let has_room = count(db, "waiting", [])? < MOST_WAITING
+                && count(db, "waiting AND sender = ?", [sender])? < WAITING_FOR_A_SENDER
+                && count(db, &format!("{lately} AND sender = ?"), [sender])? < HOURLY_FOR_A_SENDER
                 && count(db, lately, [])? < HOURLY
                 && count(db, &format!("{lately} AND recording = ?"), [recording.key])?
                     < HOURLY_FOR_A_RECORDING;
@@ -80,10 +84,10 @@ impl Archive {
             let at = params![recording.transcript, passage.place];
             let key: i64 = db.query_row(&stored, at, |row| row.get(0))?;
             db.execute(
-                "INSERT INTO suggestions (recording, passage, shown, text, note, author)
-                 SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS (SELECT 1 FROM suggestions
+                "INSERT INTO suggestions (recording, passage, shown, text, note, author, sender)
+                 SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE NOT EXISTS (SELECT 1 FROM suggestions
                      WHERE recording = ?1 AND waiting AND (passage, text, note) = (?2, ?4, ?5))",
-                params![recording.key, key, shown, text, note, self.actor()],
+                params![recording.key, key, shown, text, note, self.actor(), sender],
             )?;
             Ok(())
         })

@@ -7,6 +7,7 @@ CREATE TABLE suggestions (
     text      TEXT NOT NULL,
     note      TEXT NOT NULL,
     author    TEXT NOT NULL,
+    sender    TEXT NOT NULL,  -- an account, or a mark that cannot be turned back into an address
     waiting   INTEGER NOT NULL DEFAULT 1,
     made_at   TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 ) STRICT;

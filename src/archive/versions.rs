@@ -157,6 +157,7 @@ pub(super) fn add_passage(
 }
 
 pub(super) fn make_current(db: &Connection, recording: i64, version: i64) -> Result<()> {
+    super::drift::seal_strays(db, recording, version)?;
     db.execute(
         "UPDATE recordings SET transcript = ?1, language = (SELECT language FROM transcripts WHERE key = ?1)
          WHERE key = ?2",

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::{Access, Removed, Selection, opening_day};
+use crate::archive::{Access, Recording, Removed, Selection, opening_day};
 use crate::ingest::{follow_access, remove};
 use crate::search::Index;
 use crate::text::counted;
@@ -26,12 +26,24 @@ pub struct Chosen {
     all: bool,
 }
 
+pub(super) fn selections(names: &[String], collections: &[String]) -> Vec<Selection> {
+    let named = names.iter().cloned().map(Selection::Named);
+    named.chain(collections.iter().cloned().map(Selection::Collection)).collect()
+}
+
+/// Points out those of the `relatives` of what has just been closed that are still public.
+pub(super) fn warn_of_public(relatives: &[Recording]) {
+    for Recording { id, file_name, .. } in relatives.iter().filter(|r| r.access == Access::Public) {
+        let file = printable(file_name);
+        eprintln!("note: {file} ({id}) may be of the same interview, and is still public");
+    }
+}
+
 impl Chosen {
     pub(super) fn selections(self) -> Vec<Selection> {
-        (self.names.into_iter().map(Selection::Named))
-            .chain(self.collection.into_iter().map(Selection::Collection))
-            .chain(self.all.then_some(Selection::All))
-            .collect()
+        let mut selections = selections(&self.names, &self.collection);
+        selections.extend(self.all.then_some(Selection::All));
+        selections
     }
 
     pub(super) fn set(self, access: Access, common: &Common) -> Result<Outcome> {
@@ -54,6 +66,9 @@ impl Chosen {
             }
             text
         })?;
+        if access != Access::Public {
+            warn_of_public(&archive.relatives(&change.changed)?);
+        }
         follow_access(&archive, &Index::open(&archive)?)?;
         Ok(Outcome::Clean)
     }
@@ -97,11 +112,21 @@ impl Remove {
             self.yes || !in_bulk.contains(&true),
             "that would remove {count} for good, with all corrections; add --yes if you mean it"
         );
+        let (relatives, uploads) =
+            (archive.relatives(&recordings)?, archive.uploaded_originals(&recordings)?);
         remove(&archive, &Index::open(&archive)?, &recordings)?;
-        common.print(&json!({"removed": recordings}), || {
+        warn_of_public(&relatives);
+        common.print(&json!({"removed": recordings, "uploads": uploads}), || {
             let lines =
                 recordings.iter().map(|one| format!("{}  {}\n", one.id, printable(one.title())));
-            lines.collect::<String>() + &format!("Removed {count}. No original file was touched.\n")
+            let kept = uploads.iter().map(|path| {
+                format!(
+                    "An uploaded original is still in the archive's folder: {}\n",
+                    printable(path)
+                )
+            });
+            let total = format!("Removed {count}. No original file was touched.\n");
+            lines.chain([total]).chain(kept).collect()
         })?;
         Ok(Outcome::Clean)
     }

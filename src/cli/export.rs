@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::{Archive, Repository, Selection};
+use crate::archive::{Archive, Repository};
 use crate::export::{self, CatalogueFormat, Choice, Contents};
 use crate::formats::transcript::Format;
 use crate::text::counted;
@@ -79,9 +79,7 @@ pub struct Chosen {
 
 impl Chosen {
     fn choose<'a>(&self, archive: &'a Archive) -> Result<(Choice<'a>, Contents)> {
-        let named = self.names.iter().cloned().map(Selection::Named);
-        let selections: Vec<_> =
-            named.chain(self.collection.iter().cloned().map(Selection::Collection)).collect();
+        let selections = super::access::selections(&self.names, &self.collection);
         let choice = Choice::new(archive, &selections, self.public)?;
         let contents = choice.some_contents()?;
         Ok((choice, contents))

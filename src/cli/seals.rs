@@ -45,6 +45,7 @@ impl Seal {
                 )
             },
         )?;
+        super::access::warn_of_public(&archive.other_formats(&recording)?);
         follow_access(&archive, &Index::open(&archive)?)?;
         Ok(Outcome::Clean)
     }

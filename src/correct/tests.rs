@@ -223,7 +223,7 @@ fn a_suggestion_is_joined_with_what_has_changed_since() {
     let tape = Tape::of(&["the meal shut in may"]);
     tape.archive.take_suggestions(true).unwrap();
     for text in ["the mill shut in may", "the meal shut in March"] {
-        tape.archive.suggest(&tape.recording(), &tape.passages()[0], text, "").unwrap();
+        tape.archive.suggest(&tape.recording(), &tape.passages()[0], text, "", "").unwrap();
     }
     tape.write(0, "the meal shut in June");
     let accept =

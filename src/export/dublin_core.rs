@@ -1,5 +1,6 @@
 //! A record in unqualified Dublin Core, as OAI-PMH carries it.
 
+use super::record::embargo;
 use super::{Links, listed};
 use crate::archive::{Recording, Repository};
 use crate::formats::xml_writer::{SCHEMA_INSTANCE, Xml};
@@ -11,6 +12,7 @@ pub const SCHEMA: &str = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd";
 pub fn write(xml: &mut Xml, recording: &Recording, repository: &Repository, links: Option<Links>) {
     let about = &recording.description;
     let page = links.map(|links| links.page(recording)).unwrap_or_default();
+    let embargo = embargo(recording);
     let length = clock(recording.duration_ms);
     let elements = [
         ("title", vec![recording.title()]),
@@ -33,7 +35,7 @@ pub fn write(xml: &mut Xml, recording: &Recording, repository: &Repository, link
         ),
         ("relation", vec![&about.collection]),
         ("coverage", vec![&about.place]),
-        ("rights", vec![&about.rights, &about.credit]),
+        ("rights", vec![&embargo, &about.rights, &about.credit]),
     ];
     let location = format!("{NAMESPACE} {SCHEMA}");
     let attributes = [

@@ -1,5 +1,6 @@
 //! A record in PBCore 2.1. The schema fixes the order of the elements.
 
+use super::record::embargo;
 use super::{Links, listed};
 use crate::archive::{Recording, Repository};
 use crate::formats::catalogue::Field;
@@ -55,9 +56,13 @@ pub fn write(xml: &mut Xml, recording: &Recording, repository: &Repository, link
             group("pbcoreContributor", &[("contributor", name), ("contributorRole", role)]);
         }
     }
-    group("pbcoreRightsSummary", &[("rightsSummary", &about.rights)]);
+    for rights in [&embargo(recording), &about.rights] {
+        group("pbcoreRightsSummary", &[("rightsSummary", rights)]);
+    }
     let place = links.map_or(repository.name.clone(), |links| links.audio(recording));
-    xml.parent("pbcoreInstantiation", &[], |xml| access_copy(xml, recording, &place));
+    if !recording.is_closed() {
+        xml.parent("pbcoreInstantiation", &[], |xml| access_copy(xml, recording, &place));
+    }
     let mut annotate =
         |kind: &str, text: &str| xml.filled("pbcoreAnnotation", &[("annotationType", kind)], text);
     ANNOTATED.into_iter().for_each(|field| annotate(field.name(), about.field(field)));

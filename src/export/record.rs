@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use crate::archive::{Archive, Viewer};
+use crate::archive::{Archive, Recording, Viewer};
 use crate::files::fingerprint;
 
 /// Names a collection in addresses and as a set. The hash keeps apart those whose names differ only
@@ -17,11 +17,21 @@ pub fn collection_key(name: &str) -> String {
 
 /// The collections with public recordings, by key, each with every way that its name is written.
 pub fn public_collections(archive: &Archive) -> Result<BTreeMap<String, Vec<String>>> {
+    archive.collection_names(Viewer::Public).map(by_key)
+}
+
+pub(super) fn by_key(names: Vec<String>) -> BTreeMap<String, Vec<String>> {
     let mut collections = BTreeMap::<_, Vec<_>>::new();
-    for name in archive.collection_names(Viewer::Public)? {
+    for name in names {
         collections.entry(collection_key(&name)).or_default().push(name);
     }
-    Ok(collections)
+    collections
+}
+
+/// For a recording that is listed but closed, a sentence that says so. For any other, nothing.
+pub(super) fn embargo(recording: &Recording) -> String {
+    let day = recording.access.opens().filter(|_| recording.is_closed());
+    day.map(|day| format!("Closed until {day}.")).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -118,7 +118,11 @@ fn memo(archive: &Archive, shelf: &Shelf, references: &str) -> PathBuf {
         .join(format!("withheld-{}.json", fingerprint(&[&shelf.fingerprint, references])))
 }
 
-fn each_paragraph(archive: &Archive, shelf: &Shelf, mut take: impl FnMut(&str)) -> Result<()> {
+pub(super) fn each_paragraph(
+    archive: &Archive,
+    shelf: &Shelf,
+    mut take: impl FnMut(&str),
+) -> Result<()> {
     archive.each_text(shelf, |text| {
         text.split("\n\n").for_each(&mut take);
         Ok(())

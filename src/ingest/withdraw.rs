@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 
 use crate::archive::{Archive, Recording, today};
 use crate::files::lock;
-use crate::focus::Models;
+use crate::focus::{Models, withhold_quotations};
 use crate::search::Index;
 
 /// Deletes recordings and all that was made from them. Their original files are left alone.
 pub fn remove(archive: &Archive, index: &Index, recordings: &[Recording]) -> Result<()> {
+    withhold_quotations(archive, recordings)?;
     archive.remove(recordings)?;
     follow_access(archive, index).context(
         "nobody can reach what was removed, but its traces are not yet erased; `hearken serve`, or the next change of access, will finish that",

@@ -4,13 +4,14 @@ use askama::Template;
 use axum::http::header::CACHE_CONTROL;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
+use axum_extra::extract::CookieJar;
 
 use super::Routes;
 use super::asked::Asked;
 use super::failure::Failure;
 use super::forms::OpenForm;
 use super::pages::{Frame, Page};
-use super::session::go_with_session;
+use super::session::{form_cookie, go_with_session};
 use super::site::{Caller, Visit};
 use crate::archive::{Account, SHORTEST_PASSWORD, TOKEN_DAYS, Token};
 
@@ -54,13 +55,14 @@ async fn page(caller: Caller, asked: Asked) -> Page {
         .await
 }
 
-async fn change_password(form: OpenForm) -> Result<Response, Failure> {
+async fn change_password(jar: CookieJar, form: OpenForm) -> Result<Response, Failure> {
     let changed = form.caller.clone().visit(move |visit| {
         let account = own_account(&visit)?;
         let session = visit.archive.change_password(
             &account,
             &form.text("present"),
             &form.new_password()?,
+            jar.get(&form_cookie(&visit)).map_or("", |cookie| cookie.value()),
         )?;
         Ok(go_with_session(&visit, "/account?changed=password", &session))
     });

@@ -18,6 +18,7 @@ mod pages;
 mod reading;
 mod recording;
 mod results;
+mod sender;
 mod session;
 mod site;
 mod sitemap;
@@ -108,6 +109,7 @@ pub fn serve(site: Arc<Site>, listener: std::net::TcpListener) -> Result<()> {
     tokio::runtime::Runtime::new()?.block_on(async {
         let listener = tokio::net::TcpListener::from_std(listener)?
             .tap_io(|stream| drop(stream.set_nodelay(true)));
-        Ok(axum::serve(listener, router(site)).await?)
+        let service = router(site).into_make_service_with_connect_info::<std::net::SocketAddr>();
+        Ok(axum::serve(listener, service).await?)
     })
 }

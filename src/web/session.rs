@@ -14,7 +14,7 @@ use super::failure::Failure;
 use super::forms::{OpenForm, check_token, token_for};
 use super::pages::Frame;
 use super::site::{Caller, Visit};
-use crate::archive::{Credential, SESSION_DAYS, random_hex};
+use crate::archive::{BROWSER_DAYS, Credential, SESSION_DAYS, random_hex};
 
 pub fn routes() -> Routes {
     vec![
@@ -38,8 +38,9 @@ struct SignIn {
     is_wrong: bool,
 }
 
-/// There is no session yet to tie the form to, so it has a cookie of its own.
-fn form_cookie(visit: &Visit) -> String {
+/// There is no session yet to tie the form to, so it has a cookie of its own. By that, the archive
+/// also knows the browser again.
+pub fn form_cookie(visit: &Visit) -> String {
     format!("{}-form", visit.site.cookie_name)
 }
 
@@ -56,7 +57,7 @@ async fn page(caller: Caller, jar: CookieJar, link: Query<Link>) -> Result<Respo
                 let secret = kept.map_or_else(random_hex::<24>, Ok)?;
                 let (frame, token) = (Frame::of(&visit), token_for(&secret));
                 let page = SignIn { frame, token, name: String::new(), is_wrong: false };
-                let cookie = cookie(&visit, &name, &secret, 1);
+                let cookie = cookie(&visit, &name, &secret, BROWSER_DAYS);
                 Ok(([(SET_COOKIE, cookie)], Html(page.render()?)).into_response())
             }
         }
@@ -69,7 +70,7 @@ async fn sign_in(jar: CookieJar, form: OpenForm) -> Result<Response, Failure> {
         let secret = jar.get(&form_cookie(&visit)).ok_or(Failure::ForeignForm)?.value();
         check_token(form.field("sign_in_token"), secret)?;
         let name = form.text("name");
-        if let Some(session) = visit.archive.sign_in(&name, &form.text("password"))? {
+        if let Some(session) = visit.archive.sign_in(&name, &form.text("password"), secret)? {
             return Ok(go_with_session(&visit, "/", &session));
         }
         let page =

@@ -1,14 +1,17 @@
 //! The page on which a visitor suggests a correction.
 
+use std::net::SocketAddr;
+
 use askama::Template;
-use axum::extract::Path;
-use axum::http::StatusCode;
+use axum::extract::{ConnectInfo, Path};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 
 use super::asked::Asked;
 use super::failure::Failure;
 use super::forms::OpenForm;
 use super::pages::{Frame, Page};
+use super::sender;
 use super::site::{Caller, Visit};
 use crate::archive::suggestions::{BoxFull, LONGEST_NOTE, LONGEST_SUGGESTION};
 use crate::archive::{Access, Passage, Recording, Refusal};
@@ -57,12 +60,27 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
 }
 
 /// One that cannot be taken comes back with what was typed.
-pub async fn send(Path(id): Path<String>, form: OpenForm) -> Result<Response, Failure> {
+pub async fn send(
+    Path(id): Path<String>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    headers: HeaderMap,
+    form: OpenForm,
+) -> Result<Response, Failure> {
     let [time, shown, text, note] = ["t", "shown", "text", "note"].map(|name| form.text(name));
     let answer = form.caller.visit(move |visit| {
         let page = Suggesting { text, note, ..Suggesting::at(&visit, &id, &time)? };
+        let sender = match &visit.member {
+            Some(member) => member.name().into(),
+            None => sender::mark(peer, &headers),
+        };
         let taken = match shown == page.passage.text() {
-            true => visit.archive.suggest(&page.recording, &page.passage, &page.text, &page.note),
+            true => visit.archive.suggest(
+                &page.recording,
+                &page.passage,
+                &page.text,
+                &page.note,
+                &sender,
+            ),
             false => {
                 Err(Refusal::new("the passage has changed meanwhile, to the words below").into())
             }

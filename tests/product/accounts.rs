@@ -158,3 +158,21 @@ fn signing_in_and_out_take_the_sites_own_form() {
     assert_eq!(editor.post("/sign-out", &[]).status, 303);
     assert_eq!(editor.get("/accuracy").status, 404);
 }
+
+#[test]
+fn a_guesser_cannot_keep_out_a_browser_that_has_signed_in() {
+    let desk = Desk::without_model();
+    let archive = hearken::archive::Archive::open_or_create(&desk.path("index")).unwrap();
+    for name in ["ann", "bo"] {
+        archive.add_account(name, Role::Editor, PASSWORD).unwrap();
+    }
+    let tried = |name, password, browser| archive.sign_in(name, password, browser);
+    assert!(tried("ann", PASSWORD, "hers").unwrap().is_some());
+    assert!(tried("bo", PASSWORD, "his").unwrap().is_some());
+    let waits = |browser| [(); 6].map(|()| tried("ann", "a guess", browser).is_err());
+    assert_eq!(waits("new"), [false, false, false, false, false, true]);
+    assert!(tried("ann", PASSWORD, "his").is_err());
+    assert!(tried("Ann", PASSWORD, "hers").unwrap().is_some());
+    assert!(tried("ann", PASSWORD, "new").is_err());
+    assert_eq!(waits("hers"), [false, false, false, false, false, true]);
+}

@@ -1,10 +1,11 @@
-//! OAI-PMH 2.0. It offers what the public may hear, whoever asks.
+//! OAI-PMH 2.0. It offers the records that the public may see, whoever asks.
 
 mod request;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::record::by_key;
 use super::{Links, collection_key, dublin_core, pbcore};
 use crate::archive::{Archive, FeedItem, Recording, Repository};
 use crate::formats::xml_writer::{SCHEMA_INSTANCE, Xml};
@@ -153,7 +154,7 @@ impl Provider<'_> {
     }
 
     fn sets(&self, xml: &mut Xml) -> Result<(), Stop> {
-        let collections = super::public_collections(self.archive)?;
+        let collections = by_key(self.archive.feed_collections(false)?);
         if collections.is_empty() {
             return no_sets();
         }
@@ -171,7 +172,7 @@ impl Provider<'_> {
         let format = format_called(&place.prefix)
             .map_err(|stop| if is_resumed { bad_token().into() } else { stop })?;
         if !place.set.is_empty() {
-            let mut names = self.archive.feed_collections()?;
+            let mut names = self.archive.feed_collections(true)?;
             if names.is_empty() {
                 return no_sets();
             }

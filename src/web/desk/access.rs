@@ -59,6 +59,7 @@ struct Hearing {
     recording: Recording,
     /// One for each of its seals.
     sealed: Vec<Covered>,
+    relatives: Vec<Recording>,
     asked: Asked,
     /// The span that was asked about, or why it cannot be sealed.
     proposed: Option<Result<Covered, String>>,
@@ -76,7 +77,10 @@ async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page {
             span_ms.map(covered).map_err(|why| why.to_string())
         });
         let (frame, tomorrow) = (Frame::of(&visit), today().tomorrow()?.to_string());
-        Ok(Html(Hearing { frame, recording, sealed, asked, proposed, tomorrow }.render()?))
+        let relatives = visit.archive.relatives(std::slice::from_ref(&recording))?;
+        Ok(Html(
+            Hearing { frame, recording, sealed, relatives, asked, proposed, tomorrow }.render()?,
+        ))
     });
     page.await
 }

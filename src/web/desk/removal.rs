@@ -24,11 +24,17 @@ pub fn routes() -> Routes {
 struct Asking {
     frame: Frame,
     recording: Recording,
+    uploads: Vec<String>,
+    relatives: Vec<Recording>,
 }
 
 async fn ask(caller: Caller, Path(id): Path<String>) -> Page {
     let page = caller.visit_as(Role::Administrator, move |visit| {
-        Ok(Html(Asking { frame: Frame::of(&visit), recording: visit.recording(&id)? }.render()?))
+        let recording = visit.recording(&id)?;
+        let one = std::slice::from_ref(&recording);
+        let (uploads, relatives) =
+            (visit.archive.uploaded_originals(one)?, visit.archive.relatives(one)?);
+        Ok(Html(Asking { frame: Frame::of(&visit), recording, uploads, relatives }.render()?))
     });
     page.await
 }

@@ -71,8 +71,11 @@ fn suggestions_are_off_until_turned_on_and_reach_staff_alone() {
     assert_eq!(tape.texts()[0], "the mill shut after Zeppelin came");
 
     let statuses =
-        (0..59).map(|n| suggest(&server, &tape, ["10", "we left", &n.to_string()]).status);
-    assert_eq!(statuses.collect::<Vec<_>>(), [vec![303; 58], vec![429]].concat());
+        (0..29).map(|n| suggest(&server, &tape, ["10", "we left", &n.to_string()]).status);
+    assert_eq!(statuses.collect::<Vec<_>>(), [vec![303; 28], vec![429]].concat());
+    let other = server.with_header("x-forwarded-for", "192.0.2.1".into());
+    let fields = [("t", "10"), ("shown", "we left"), ("text", "we fled")];
+    assert_eq!(other.post(&format!("{public}/suggest"), &fields).status, 303);
     desk.json(&["restrict", &tape.id]);
     assert_eq!(suggest(&server, &tape, ["10", "we left", "he left"]).status, 404);
 }

@@ -139,7 +139,7 @@ fn datestamps_and_notices_tell_only_of_what_was_public() {
     let set = format!("&set={}", ask(&server, "verb=ListSets").find("setSpec")[0].text);
 
     let closed = Access::from_catalogue("closed until 2900").unwrap();
-    for access in [Access::Private, Access::Readers, closed] {
+    for access in [Access::Private, Access::Readers] {
         holdings.set_access(private, access);
         holdings.set_access(mill, Access::Public);
         assert_eq!(recent(), sorted((access != Access::Private).then_some(mill)));
@@ -171,8 +171,14 @@ fn datestamps_and_notices_tell_only_of_what_was_public() {
     );
     assert_eq!(recent(), sorted([harbour]));
     age();
+    holdings.set_access(private, closed);
+    assert_eq!(recent(), sorted([private]));
+    let listing = staff.get(&record(private));
+    assert!(listing.text().contains("Closed until 2901-01-01.") && !listing.text().contains("mp3"));
+    age();
     holdings.archive.open_what_is_due(closed.opens().unwrap()).unwrap();
     assert_eq!(recent(), sorted([private]));
+    assert!(server.get(&record(private)).text().contains("audio.mp3"));
     age();
     let never_public = desk.plant("Draft", "Not yet.", false);
     holdings

@@ -48,7 +48,9 @@ fn well_used() -> Holdings {
     desk.json(&["correct", "suggestions", "on"]);
     let recording = holdings.recording(harbour);
     let passage = &archive.passages(&recording).unwrap()[0];
-    archive.suggest(&recording, passage, "The goats steamed home.", "I was there").unwrap();
+    archive
+        .suggest(&recording, passage, "The goats steamed home.", "I was there", "a visitor")
+        .unwrap();
     let script = Script::of_text("The boats came home to the harbor.");
     let reference = Reference { file_name: "harbour.txt".into(), script, snr_db: Some(0.1 + 0.2) };
     archive.set_reference(&recording, &reference).unwrap();
@@ -68,7 +70,11 @@ fn well_used() -> Holdings {
     desk.json(&["names", "add", "Ada Finch"]);
     desk.json(&["export", "settings", "--name", "Town Archive", "--email", "desk@example.org"]);
     holdings.set_access(private, Access::Private);
-    desk.json(&["remove", &desk.plant("Mistake", "Never meant.", true), "--yes"]);
+    desk.json(&[
+        "remove",
+        &desk.plant("Mistake", "The harbour was full of boats that morning, and", true),
+        "--yes",
+    ]);
     holdings
 }
 

@@ -83,3 +83,19 @@ fn a_catalogue_sets_each_level_and_later_only_narrows() {
     expected[2] = "closed until 2995-01-01";
     assert_eq!(access(&desk), expected);
 }
+
+#[test]
+fn closing_an_interview_closes_its_parts_and_closing_one_part_points_to_the_rest() {
+    let desk = Desk::without_model();
+    let ids =
+        [("a", "OH-7", ""), ("b", "", "OH-7"), ("c", "OH-8", "")].map(|(title, own, whole)| {
+            let (title, identifier, part_of) = (title.into(), own.into(), whole.into());
+            let about = Description { title, identifier, part_of, ..Description::default() };
+            desk.plant_words(&about, None, timed("words"), true)
+        });
+    assert!(desk.run(&["restrict", &ids[1], "--readers"]).err.contains(&ids[0]));
+    assert!(desk.run(&["remove", "OH-7"]).err.contains("2 recordings for good"));
+    desk.json(&["restrict", "OH-7"]);
+    let levels = ids.each_ref().map(|id| opened(&desk, id).1.access);
+    assert_eq!(levels, [Access::Private, Access::Private, Access::Public]);
+}

@@ -1,5 +1,6 @@
 //! Recordings with a secret word and a secret tone, and who can get at them.
 
+mod drift;
 mod levels;
 mod proof;
 mod removal;

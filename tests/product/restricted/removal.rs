@@ -1,4 +1,5 @@
-use hearken::archive::Role;
+use hearken::archive::{Role, Standing, State, Task, Work};
+use hearken::focus::Models;
 
 use super::*;
 
@@ -79,4 +80,47 @@ fn a_server_finishes_a_removal_that_was_killed() {
     assert_eq!(server.search("zanzibar")["total"], 0);
     wait_until("it is scrubbed", || archive.unscrubbed().unwrap().is_empty());
     assert_eq!(files_with(&desk, "anzibar"), Vec::<PathBuf>::new());
+}
+
+#[test]
+fn no_model_learns_what_the_library_quotes_of_a_removed_recording() {
+    let desk = Desk::without_model();
+    let said = "We worked at the mill beside the river and Zanzibar hid the money.";
+    let id = desk.plant("Mill", said, true);
+    desk.write("memoir.txt", format!("The town of Timbuktu grew. {said} Then the mills closed."));
+    desk.json(&["texts", "add", "memoir.txt"]);
+    let (archive, _) = opened(&desk, &id);
+    let is_learned = |word| {
+        Models::current(&archive, &mut |_| ()).unwrap();
+        files_with(&desk, word).iter().any(|file| file.starts_with(desk.path("index/models")))
+    };
+    assert!(is_learned("zanzibar"));
+    desk.json(&["remove", &id]);
+    assert_eq!(["zanzibar", "timbuktu"].map(is_learned), [false, true]);
+}
+
+#[test]
+fn removal_clears_the_queue_and_says_where_an_upload_is() {
+    let desk = Desk::without_model();
+    let id = tape(&desk, "Xylophone", "zanzibar");
+    let (archive, _) = opened(&desk, &id);
+    desk.write(
+        "index/uploads/1/Xylophone.wav",
+        std::fs::read(desk.path("tapes/Xylophone.wav")).unwrap(),
+    );
+    std::fs::remove_file(desk.path("tapes/Xylophone.wav")).unwrap();
+    hearken::ingest::relink(&archive, &[], &Report::new(&|_| ())).unwrap();
+    let (label, path) = ("Xylophone.wav and 1 other file".into(), "uploads/1".into());
+    let task =
+        Task { work: Work::Upload, label, path, catalogue: None, publish: false, closings: 0 };
+    let failures = vec!["Xylophone.vtt: it does not fit".into(), "Other.wav: empty".into()];
+    let standing = Standing { failures, ..Standing::default() };
+    for state in [State::Done, State::Failed] {
+        archive.report_job(archive.add_job(&task, state).unwrap(), state, &standing).unwrap();
+    }
+    let removed = desk.run(&["remove", &id]);
+    assert!(removed.out.contains("uploads/1/Xylophone.wav"), "{}", removed.out);
+    assert_eq!(files_with(&desk, "ylophone"), Vec::<PathBuf>::new());
+    let (total, jobs) = archive.jobs(0..9).unwrap();
+    assert_eq!((total, &*jobs[0].standing.failures.concat()), (1, "Other.wav: empty"));
 }

@@ -174,3 +174,40 @@ fn sealing_retires_the_models_that_read_the_words_in_the_library() {
     Models::current(&archive, &mut |_| ()).unwrap();
     assert_eq!(models(), 0);
 }
+
+#[test]
+fn a_copy_in_another_format_starts_out_private() {
+    let desk = Desk::without_model();
+    let ids = ["Sealed", "Removed", "Open"].map(|title| public_tape(&desk, title, "zanzibar"));
+    desk.json(&["seal", &ids[0], "4", "6"]);
+    desk.json(&["remove", &ids[1]]);
+    for title in ["Sealed", "Removed", "Open"] {
+        let original = desk.path(&format!("tapes/{title}.wav"));
+        desk.ffmpeg(&[original], &format!("-t 1 -ar 8000 tapes/{title}.flac"));
+    }
+    ingest_unheard(&desk, true);
+    let access = |file| opened(&desk, file).1.access.name();
+    assert_eq!(
+        ["Sealed.flac", "Removed.flac", "Open.flac"].map(access),
+        ["private", "private", "public"]
+    );
+    assert!(desk.run(&["seal", &ids[2], "4", "6"]).err.contains("Open.flac"));
+}
+
+#[test]
+fn correcting_a_restricted_recording_does_not_outdate_the_models_each_time() {
+    let desk = Desk::without_model();
+    let id = desk.plant("Mill", "The meal shut.", true);
+    desk.json(&["correct", "replace", "meal", "mill", "--apply"]);
+    desk.json(&["restrict", &id]);
+    let (archive, _) = opened(&desk, &id);
+    let before = archive.restricted_fingerprint().unwrap();
+    desk.json(&["correct", "replace", "shut", "closed", "--apply"]);
+    let database = rusqlite::Connection::open(desk.path("index/archive.sqlite")).unwrap();
+    let made = |when: &str| {
+        database.execute("UPDATE transcripts SET made_at = datetime('now', ?)", [when]).unwrap();
+        archive.restricted_fingerprint().unwrap()
+    };
+    assert!(!before.is_empty() && made("+1 minute") == before);
+    assert_ne!(made("-1 hour"), before);
+}
