@@ -8,6 +8,7 @@ use serde_json::json;
 use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
+use crate::focus::Withheld;
 use crate::ingest::Event;
 use crate::search::Index;
 use crate::search::meaning::Embedding;
@@ -60,6 +61,11 @@ pub fn keep_embedding(index: &Index, archive: &Archive) -> Result<()> {
     }
 }
 
+pub fn expand_from(index: &Index, archive: &Archive, library: &Archive) -> Result<usize> {
+    let withheld = Withheld::of(library)?;
+    index.expand(archive, library, &|text| withheld.allowed(text))
+}
+
 pub fn expand(common: &Common, undo: bool) -> Result<Outcome> {
     let archive = common.open_archive()?;
     let index = Index::open(&archive)?;
@@ -67,7 +73,7 @@ pub fn expand(common: &Common, undo: bool) -> Result<Outcome> {
         index.forget_expansions()?;
         common.print(&json!({"expanded": 0}), || "No transcript is expanded now.\n".into())?;
     } else {
-        let expanded = index.expand(&archive, &archive)?;
+        let expanded = expand_from(&index, &archive, &archive)?;
         common.print(&json!({"expanded": expanded}), || {
             format!("Expanded {}.\n", counted(expanded, "transcript"))
         })?;

@@ -13,4 +13,4 @@ pub use models::{Models, decades_lacking_text};
 pub use plan::{Focus, Plan, SAMPLE_WORDS, Subject};
 pub use settings::Settings;
 pub use training::caution_about_references;
-pub use withheld::withhold_quotations;
+pub use withheld::{Withheld, withhold_quotations};

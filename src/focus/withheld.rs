@@ -75,6 +75,15 @@ impl Withheld {
         Ok(Some(references + &archive.restricted_fingerprint()?).filter(|both| !both.is_empty()))
     }
 
+    /// `text` without the sentences that are withheld.
+    pub fn allowed(&self, text: &str) -> String {
+        let mut allowed = String::new();
+        self.sift(text, |part, is_withheld| {
+            allowed.extend([part, " "].into_iter().filter(|_| !is_withheld))
+        });
+        allowed
+    }
+
     /// Hands over a text in parts, each with whether it is withheld.
     pub fn sift(&self, text: &str, mut take: impl FnMut(&str, bool)) {
         if self.runs.is_empty() && self.sentences.is_empty() {

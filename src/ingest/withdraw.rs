@@ -22,6 +22,7 @@ pub fn remove(archive: &Archive, index: &Index, recordings: &[Recording]) -> Res
 pub fn follow_access(archive: &Archive, index: &Index) -> Result<()> {
     index.catch_up(archive)?;
     Models::retire_outdated(archive)?;
+    index.retire_expansions(archive)?;
     if !archive.unscrubbed()?.is_empty() {
         let _alone = lock(&archive.folder().join("removal.lock"))?;
         let removed = archive.unscrubbed()?;

@@ -46,7 +46,7 @@ impl Search {
         let prepare = |scratch: &Archive| {
             let index = common.open_index(scratch)?;
             if self.expand {
-                index.expand(scratch, &common.open_archive()?)?;
+                meaning::expand_from(&index, scratch, &common.open_archive()?)?;
             }
             meaning::embed(&index, scratch).context("--no-meaning scores the words alone")?;
             Ok(index)

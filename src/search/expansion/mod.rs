@@ -28,15 +28,21 @@ const MOST_HITS: usize = 5;
 
 impl Index {
     /// Expands from the texts of `library` whatever they have not expanded yet. Returns how many
-    /// transcripts that was.
-    pub fn expand(&self, archive: &Archive, library: &Archive) -> Result<usize> {
+    /// transcripts that was. `allowed` gives a text without its restricted sentences.
+    pub fn expand(
+        &self,
+        archive: &Archive,
+        library: &Archive,
+        allowed: &dyn Fn(&str) -> String,
+    ) -> Result<usize> {
         let shelves = library.shelves()?;
         ensure!(
             !shelves.is_empty(),
             "the text library is empty; add to it with `hearken texts add`"
         );
-        let maker =
+        let texts =
             fingerprint(&shelves.iter().map(|shelf| &shelf.fingerprint).collect::<Vec<_>>());
+        let maker = format!("{texts}/{}", library.restricted_fingerprint()?);
         let (sidecar, editions) = (Sidecar::open_or_create(&self.folder)?, self.editions(archive)?);
         let editions =
             editions.only_in(|language| shelves.iter().any(|one| one.language == language));
@@ -46,7 +52,7 @@ impl Index {
             let library: &Library = match indexed.entry(recording.language()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(place) => {
-                    place.insert(Library::index(library, recording.language())?)
+                    place.insert(Library::index(library, recording.language(), allowed)?)
                 }
             };
             let passages = passage_tokens(archive, recording)?;
@@ -71,6 +77,21 @@ impl Index {
         }
         self.sweep(archive)?;
         Ok(waiting.len())
+    }
+
+    /// Forgets them all if they were made before the last change to what is restricted.
+    pub fn retire_expansions(&self, archive: &Archive) -> Result<()> {
+        // A damaged file gives no hits, and must not stand in the way of a seal.
+        let makers = self.expansions.read(|sidecar| {
+            let mut select = sidecar.db.prepare("SELECT DISTINCT maker FROM expanded")?;
+            Ok(select.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?)
+        });
+        for maker in makers.unwrap_or_default() {
+            if !maker.ends_with(&format!("/{}", archive.restricted_fingerprint()?)) {
+                return self.forget_expansions();
+            }
+        }
+        Ok(())
     }
 
     pub fn forget_expansions(&self) -> Result<()> {

@@ -49,7 +49,11 @@ fn terms_of<'a>(
 
 impl Library {
     /// Of its texts in one language.
-    pub fn index(archive: &Archive, language: Language) -> Result<Self> {
+    pub fn index(
+        archive: &Archive,
+        language: Language,
+        allowed: &dyn Fn(&str) -> String,
+    ) -> Result<Self> {
         let indexing = TextFieldIndexing::default()
             .set_tokenizer("whitespace")
             .set_index_option(IndexRecordOption::WithFreqs);
@@ -67,7 +71,7 @@ impl Library {
             let period = shelf.decade.map_or(UNDATED, i64::from);
             archive.each_text(shelf, |body| {
                 number += 1;
-                for paragraph in terms_of(&language.normalised(body), language)
+                for paragraph in terms_of(&language.normalised(&allowed(body)), language)
                     .collect::<Vec<_>>()
                     .chunks(PARAGRAPH_TERMS)
                 {
