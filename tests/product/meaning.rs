@@ -204,11 +204,11 @@ fn expansion_adds_what_several_texts_of_the_period_share() {
     desk.json(&["texts", "expand", "--undo"]);
     assert_eq!(search("drifters"), [""; 0]);
 
-    // The library's texts turn out to quote a recording, which is then restricted.
+    // The library's texts turn out to quote a recording, of which a passage is then sealed.
     let quoted = desk.plant("c", "Their drifter landed herring and mackerel from its nets.", true);
     desk.json(&["texts", "expand"]);
     assert_eq!(search("drifters"), ["c exact", "b related"]);
-    desk.json(&["restrict", &quoted]);
+    desk.json(&["seal", &quoted, "0", "1"]);
     assert_eq!(search("drifters"), ["c exact"]);
     desk.json(&["texts", "expand"]);
     assert_eq!(search("drifters"), ["c exact"]);

@@ -89,10 +89,11 @@ fn the_api_answers_as_the_command_line_does_and_states_its_limits() {
 fn a_lost_index_is_rebuilt_from_the_database() {
     let desk = desk();
     assert_eq!(titles(&desk, "river"), "river farms");
-    desk.write("index/search-4-english-1-spanish-1-afrikaans-1-neutral-1/meta.json", "damaged");
+    let folders = std::fs::read_dir(desk.path("index")).unwrap().map(|entry| entry.unwrap().path());
+    let index = folders.into_iter().find(|folder| folder.join("meta.json").exists()).unwrap();
+    std::fs::write(index.join("meta.json"), "damaged").unwrap();
     assert!(desk.run(&["search", "river"]).err.contains("and it will be rebuilt"));
-    std::fs::remove_dir_all(desk.path("index/search-4-english-1-spanish-1-afrikaans-1-neutral-1"))
-        .unwrap();
+    std::fs::remove_dir_all(index).unwrap();
     assert_eq!(titles(&desk, "river"), "river farms");
 }
 

@@ -67,6 +67,13 @@ fn well_used() -> Holdings {
     );
     desk.json(&["texts", "add", "1950-news.txt"]);
     archive.set_fetched("news", "1").unwrap();
+    // Only recognition surveys a recording's sound.
+    let surveyed =
+        "INSERT INTO sounds SELECT key, 12.3, 3400, 0.1, 7.5, 7, '[]' FROM recordings WHERE id = ?";
+    rusqlite::Connection::open(desk.path("index/archive.sqlite"))
+        .unwrap()
+        .execute(surveyed, [harbour])
+        .unwrap();
     desk.json(&["names", "add", "Ada Finch"]);
     desk.json(&["export", "settings", "--name", "Town Archive", "--email", "desk@example.org"]);
     holdings.set_access(private, Access::Private);

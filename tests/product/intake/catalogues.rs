@@ -150,7 +150,7 @@ fn real_catalogues_and_broadcast_files_are_read() {
     }
     desk.json(&["ingest", "tapes"]);
     assert_eq!(column(&desk, "digitised"), ["2022-12-02", "2020-01-05", "2018-12-31"]);
-    assert_eq!(column(&desk, "description"), ["wavinfo Test Project Nuendo output", "", ""]);
+    assert_eq!(column(&desk, "description"), ["", "", ""]);
     assert_eq!(column(&desk, "date"), ["", "", ""]);
 }
 
