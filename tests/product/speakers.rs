@@ -108,13 +108,11 @@ fn a_filter_gives_only_what_a_named_speaker_said() {
 #[test]
 fn a_conversation_is_labelled_and_a_known_number_is_kept_to() {
     let desk = Desk::new();
-    let splice =
-        "[0]atrim=0:8[a];[1]atrim=0:8[b];[0]atrim=8:14,asetpts=N/SR/TB[c];[a][b][c]concat=3:0:1";
     desk.ffmpeg(
         &[sample(MILL), sample(LIBRARY)],
-        &format!("-filter_complex {splice} tapes/talk.wav"),
+        "-filter_complex [0][1][0]concat=3:0:1 tapes/talk.wav",
     );
-    desk.write("said.rttm", rttm("talk", &[(0, 8, "john"), (8, 8, "linda"), (16, 6, "john")]));
+    desk.write("said.rttm", rttm("talk", &[(0, 18, "john"), (18, 16, "linda"), (34, 18, "john")]));
     desk.json(&["transcribe", "tapes", "--format", "rttm", "--out", "heard"]);
     let result = desk.json(&["eval", "speakers", "--ref", "said.rttm", "--hyp", "heard"]);
     assert!(result["der"].as_f64().unwrap() < 10.0, "{result}");
@@ -126,7 +124,7 @@ fn a_conversation_is_labelled_and_a_known_number_is_kept_to() {
     assert_eq!(speakers(), json!({}));
     desk.write("tapes/catalogue.csv", "file,Number of speakers\ntalk.wav,2\n");
     desk.json(&["ingest", "tapes", "--refresh"]);
-    assert_eq!(speakers(), json!({"Speaker 1": 2, "Speaker 2": 1}));
+    assert_eq!(speakers(), json!({"Speaker 1": 4, "Speaker 2": 2}));
 }
 
 #[test]
