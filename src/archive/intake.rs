@@ -212,7 +212,9 @@ impl Intake<'_> {
     pub fn described(&self) -> Result<(Description, Option<DateRange>)> {
         let mut select =
             self.archive.db.prepare_cached("SELECT * FROM recordings WHERE key = ?")?;
-        let mut rows = select.query_and_then([self.key], recordings::described)?;
+        let mut rows = select.query_and_then([self.key], |row| {
+            Ok((recordings::whole_description(row)?, recordings::described(row)?.1))
+        })?;
         rows.next().context("the recording has been removed")?
     }
 

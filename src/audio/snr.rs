@@ -78,7 +78,7 @@ mod tests {
                 tone + gain * (2.0 * random.f32() - 1.0) + 0.3
             };
             let samples: Vec<f32> =
-                (0..20 * SAMPLE_RATE).map(sample).chain([0.0; 99 * FRAME]).collect();
+                (0..20 * SAMPLE_RATE).map(sample).chain(vec![0.0; 99 * FRAME]).collect();
             let found = snr(powers(&samples)).unwrap();
             assert!((found - f64::from(wanted)).abs() < 1.0, "{found} for {wanted}");
         }
