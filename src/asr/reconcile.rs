@@ -1,7 +1,7 @@
 //! Beam search's words, mended where greedy search is known to do better.
 
-use super::spelling::{ends_sentence, with_capital};
-use crate::text::{plain_letters, trimmed};
+use super::spelling::ends_sentence;
+use crate::text::{plain_letters, trimmed, with_capital};
 use crate::transcript::Word;
 
 /// How many right words a run must be expected to hold, for it to be put back.

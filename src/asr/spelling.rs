@@ -13,10 +13,3 @@ pub fn ends_sentence(word: &Word) -> bool {
     let stops = |bare: &str| !bare.contains('.') && !is_abbreviation(&folded(bare));
     word.text.ends_with(['?', '!']) || word.text.strip_suffix('.').is_some_and(stops)
 }
-
-pub fn with_capital(text: &str) -> String {
-    match text.chars().find(|letter| letter.is_alphanumeric()) {
-        Some(first) => text.replacen(first, &first.to_uppercase().to_string(), 1),
-        None => text.into(),
-    }
-}

@@ -68,9 +68,5 @@ impl View {
 }
 
 fn capitalised_like(typed: &str, word: &str) -> String {
-    let mut letters = word.chars();
-    match letters.next().filter(|_| typed.starts_with(char::is_uppercase)) {
-        Some(first) => first.to_uppercase().chain(letters).collect(),
-        None => word.into(),
-    }
+    if typed.starts_with(char::is_uppercase) { text::with_capital(word) } else { word.into() }
 }

@@ -30,6 +30,13 @@ pub fn without_possessive(word: &str) -> &str {
     ["'s", "’s", "'S", "’S"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word)
 }
 
+pub fn with_capital(text: &str) -> String {
+    match text.chars().find(|letter| letter.is_alphanumeric()) {
+        Some(first) => text.replacen(first, &first.to_uppercase().to_string(), 1),
+        None => text.into(),
+    }
+}
+
 /// "1 word" or "2 words".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -94,3 +94,9 @@ struct Help {
 pub async fn help(caller: Caller) -> Page {
     caller.visit(|visit| Ok(Html(Help { frame: Frame::of(&visit) }.render()?))).await
 }
+
+/// The places of the rows on the page that was asked for.
+pub fn page_slice(asked: &str, per_page: u32) -> std::ops::Range<u32> {
+    let end = (page_number(asked) as u32).saturating_mul(per_page);
+    end - per_page..end
+}

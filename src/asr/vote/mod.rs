@@ -3,8 +3,8 @@
 
 mod network;
 
-use super::spelling::{ends_sentence, unmarked, with_capital};
-use crate::text::{is_stop_word, trimmed};
+use super::spelling::{ends_sentence, unmarked};
+use crate::text::{is_stop_word, trimmed, with_capital};
 use crate::transcript::{Alternative, Word};
 use network::{Entry, Slot, entries, extended};
 

@@ -14,7 +14,7 @@ use crate::web::Routes;
 use crate::web::asked::Asked;
 use crate::web::failure::Failure;
 use crate::web::forms::StaffForm;
-use crate::web::pages::{Frame, Page, Pager, page_number};
+use crate::web::pages::{Frame, Page, Pager, page_slice};
 use crate::web::site::Caller;
 
 const PER_PAGE: u32 = 30;
@@ -39,10 +39,10 @@ struct History {
 async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page {
     let page = caller.visit_as_staff(move |visit| {
         let (archive, recording) = (visit.archive, visit.recording(&id)?);
-        let end = (page_number(asked.get("page")) as u32).saturating_mul(PER_PAGE);
+        let slice = page_slice(asked.get("page"), PER_PAGE);
         let ((total, changes), most) = match asked.get("version").parse() {
             Ok(version) => ((1, vec![archive.change(&recording, version)?]), usize::MAX),
-            Err(_) => (archive.history(&recording, end - PER_PAGE..end)?, PASSAGES_EACH),
+            Err(_) => (archive.history(&recording, slice)?, PASSAGES_EACH),
         };
         let told = |change| archive.changed_by(&change).map(|changed| (change, changed));
         let page = History {

@@ -7,7 +7,7 @@ use axum::routing::get;
 use crate::archive::{Logged, Role};
 use crate::web::Routes;
 use crate::web::asked::Asked;
-use crate::web::pages::{Frame, Page, Pager, page_number};
+use crate::web::pages::{Frame, Page, Pager, page_slice};
 use crate::web::site::Caller;
 
 const PER_PAGE: u32 = 100;
@@ -27,8 +27,8 @@ struct Log {
 async fn page(caller: Caller, asked: Asked) -> Page {
     let page = caller.visit_as(Role::Administrator, move |visit| {
         let about = Some(asked.get("recording")).filter(|id| !id.is_empty());
-        let end = (page_number(asked.get("page")) as u32).saturating_mul(PER_PAGE);
-        let (total, entries) = visit.archive.logged(about, end - PER_PAGE..end)?;
+        let slice = page_slice(asked.get("page"), PER_PAGE);
+        let (total, entries) = visit.archive.logged(about, slice)?;
         let mut query = form_urlencoded::Serializer::for_suffix(String::from("?"), 1);
         let query = query.extend_pairs(about.map(|id| ("recording", id))).finish();
         let pager = Pager::new(asked.get("page"), PER_PAGE as usize, total, &query);

@@ -16,7 +16,7 @@ use crate::web::Routes;
 use crate::web::asked::Asked;
 use crate::web::failure::Failure;
 use crate::web::forms::StaffForm;
-use crate::web::pages::{Frame, Page, Pager, page_number};
+use crate::web::pages::{Frame, Page, Pager, page_slice};
 use crate::web::site::{Caller, Visit};
 
 const PER_PAGE: u32 = 50;
@@ -37,8 +37,8 @@ struct List {
 
 async fn list(caller: Caller, asked: Asked) -> Page {
     let page = caller.visit_as_staff(move |visit| {
-        let end = (page_number(asked.get("page")) as u32).saturating_mul(PER_PAGE);
-        let (total, jobs) = visit.archive.jobs(end - PER_PAGE..end)?;
+        let slice = page_slice(asked.get("page"), PER_PAGE);
+        let (total, jobs) = visit.archive.jobs(slice)?;
         let pager = Pager::new(asked.get("page"), PER_PAGE as usize, total, "?");
         Ok(Html(List { frame: Frame::of(&visit), jobs, pager }.render()?))
     });

@@ -16,7 +16,7 @@ use crate::web::Routes;
 use crate::web::asked::Asked;
 use crate::web::failure::Failure;
 use crate::web::forms::StaffForm;
-use crate::web::pages::{Frame, Page, Pager, page_number};
+use crate::web::pages::{Frame, Page, Pager, page_number, page_slice};
 use crate::web::site::{Caller, Visit};
 
 const PER_PAGE: u32 = 50;
@@ -56,8 +56,8 @@ fn filter_of(asked: &Asked) -> (Filter, String) {
 async fn list(caller: Caller, asked: Asked) -> Page {
     let page = caller.visit_as_staff(move |visit| {
         let (filter, query) = filter_of(&asked);
-        let end = (page_number(asked.get("page")) as u32).saturating_mul(PER_PAGE);
-        let (total, recordings) = visit.archive.filtered(&filter, end - PER_PAGE..end)?;
+        let slice = page_slice(asked.get("page"), PER_PAGE);
+        let (total, recordings) = visit.archive.filtered(&filter, slice)?;
         let list = List {
             frame: Frame { path: "/desk/recordings".into(), ..Frame::of(&visit) },
             pager: Pager::new(asked.get("page"), PER_PAGE as usize, total, &query),

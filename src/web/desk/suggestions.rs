@@ -11,7 +11,7 @@ use crate::web::Routes;
 use crate::web::asked::Asked;
 use crate::web::failure::Failure;
 use crate::web::forms::StaffForm;
-use crate::web::pages::{Frame, Page, Pager, page_number};
+use crate::web::pages::{Frame, Page, Pager, page_slice};
 use crate::web::site::Caller;
 
 const PER_PAGE: u32 = 25;
@@ -32,8 +32,8 @@ struct Waiting {
 
 async fn page(caller: Caller, asked: Asked) -> Page {
     let page = caller.visit_as_staff(move |visit| {
-        let end = (page_number(asked.get("page")) as u32).saturating_mul(PER_PAGE);
-        let (total, waiting) = visit.archive.suggestions(end - PER_PAGE..end)?;
+        let slice = page_slice(asked.get("page"), PER_PAGE);
+        let (total, waiting) = visit.archive.suggestions(slice)?;
         let proposals = waiting.into_iter().map(|one| Proposal::of(visit.archive, one));
         let page = Waiting {
             frame: Frame::of(&visit),
