@@ -20,7 +20,7 @@ use hearken::asr::{Care, Draft, Recognizer, stitch};
 use hearken::audio::Windows;
 use hearken::date::DateRange;
 use hearken::eval::{Counts, Rate, compare, interval};
-use hearken::focus::{Models, Settings, Subject};
+use hearken::focus::{Models, Queries, Settings, Subject};
 use hearken::formats::catalogue::{Catalogue, Row};
 use hearken::nn::ModelSource;
 use hearken::text::Language;
@@ -144,7 +144,8 @@ fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> V
 
 fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) -> Vec<System<'a>> {
     let full = Settings::default();
-    let nameless = Settings { most_for_names: 0.0, ..full };
+    let topicless = Settings { queries: Queries::None, ..full };
+    let nameless = Settings { most_for_names: 0.0, ..topicless };
     let system = |name, models, settings, tuned| System {
         name,
         models,
@@ -160,7 +161,8 @@ fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) ->
         system("General model", Some(library), Settings { period_share: 0.0, ..nameless }, false),
         system("and the decades, weighted by date", Some(library), nameless, false),
         system("and weights tuned on a first pass", Some(library), nameless, true),
-        system("and the catalogue's names (focus)", Some(library), full, true),
+        system("and the catalogue's names", Some(library), topicless, true),
+        system("and text on its topic (focus)", Some(library), full, true),
         System { date: |_| "", ..system("Focus, undated", Some(library), full, true) },
         System {
             date: |date| if date.contains("19") { "2015" } else { "1935" },
@@ -201,7 +203,7 @@ fn transcribe(
         let subject = Subject { dates, description: row.description.clone(), ..Subject::default() };
         let plan = models.map(|models| models.plan(&subject, *settings)).transpose()?;
         let first_pass = drafts.iter().flat_map(Draft::first_passes).filter(|_| *tuned);
-        let words = match plan.map(|plan| plan.tuned(first_pass)) {
+        let words = match plan.map(|plan| plan.tuned(first_pass)).transpose()? {
             Some(focus) => {
                 stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, care)))
             }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, RwLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use hearken::archive::Archive;
@@ -32,6 +32,9 @@ const HEARKEN: &str = env!("CARGO_BIN_EXE_hearken");
 const WORDS_EACH: usize = 4_500;
 const EMBEDDED_PASSAGES: usize = 5_000;
 const QUERIES: usize = 200;
+const KEYWORDS: &str = "possible=false&meaning=false";
+const CLIENTS: u32 = 50;
+const LOAD_SECONDS: u32 = 8;
 
 fn main() -> Result<()> {
     let hours = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1_000);
@@ -46,14 +49,16 @@ fn main() -> Result<()> {
         embed(&folder)?;
     }
     let mut server = Command::new(HEARKEN)
-        .args(["serve", "--json", "--listen", "127.0.0.1:0", "--archive"])
+        .args(["serve", "--json", "--listen", "127.0.0.1:0", "--log-level", "warn", "--archive"])
         .arg(&folder)
         .stdout(Stdio::piped())
         .spawn()?;
     let started = BufReader::new(server.stdout.take().context("no output")?).lines().next();
     let timed = started.context("the server did not start").and_then(|line| {
         let started: Value = serde_json::from_str(&line?)?;
-        time_queries(started["address"].as_str().context("no address")?, &words)
+        let address = started["address"].as_str().context("no address")?;
+        time_queries(address, &words)?;
+        under_load(address, &words, &folder)
     });
     let status =
         std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap_or_default();
@@ -168,40 +173,117 @@ fn embed(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The milliseconds that a search takes.
+fn ask(agent: &ureq::Agent, address: &str, query: &str, settings: &str) -> Result<f64> {
+    let (query, start) =
+        (String::from_iter(form_urlencoded::byte_serialize(query.as_bytes())), Instant::now());
+    agent
+        .get(format!("{address}/api/search?q={query}&{settings}"))
+        .call()?
+        .body_mut()
+        .read_to_vec()?;
+    Ok(start.elapsed().as_secs_f64() * 1000.0)
+}
+
+fn client() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).build().new_agent()
+}
+
+fn query(words: &[&str], random: &mut fastrand::Rng, number: usize, quoted: bool) -> String {
+    let from = random.usize(..words.len() - 50);
+    let mut near = tokens(&words[from..from + 50].join(" "));
+    near.retain(|token| quoted || !is_stop_word(token));
+    near.truncate(1 + number % 3 + usize::from(quoted));
+    let quote = if quoted { "\"" } else { "" };
+    format!("{quote}{}{quote}", near.join(" "))
+}
+
+fn spread(mut times: Vec<f64>) -> String {
+    times.sort_by(f64::total_cmp);
+    [50, 95, 100]
+        .map(|percent| format!("{:.1}", times[(times.len() * percent / 100).max(1) - 1]))
+        .join(" | ")
+}
+
 fn time_queries(address: &str, words: &[&str]) -> Result<()> {
-    let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-    let ask = |query: &str, settings: &str| {
-        let query: String = form_urlencoded::byte_serialize(query.as_bytes()).collect();
-        let start = Instant::now();
-        agent
-            .get(format!("{address}/api/search?q={query}&{settings}"))
-            .call()?
-            .body_mut()
-            .read_to_vec()?;
-        anyhow::Ok(start.elapsed().as_secs_f64() * 1000.0)
-    };
-    ask("hearken", "")?;
+    let agent = client();
+    ask(&agent, address, "hearken", "")?;
     println!("| Queries | Median ms | 95% ms | Slowest ms |\n|---|---|---|---|");
     for (name, quoted, settings) in [
-        ("One to three keywords, sure hits only", false, "possible=false&meaning=false"),
+        ("One to three keywords, sure hits only", false, KEYWORDS),
         ("The same with possible hits", false, "meaning=false"),
         ("With meaning too, as by default", false, ""),
         ("With related words too", false, "related=true"),
         ("Quoted phrases of two to four words", true, ""),
     ] {
-        let (mut random, mut times) = (fastrand::Rng::with_seed(2), Vec::new());
-        for number in 0..QUERIES {
-            let from = random.usize(..words.len() - 50);
-            let mut near = tokens(&words[from..from + 50].join(" "));
-            near.retain(|token| quoted || !is_stop_word(token));
-            near.truncate(1 + number % 3 + usize::from(quoted));
-            let quote = if quoted { "\"" } else { "" };
-            times.push(ask(&format!("{quote}{}{quote}", near.join(" ")), settings)?);
-        }
-        times.sort_by(f64::total_cmp);
-        let [median, most, slowest] =
-            [50, 95, 100].map(|percent| times[QUERIES * percent / 100 - 1]);
-        println!("| {name} | {median:.1} | {most:.1} | {slowest:.1} |");
+        let mut random = fastrand::Rng::with_seed(2);
+        let times = (0..QUERIES).map(|number| {
+            ask(&agent, address, &query(words, &mut random, number, quoted), settings)
+        });
+        println!("| {name} | {} |", spread(times.collect::<Result<_>>()?));
+    }
+    Ok(())
+}
+
+/// Each client keeps to its share of the rate, or goes as fast as it is answered.
+fn under_load(address: &str, words: &[&str], folder: &Path) -> Result<()> {
+    println!(
+        "\n| {CLIENTS} clients | Asked a second | Answered | Errors | Median ms | 95% ms | Slowest ms |\n|---|---|---|---|---|---|---|"
+    );
+    for (name, settings, rate, ingests) in [
+        ("Keywords", KEYWORDS, 200, false),
+        ("Keywords, flat out", KEYWORDS, 5_000, false),
+        ("With possible hits", "meaning=false", 200, false),
+        ("As by default", "", 200, false),
+        ("Keywords, during an ingest", KEYWORDS, 50, true),
+    ] {
+        let mut ingest = Command::new(HEARKEN);
+        ingest
+            .args(["ingest", "--publish", "--no-meaning", "--archive"])
+            .arg(folder)
+            .args(common::recordings("historical")?);
+        let ingest = ingests
+            .then(|| ingest.stdout(Stdio::null()).stderr(Stdio::null()).spawn())
+            .transpose()?;
+        let (start, gap) = (Instant::now(), Duration::from_secs(CLIENTS.into()) / rate);
+        let one_client = |seed: u32| {
+            let (agent, mut random) = (client(), fastrand::Rng::with_seed(u64::from(seed + rate)));
+            let turns = (0..).take_while(|_| {
+                start.elapsed().as_secs() < (LOAD_SECONDS * (1 + u32::from(ingests))).into()
+            });
+            Vec::from_iter(turns.map(|number: u32| {
+                std::thread::sleep(
+                    (gap * number + gap * seed / CLIENTS).saturating_sub(start.elapsed()),
+                );
+                ask(&agent, address, &query(words, &mut random, number as usize, false), settings)
+            }))
+        };
+        let answers: Vec<Result<f64>> = std::thread::scope(|scope| {
+            let clients =
+                Vec::from_iter((0..CLIENTS).map(|seed| scope.spawn(move || one_client(seed))));
+            clients
+                .into_iter()
+                .flat_map(|client| client.join().expect("asking does not panic"))
+                .collect()
+        });
+        let (seconds, asked, times) = (
+            start.elapsed().as_secs_f64(),
+            answers.len(),
+            Vec::from_iter(answers.into_iter().flatten()),
+        );
+        println!(
+            "| {name} | {rate} | {:.0} | {} | {} |",
+            times.len() as f64 / seconds,
+            asked - times.len(),
+            spread(times)
+        );
+        ensure!(
+            ingest
+                .map(|mut ingest| ingest.wait())
+                .transpose()?
+                .is_none_or(|status| status.success()),
+            "the ingest failed"
+        );
     }
     Ok(())
 }

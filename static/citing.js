@@ -1,6 +1,6 @@
 // Shows a passage's citation over the recording. Without this script, it is a page of its own.
 import { offerCopying } from "./copying.js";
-import { addressOf, element, fetchPage, isModified } from "./page.js";
+import { addressOf, element, fetchPage, isModified, root } from "./page.js";
 import { audio } from "./player.js";
 import { startOf, transcript } from "./transcript.js";
 
@@ -40,5 +40,5 @@ citeNow.addEventListener("click", () => {
   const span = selected.length
     ? `from=${Math.min(...selected)}&to=${Math.max(...selected) + 0.001}`
     : `from=${Number.parseFloat(passage?.getAttribute("data-times") ?? "0")}`;
-  void cite(`/recordings/${audio.dataset.recording}/passage?${span}`);
+  void cite(`${root}/recordings/${audio.dataset.recording}/passage?${span}`);
 });

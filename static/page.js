@@ -1,5 +1,8 @@
 // What every script needs of the page.
 
+/** The path that the site is below, or nothing. */
+export const root = new URL("..", import.meta.url).pathname.slice(0, -1);
+
 /**
  * The one element that the page's template is known to have.
  * @template {Element} T

@@ -1,5 +1,5 @@
 // The player's controls. Without this script, the browser shows its own.
-import { element } from "./page.js";
+import { element, root } from "./page.js";
 import { Waveform } from "./waveform.js";
 
 /** Seconds that an arrow key moves along the waveform. */
@@ -41,7 +41,7 @@ export function playFrom(seconds) {
 export function load(id, duration) {
   if (audio.dataset.recording === id) return;
   Object.assign(audio.dataset, { recording: id, duration });
-  audio.src = `/recordings/${id}/audio.mp3`;
+  audio.src = `${root}/recordings/${id}/audio.mp3`;
   void waveform.load(id);
 }
 

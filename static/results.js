@@ -1,6 +1,6 @@
 // Plays hits, and filters, sorts and pages the results without stopping the sound. Without this script,
 // a hit's link opens its recording, and the other links load their pages.
-import { addressOf, element, fetchPage, isModified } from "./page.js";
+import { addressOf, element, fetchPage, isModified, root } from "./page.js";
 import { audio, load, playFrom, waveform } from "./player.js";
 
 const playing = element(".playing", HTMLAnchorElement);
@@ -77,7 +77,7 @@ document.addEventListener("click", (event) => {
   if (link.matches(".hit")) {
     event.preventDefault();
     play(link, (event.target instanceof Element && event.target.closest("mark")) || link);
-  } else if (link.pathname === "/search" && !link.hash) {
+  } else if (link.pathname === `${root}/search` && !link.hash) {
     event.preventDefault();
     void show(link.href);
   }

@@ -11,6 +11,8 @@ const LINES = {
   silence: { width: 1, dashes: [] },
 };
 
+import { root } from "./page.js";
+
 /** A recording's loudness over time, with how far it has played and where the hits are. */
 export class Waveform {
   /** @type {number[]} */
@@ -38,7 +40,7 @@ export class Waveform {
   async load(recording) {
     this.#recording = recording;
     this.#peaks = [];
-    const answer = fetch(`/recordings/${recording}/peaks`);
+    const answer = fetch(`${root}/recordings/${recording}/peaks`);
     const peaks = await answer.then((response) => response.json()).catch(() => []);
     if (recording === this.#recording) this.#peaks = peaks;
     this.#draw();
@@ -46,7 +48,7 @@ export class Waveform {
 
   /** Shows where the recording has speech, music, noise and silence. */
   async loadLabels() {
-    const answer = fetch(`/api/recordings/${this.#recording}/labels`);
+    const answer = fetch(`${root}/api/recordings/${this.#recording}/labels`);
     this.#labels = (await answer.then((response) => response.json()).catch(() => ({}))).labels ?? [];
     this.#draw();
   }

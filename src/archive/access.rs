@@ -26,13 +26,16 @@ impl Viewer {
     }
 
     /// The SQL condition on `recordings` that every read includes.
-    pub(super) fn may_see(self) -> &'static str {
+    pub(super) fn may_see(self) -> String {
+        format!("recordings.transcript IS NOT NULL AND {}", self.is_let_in())
+    }
+
+    /// The same, whether or not its ingest has finished.
+    pub(super) fn is_let_in(self) -> &'static str {
         match self {
-            Self::Public => "recordings.transcript IS NOT NULL AND recordings.access = 'public'",
-            Self::Reader => {
-                "recordings.transcript IS NOT NULL AND recordings.access IN ('public', 'readers only')"
-            }
-            Self::Staff => "recordings.transcript IS NOT NULL",
+            Self::Public => "recordings.access = 'public'",
+            Self::Reader => "recordings.access IN ('public', 'readers only')",
+            Self::Staff => "TRUE",
         }
     }
 }
@@ -141,6 +144,11 @@ impl Archive {
         selections: &[Selection],
         closing: bool,
     ) -> Result<Vec<(Recording, bool)>> {
+        if let [Selection::Named(id)] = selections
+            && let Some(recording) = self.recording(Viewer::Staff, id)?
+        {
+            return Ok(vec![(recording, false)]);
+        }
         let mut all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
         if closing {
             let mut unfinished =

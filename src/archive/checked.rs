@@ -50,6 +50,10 @@ impl Archive {
         Ok(names.filter(|name| !listed.contains(&name.to_lowercase())).collect())
     }
 
+    pub fn recordings_with_checks(&self) -> Result<Vec<Recording>> {
+        self.find_recordings(Viewer::Staff, &format!("AND {HAS_CHECKS}"), [])
+    }
+
     fn teachers(&self) -> Result<Vec<Recording>> {
         self.find_recordings(Viewer::Public, &format!("AND {HAS_CHECKS} ORDER BY key"), [])
     }

@@ -26,7 +26,7 @@ impl Recording {
     }
 
     /// One that reaches the end also takes in words that a transcript puts later than that.
-    pub(super) fn sealed_ms(&self) -> Vec<Range<u32>> {
+    pub fn sealed_ms(&self) -> Vec<Range<u32>> {
         let end = |end: u32| if end < self.duration_ms { end } else { u32::MAX };
         self.seals.iter().map(|seal| seal.span_ms.start..end(seal.span_ms.end)).collect()
     }

@@ -278,6 +278,7 @@ impl Intake<'_> {
                 params![transcript.duration_ms, damage, self.key],
             )?;
             db.execute("DELETE FROM windows WHERE recording = ?", [self.key])?;
+            db.execute("DELETE FROM set_aside WHERE recording = ?", [self.key])?;
             versions::make_current(db, self.key, version)
         })
     }

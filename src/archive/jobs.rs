@@ -135,6 +135,13 @@ impl Archive {
         Ok((total as usize, self.find_jobs(sql, [slice.end - slice.start, slice.start])?))
     }
 
+    /// How many are active, and how many have failed.
+    pub fn job_counts(&self) -> Result<[i64; 2]> {
+        let sql = "SELECT count(*) FILTER (WHERE state != 'failed'), count(*) FILTER (WHERE state = 'failed')
+                   FROM jobs WHERE state IN ('waiting', 'running', 'failed')";
+        Ok(self.db.query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?]))?)
+    }
+
     pub fn has_jobs_to_do(&self) -> Result<bool> {
         let sql = "SELECT 1 FROM jobs WHERE state IN ('waiting', 'running')";
         Ok(self.db.prepare_cached(sql)?.exists([])?)

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Archive;
 use crate::files::sha256;
 use crate::text::Language;
+use crate::text::sound::Saying;
 
 pub const MAX_NAMES: usize = 100_000;
 /// Hexadecimal digits of a text's hash that make its ID, and that count towards a fingerprint.
@@ -174,7 +175,9 @@ impl Archive {
             let total =
                 || db.query_row("SELECT count(*) FROM names", [], |row| row.get::<_, i64>(0));
             let before = total()?;
-            let mut insert = db.prepare("REPLACE INTO names VALUES (?, ?)")?;
+            let mut insert = db.prepare(
+                "INSERT INTO names VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET name = ?2",
+            )?;
             for name in names {
                 insert.execute([&name.to_lowercase(), name])?;
             }
@@ -185,6 +188,25 @@ impl Archive {
             );
             Ok((after - before) as usize)
         })
+    }
+
+    /// Says how a name on the list is said or, with no `sounds`, that it is said as it is written.
+    pub fn set_sounds(&self, name: &str, sounds: Option<&str>) -> Result<()> {
+        self.db.execute(
+            "UPDATE names SET sounds = ? WHERE folded = ?",
+            (sounds, name.to_lowercase()),
+        )?;
+        Ok(())
+    }
+
+    /// The names that staff have said how to say.
+    pub fn sayings(&self) -> Result<Vec<Saying>> {
+        let mut query = self.db.prepare_cached(
+            "SELECT name, sounds FROM names WHERE sounds IS NOT NULL ORDER BY folded",
+        )?;
+        let sayings =
+            query.query_map([], |row| Ok(Saying { name: row.get(0)?, sounds: row.get(1)? }))?;
+        Ok(sayings.collect::<Result<_, _>>()?)
     }
 
     /// Returns those that were not on the list.

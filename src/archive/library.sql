@@ -30,8 +30,15 @@ CREATE TABLE shelves (
 
 CREATE TABLE names (
     folded TEXT PRIMARY KEY,  -- in lower case
-    name   TEXT NOT NULL
+    name   TEXT NOT NULL,
+    sounds TEXT               -- how it is said, in ordinary spelling
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX names_with_sounds ON names (folded) WHERE sounds IS NOT NULL;
+
+CREATE TRIGGER name_sounded AFTER UPDATE OF sounds ON names
+BEGIN INSERT INTO revisions (recording) VALUES (NULL); END;
+CREATE TRIGGER name_removed AFTER DELETE ON names WHEN old.sounds IS NOT NULL
+BEGIN INSERT INTO revisions (recording) VALUES (NULL); END;
 
 -- The starter collections that have been added in full.
 CREATE TABLE fetched (

@@ -57,6 +57,28 @@ impl MediaFiles {
         self.copy.exists() && self.peaks.exists()
     }
 
+    /// Whether both are there, and long enough for so much sound.
+    pub fn are_whole(&self, duration_ms: u32) -> bool {
+        let size = |file: &Path| file.metadata().map_or(0, |metadata| metadata.len());
+        let seconds = u64::from(duration_ms / 1000).saturating_sub(1);
+        size(&self.copy) > seconds * audio::BYTES_PER_SECOND
+            && size(&self.peaks) > seconds * audio::PEAKS_PER_SECOND as u64
+    }
+
+    /// It reads the whole access copy.
+    pub fn are_sound(&self) -> bool {
+        audio::has_whole_frames(&self.copy).unwrap_or(false)
+    }
+
+    pub fn paths(self) -> [PathBuf; 2] {
+        [self.copy, self.peaks]
+    }
+
+    pub fn make_again(&self, original: &Path) -> Result<()> {
+        self.remove();
+        self.complete(original)
+    }
+
     pub(super) fn remove(&self) {
         let _ = (fs::remove_file(&self.copy), fs::remove_file(&self.peaks));
     }

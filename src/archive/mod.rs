@@ -2,8 +2,10 @@
 
 mod access;
 mod accounts;
+mod adapters;
 mod cells;
 mod checked;
+pub mod documents;
 mod draft;
 mod drift;
 mod editing;
@@ -29,11 +31,14 @@ mod removal;
 mod repository;
 mod scratch;
 mod seals;
+mod set_aside;
 mod sign_in;
 mod sounds;
 pub mod suggestions;
 mod tables;
+mod topic_settings;
 mod transcripts;
+mod upkeep;
 mod versions;
 mod withheld;
 mod words;
@@ -50,13 +55,15 @@ use rusqlite_migration::{M, Migrations};
 use crate::files::lock;
 pub use access::{AccessChange, Selection, Viewer};
 pub use accounts::{Account, Role};
+pub use adapters::{Installed, Suited};
 pub use checked::Lesson;
+pub use documents::Document;
 pub use draft::Draft;
 pub use editing::Edit;
 pub use feed::{FeedItem, Harvest};
 pub use hiding::words_within;
 pub use imports::Import;
-pub use index_queue::Unindexed;
+pub use index_queue::{Changed, Unindexed};
 pub use intake::{Entry, Intake, Original};
 pub use jobs::{Job, Standing, State, Task, Work};
 pub use level::{Access, opening_day, today};
@@ -69,7 +76,9 @@ pub use records::{Change, Sources};
 pub use removal::{Removed, WasRemoved};
 pub use repository::Repository;
 pub use seals::{Seal, typed_span};
+pub use set_aside::SetAside;
 pub use sign_in::{BROWSER_DAYS, Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
+pub use topic_settings::TopicSettings;
 pub use transcripts::Passage;
 pub use versions::Action;
 
@@ -90,6 +99,8 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("library.sql"),
     include_str!("references.sql"),
     include_str!("suggestions.sql"),
+    include_str!("documents.sql"),
+    include_str!("adapters.sql"),
 ))];
 
 /// Why something that was asked for cannot be done, in words for whoever asked.
@@ -134,13 +145,16 @@ impl Archive {
     fn connect(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder)?;
         let folder = folder.canonicalize()?;
+        let had_recordings = Self::exists(&folder) && folder.join(media::FOLDER).exists();
         let mut db = Connection::open(folder.join(DATABASE))?;
         db.busy_timeout(PATIENCE)?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
         ensure!(
             version as usize <= MIGRATIONS.len(),
-            "a newer Hearken made it; upgrade to open it"
+            "it is in format {version}, from a newer Hearken; this one reads format {}. Upgrade to open it",
+            MIGRATIONS.len()
         );
+        ensure!(version > 0 || !had_recordings, "its database has been emptied; restore a backup");
         if (version as usize) < MIGRATIONS.len() {
             let _alone = lock(&folder.join(MIGRATION_LOCK))?;
             db.pragma_update(None, "journal_mode", "WAL")?;
@@ -149,6 +163,7 @@ impl Archive {
         db.pragma_update(None, "foreign_keys", true)?;
         let archive =
             Self { folder, db, actor: log::COMMAND_LINE.into(), last_cut: RefCell::default() };
+        archive.follow_move()?;
         archive.open_what_is_due(today())?;
         Ok(archive)
     }

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
-use rusqlite::{Params, Row};
+use rusqlite::{OptionalExtension, Params, Row};
 use serde::Serialize;
 
+use super::withheld::RESTRICTED;
 use super::{Access, Archive, Seal, Viewer, seals};
 use crate::date::DateRange;
 use crate::formats::catalogue::Description;
 use crate::text::Language;
 use crate::transcript::seconds;
 
-const BY_DATE: &str = "ORDER BY date_latest IS NULL, date_earliest, file_name";
+const BY_DATE: &str = "ORDER BY date_latest IS NULL, date_earliest, file_name, key";
 
 /// A finished recording. Only a read on behalf of a [`Viewer`] makes one, so having it is the
 /// permission to read its words and its sound, except for what is hidden from that viewer.
@@ -82,6 +83,21 @@ impl Recording {
     pub fn known_language(&self) -> Option<Language> {
         let catalogued = || Language::all_named(&self.description.language).first().copied();
         self.transcript_language.or_else(catalogued)
+    }
+
+    /// Its number in this archive, which is never used again.
+    pub fn key(&self) -> i64 {
+        self.key
+    }
+
+    /// Its place in a list by date.
+    pub fn order(&self) -> impl Ord + '_ {
+        (
+            self.dates.is_none(),
+            self.dates.and_then(|dates| dates.earliest),
+            &self.file_name,
+            self.key,
+        )
     }
 
     pub fn sound_hash(&self) -> &str {
@@ -165,6 +181,20 @@ impl Archive {
         Ok(self.find_recordings(viewer, "AND id = ?", [id])?.pop())
     }
 
+    pub fn recording_with_sound(&self, viewer: Viewer, hash: &str) -> Result<Option<Recording>> {
+        Ok(self.find_recordings(viewer, "AND sound_hash = ?", [hash])?.pop())
+    }
+
+    /// The key of the recording with this sound, finished or not, and whether any of it is restricted.
+    pub fn restriction_of(&self, sound_hash: &str) -> Result<Option<(i64, bool)>> {
+        let sql = format!("SELECT key, {RESTRICTED} FROM recordings WHERE sound_hash = ?");
+        Ok(self
+            .db
+            .prepare_cached(&sql)?
+            .query_row([sound_hash], |row| row.try_into())
+            .optional()?)
+    }
+
     /// A slice of the recordings in order of date, undated ones last.
     pub fn recordings(&self, viewer: Viewer, slice: Range<u32>) -> Result<Vec<Recording>> {
         let order = format!("{BY_DATE} LIMIT ? OFFSET ?");
@@ -192,7 +222,7 @@ impl Archive {
         self.read_recordings(viewer, &format!("{} {rest}", viewer.may_see()), params)
     }
 
-    fn read_recordings(
+    pub(super) fn read_recordings(
         &self,
         viewer: Viewer,
         chosen: &str,

@@ -152,6 +152,13 @@ impl Archive {
         Ok(())
     }
 
+    pub fn was_removed(&self, sound_hash: &str) -> Result<bool> {
+        Ok(self
+            .db
+            .prepare_cached("SELECT 1 FROM removed WHERE sound_hash = ?")?
+            .exists([sound_hash])?)
+    }
+
     /// Newest first.
     pub fn removed(&self) -> Result<Vec<Removed>> {
         let sql = "SELECT id, removed_at, admitted FROM removed ORDER BY removed_at DESC, id";

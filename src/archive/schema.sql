@@ -51,10 +51,16 @@ CREATE TABLE windows (
     PRIMARY KEY (recording, start_ms)
 ) STRICT;
 
--- Recordings whose words the search index does not have yet.
+CREATE TABLE set_aside (
+    recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+    reason    TEXT NOT NULL,
+    made_at   TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+) STRICT;
+
+-- Recordings whose words the search index does not have yet. NULL stands for the collections' documents.
 CREATE TABLE to_index (
     sequence  INTEGER PRIMARY KEY AUTOINCREMENT,
-    recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE
+    recording INTEGER REFERENCES recordings ON DELETE CASCADE
 ) STRICT;
 
 -- A row for each time that recordings were made private in bulk. Running ingests look here.

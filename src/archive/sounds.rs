@@ -3,9 +3,9 @@
 use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
-use super::{Archive, Intake, Recording};
+use super::{Archive, Intake, Recording, Viewer};
 use crate::audio::{Findings, Label, Quality, Stretch};
-use crate::text::topics::{Topic, topics};
+use crate::text::topics::Topic;
 
 impl Intake<'_> {
     pub fn save_findings(&self, findings: &Findings) -> Result<()> {
@@ -42,9 +42,9 @@ impl Archive {
     }
 
     /// From the words that its viewer gets, as they are now.
-    pub fn topics(&self, recording: &Recording) -> Result<Vec<Topic>> {
+    pub fn topics(&self, viewer: Viewer, recording: &Recording) -> Result<Vec<Topic>> {
         let passages = self.passage_words(recording, 0..u32::MAX)?;
-        Ok(topics(&passages.iter().map(Vec::as_slice).collect::<Vec<_>>(), recording.language()))
+        self.chapters(viewer, recording, &passages.iter().map(Vec::as_slice).collect::<Vec<_>>())
     }
 
     pub fn qualities(&self, recordings: &[Recording]) -> Result<Vec<Quality>> {

@@ -13,7 +13,17 @@ use super::intake::restored;
 use super::{Archive, DATABASE, MIGRATION_LOCK, MIGRATIONS, Recording, Viewer};
 
 /// The tables that are rebuilt, or that must not outlive the place where they were made.
-const LEFT_OUT: [&str; 6] = ["attempts", "jobs", "marks", "secrets", "to_index", "windows"];
+const LEFT_OUT: [&str; 9] = [
+    "answers",
+    "attempts",
+    "jobs",
+    "marks",
+    "revisions",
+    "secrets",
+    "set_aside",
+    "to_index",
+    "windows",
+];
 /// SQLite's own record of the keys that have been used, so that none is used twice.
 const SEQUENCES: &str = "sqlite_sequence";
 /// Twice the longest text that the library takes.
@@ -125,7 +135,7 @@ impl Archive {
             triggers.iter().try_for_each(|trigger| db.execute_batch(trigger))?;
             self.check_restored()?;
             self.mark_all_unindexed()?;
-            db.execute("UPDATE marks SET revision = hex(randomblob(8))", [])?;
+            db.execute("INSERT INTO revisions (recording) SELECT key FROM recordings", [])?;
             self.log(db, "imported", None, "the whole archive")?;
             finish(source, &self)
         })

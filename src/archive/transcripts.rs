@@ -118,6 +118,13 @@ impl Archive {
         Ok(passages.into_iter().map(|passage| passage.words).collect())
     }
 
+    /// Of its current transcript, with nothing hidden.
+    pub fn passage_count(&self, recording: &Recording) -> Result<usize> {
+        let mut select =
+            self.db.prepare_cached(&format!("SELECT count(*) {OF_VERSION} AND words > 0"))?;
+        Ok(select.query_row([recording.transcript], |row| row.get::<_, u32>(0))? as usize)
+    }
+
     /// Every word that is read for a [`Recording`] comes through here.
     fn read_passages(&self, recording: &Recording, numbers: Range<u32>) -> Result<Vec<Passage>> {
         if recording.hidden_ms().is_empty() {
@@ -156,10 +163,5 @@ impl Archive {
             models: serde_json::from_str(&models)?,
             language,
         })
-    }
-
-    /// Changes whenever any recording's record, access or transcript does.
-    pub fn revision(&self) -> Result<String> {
-        Ok(self.db.prepare_cached("SELECT revision FROM marks")?.query_row([], |row| row.get(0))?)
     }
 }

@@ -12,7 +12,7 @@ use crate::transcript::{Kind, text_of};
 /// A seal may be of one name, and a copy is recognised by the words around it.
 const CONTEXT_MS: u32 = 6_000;
 /// An index has this very condition.
-const RESTRICTED: &str = "(seals != '[]' OR access NOT IN ('public', 'unpublished'))";
+pub(super) const RESTRICTED: &str = "(seals != '[]' OR access NOT IN ('public', 'unpublished'))";
 
 impl Archive {
     /// Each with whether all its words count. Nobody shelves a machine's transcript, so of one of

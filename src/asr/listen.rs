@@ -72,7 +72,7 @@ impl Draft {
             [] => Vec::new(),
             plain => {
                 let searched = recognizer.search(pass, guide.scorer(pass).as_mut(), guide.beam());
-                reconcile(searched, plain)
+                guide.respelt(pass, reconcile(searched, plain))
             }
         };
         self.heard(|voice, hearing| {

@@ -12,7 +12,9 @@ const CLOSE: &str = "af nl, ca es gl oc, gl pt, ca fr ht oc, de lb yi, da nn no 
     bs hr sl sr, bg mk sr, be ru uk, cs sk, hi pa sd ur, id jv ms su, az tk tr, ba kk tt, fa tg, \
     as bn, lo th, yue zh";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 pub enum Make {
     Parakeet,
     Whisper,

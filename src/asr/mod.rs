@@ -20,6 +20,7 @@ pub use listen::{Draft, Heard, Listen};
 pub use make::{Make, are_close, has_unknown_neighbour};
 pub use scorer::{Beam, Guide, Piece, Scorer};
 pub use second::Care;
+pub use spelling::ends_sentence;
 pub use stitch::{interleave, stitch};
 pub use workers::{Analyser, Workers};
 

@@ -3,12 +3,18 @@
 
 use super::FirstPass;
 use crate::text::tokens;
+use crate::transcript::Word;
 
 /// Steers the decoding of one recording.
 pub trait Guide: Send + Sync {
     fn beam(&self) -> Beam;
 
     fn scorer(&self, first_pass: &FirstPass) -> Box<dyn Scorer + '_>;
+
+    /// Puts in words that the guide knows and the recogniser could not spell.
+    fn respelt(&self, _first_pass: &FirstPass, words: Vec<Word>) -> Vec<Word> {
+        words
+    }
 }
 
 /// States are numbers that the scorer hands out, and the first is 0. Scores are natural logs, and

@@ -22,7 +22,7 @@ const LEAST_DOUBT: f32 = 0.02;
 const SHARE_OF_OTHER: f32 = 0.38;
 /// Slope and offset of the log odds that make confidences true, after one pass and after a vote.
 const CALIBRATION_ALONE: (f32, f32) = (0.87, -0.25);
-const CALIBRATION_VOTED: (f32, f32) = (0.9, 0.4);
+const CALIBRATION_VOTED: (f32, f32) = (1.04, -0.25);
 
 /// How much trouble to take over a window.
 #[derive(Clone, Copy)]
@@ -74,7 +74,7 @@ impl Voice {
         let is_wanted = |words: &[Word], bar: f32| match care {
             Care::Once => false,
             Care::WhereDoubtful => doubt(words) >= bar,
-            Care::Thorough(_) => !words.is_empty(),
+            Care::Thorough(_) => !first.is_empty(),
         };
         if !is_wanted(&first, DOUBTFUL) {
             return calibrated(first, CALIBRATION_ALONE);
@@ -94,9 +94,11 @@ impl Voice {
             again(&self.samples, SLOWER, true),
         ];
         let uncleaned = self.hissing.as_ref().unwrap_or(&self.samples);
-        if is_wanted(&vote(&passes), STILL_DOUBTFUL) {
-            passes.push(again(uncleaned, 100, self.hissing.is_none()));
+        let voted = vote(&passes);
+        if !is_wanted(&voted, STILL_DOUBTFUL) {
+            return calibrated(voted, CALIBRATION_VOTED);
         }
+        passes.push(again(uncleaned, 100, self.hissing.is_none()));
         if let Care::Thorough(other) = care {
             let words = Listener::new(*other, uncleaned)
                 .hear(0..uncleaned.len(), 0)

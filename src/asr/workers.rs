@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, bounded};
@@ -22,16 +23,18 @@ impl Workers {
     pub fn start(recognizer: Arc<dyn Recognizer>) -> Result<Self> {
         let count = rayon::current_num_threads();
         let (queue, jobs) = bounded::<Job>(count);
+        let busy = Arc::new(AtomicUsize::new(0));
         for _ in 0..count {
-            let jobs = jobs.clone();
+            let (jobs, busy) = (jobs.clone(), busy.clone());
             let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
             std::thread::spawn(move || {
                 for job in &jobs {
                     // A core to each window is fastest, until there are too few windows to go round.
-                    let run =
-                        || if jobs.len() + 1 >= count { one_core.install(job) } else { job() };
+                    let others = busy.fetch_add(1, Ordering::Relaxed) + jobs.len();
+                    let run = || if 2 * others >= count { one_core.install(job) } else { job() };
                     // A fault on one window fails that recording, by the missing reply, and no other.
                     let _ = catch_unwind(AssertUnwindSafe(run));
+                    busy.fetch_sub(1, Ordering::Relaxed);
                 }
             });
         }

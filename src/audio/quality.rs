@@ -16,7 +16,7 @@ const ABOVE_PAUSES: f32 = 1.25;
 const OF_STRONGEST: f32 = 3e-4;
 
 /// Each is None where there is no speech to measure.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, serde::Deserialize)]
 pub struct Quality {
     pub snr_db: Option<f64>,
     /// The top of the band in which speech stands out, up to the 8 kHz that the recogniser hears.

@@ -2,14 +2,15 @@
 //! arithmetic and blanked as they are read, and the file keeps its length and its timing.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 pub(super) const FRAME_BYTES: u64 = 288;
 pub(super) const FRAME_MS: u32 = 36;
+pub const BYTES_PER_SECOND: u64 = FRAME_BYTES * 1000 / FRAME_MS as u64;
 /// A frame may keep some of its bits in the two before it.
 pub(super) const RESERVOIR_FRAMES: u32 = 2;
 /// The first frame describes the file.
@@ -18,6 +19,19 @@ const FIRST_SOUND_FRAME: u32 = 1;
 const TRAILING_FRAMES: u32 = 2;
 /// A frame is a header, then side information that says where its bits are, then room for bits.
 const SIDE_INFORMATION: Range<u64> = 4..21;
+
+/// Whether every frame of an access copy starts as a frame should.
+pub fn has_whole_frames(access_copy: &Path) -> std::io::Result<bool> {
+    let (mut file, mut frame) =
+        (BufReader::new(File::open(access_copy)?), [0; FRAME_BYTES as usize]);
+    for _ in 0..access_copy.metadata()?.len() / FRAME_BYTES {
+        file.read_exact(&mut frame)?;
+        if frame[0] != 0xff || frame[1] < 0xe0 {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
 
 pub struct Sound {
     path: PathBuf,

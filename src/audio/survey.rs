@@ -39,6 +39,7 @@ pub struct Survey {
 }
 
 /// What the archive keeps of a survey.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Findings {
     pub stretches: Vec<Stretch>,
     pub quality: Quality,

@@ -6,12 +6,11 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::console::{Console, printable};
+use super::console::{printable, watching};
 use super::import::describe_fit;
 use super::{Common, Hearing, Outcome};
 use crate::formats::transcript::Format;
 use crate::ingest::import::{Alignment, align_files};
-use crate::ingest::{Event, Report};
 
 #[derive(Args)]
 pub struct Align {
@@ -38,15 +37,8 @@ impl Align {
             format: self.format,
             out: self.out.as_deref(),
         };
-        let (aligned, problems) = {
-            let console = Console::new();
-            let show = |event: Event| console.show(event);
-            let report = Report::new(&show);
-            (
-                align_files(&request, &common.engine(&self.hearing)?, &report)?,
-                report.into_problems(),
-            )
-        };
+        let engine = common.engine(&self.hearing)?;
+        let (aligned, problems) = watching(|report| align_files(&request, &engine, report))?;
         eprint!("{}", describe_fit(&self.text.display().to_string(), &aligned.fit));
         let mut result = json!(aligned);
         result["problems"] = json!(problems);

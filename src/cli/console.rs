@@ -3,9 +3,12 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use anyhow::Result;
+use indicatif::{
+    HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle,
+};
 
-use crate::ingest::{Event, Progress};
+use crate::ingest::{Event, Progress, Remark, Report};
 use crate::nn::{Preparation, Step};
 use crate::text::counted;
 use crate::transcript::clock;
@@ -23,10 +26,34 @@ struct State {
     downloading: bool,
 }
 
+/// Runs `work` with its progress shown, and gives the problems that it reported.
+pub fn watching<T>(work: impl FnOnce(&Report) -> Result<T>) -> Result<(T, Vec<Remark>)> {
+    let console = Console::new();
+    let show = |event: Event| console.show(event);
+    let report = Report::new(&show);
+    Ok((work(&report)?, report.into_problems()))
+}
+
+/// Whether this is a service, with a log.
+fn is_logged() -> bool {
+    tracing::dispatcher::has_been_set()
+}
+
+/// Tells of something that went wrong and stops nothing.
+pub fn warn(message: &str) {
+    match is_logged() {
+        true => tracing::warn!("{}", printable(message)),
+        false => eprintln!("{}", printable(message)),
+    }
+}
+
 impl Console {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{bar:30} {wide_msg}").expect("a valid template");
         let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
+        if is_logged() {
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+        }
         let state =
             State { progress: Progress::default(), last_line: Instant::now(), downloading: false };
         Self { bar, state: Mutex::new(state) }
@@ -93,9 +120,13 @@ impl Console {
                 );
             }
             Event::Note(note) => self.line(state, &format!("{}: {}", note.file, note.message)),
-            Event::Problem(problem) => {
-                self.line(state, &format!("error: {}: {}", problem.file, problem.message))
-            }
+            Event::Problem(problem) => self.bar.suspend(|| warn(&format!("error: {problem}"))),
+            Event::Adapting { done, steps } => self.advance(
+                state,
+                done as u64,
+                steps as u64,
+                format!("Training: step {done} of {steps}"),
+            ),
         }
     }
 
@@ -117,7 +148,10 @@ impl Console {
 
     fn line(&self, state: &mut State, line: &str) {
         state.last_line = Instant::now();
-        self.bar.suspend(|| eprintln!("{}", printable(line)));
+        match is_logged() {
+            true => tracing::info!("{}", printable(line)),
+            false => self.bar.suspend(|| eprintln!("{}", printable(line))),
+        }
     }
 }
 

@@ -16,6 +16,7 @@ use crate::archive::Archive;
 use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
 use crate::focus::{Models, caution_about_references};
 use crate::ingest::Event;
+use crate::library::names;
 use crate::text::{Language, counted};
 
 #[derive(Subcommand)]
@@ -60,6 +61,9 @@ pub struct Transcripts {
     /// Take "gov-" to be right for "government", as `sclite -F` does
     #[arg(long, requires = "no_normalise")]
     fragments: bool,
+    /// Give precision and recall for these words: a .txt list with one to a line, or a .csv or .xlsx column
+    #[arg(long, value_name = "FILE", conflicts_with = "no_normalise")]
+    keywords: Option<PathBuf>,
     /// Also write the figures to this file, for a spreadsheet
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -115,7 +119,15 @@ impl Transcripts {
         let training = &mut |name: &str| Console::new().show(Event::Training(name));
         let models =
             archive.as_ref().map(|archive| Models::current(archive, training)).transpose()?;
+        let keywords = self
+            .keywords
+            .as_ref()
+            .map(|file| names::listed_in(file, &[]).with_context(|| file.display().to_string()));
+        let lines = keywords.transpose()?.unwrap_or_default();
+        let keywords = lines.iter().flat_map(|line| line.split([',', ';'])).map(str::trim);
+        let keywords = Vec::from_iter(keywords.filter(|one| !one.is_empty()).map(String::from));
         let study = Study {
+            keywords: &keywords,
             rules: Rules {
                 normalise: !self.no_normalise,
                 fragments: self.fragments,

@@ -7,10 +7,11 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::console::{Console, printable};
+use super::console::{printable, watching};
+use super::service::Dispatching;
 use super::{Common, Hearing, Outcome};
 use crate::archive::Access;
-use crate::ingest::{self, DryRun, Findings, Report, Request, Summary};
+use crate::ingest::{self, DryRun, Findings, Request, Summary};
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -24,6 +25,8 @@ pub struct Ingest {
     dry_run: bool,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    dispatching: Dispatching,
 }
 
 #[derive(Args)]
@@ -62,19 +65,12 @@ impl Ingest {
             common.print(&run, || describe_dry_run(&run))?;
             return Ok(Outcome::of(&run.findings.problems()));
         }
-        let engine = common.engine(&self.options.hearing)?;
-        let (summary, problems) = {
-            let console = Console::new();
-            let show = |event: ingest::Event| console.show(event);
-            let report = Report::new(&show);
-            let summary = ingest::ingest(
-                &common.archive,
-                &self.options.request(self.paths),
-                &engine,
-                &report,
-            )?;
-            (summary, report.into_problems())
-        };
+        let engine = common
+            .engine(&self.options.hearing)?
+            .dispatching(self.dispatching.dispatcher(&common.archive)?);
+        let request = self.options.request(self.paths);
+        let (summary, problems) =
+            watching(|report| ingest::ingest(&common.archive, &request, &engine, report))?;
         common.catch_up(&common.open_archive()?)?;
         let json = json!({"added": summary.added, "refreshed": summary.refreshed, "skipped": summary.skipped, "removed": summary.removed, "problems": problems});
         common.print(&json, || describe(&summary, problems.len()))?;
@@ -101,9 +97,10 @@ pub fn describe_findings(findings: &Findings) -> String {
 
 fn describe_dry_run(run: &DryRun) -> String {
     format!(
-        "{}{}{}{}, {} ingested before; {} would become public.{}{} Nothing was changed.\n",
+        "{}{}{}{}{}, {} ingested before; {} would become public.{}{} Nothing was changed.\n",
         describe_findings(&run.findings),
         listed("Files without rows", run.unlisted()),
+        listed("Documents that would be attached, unless they are transcripts", &run.documents),
         listed("Documents that would be passed over", &run.passed_over),
         counted(run.files, "file"),
         run.ingested_before,

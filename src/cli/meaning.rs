@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 
-use super::console::{Console, printable};
+use super::console::{Console, warn};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::focus::Withheld;
@@ -30,10 +30,7 @@ pub fn embed(index: &Index, archive: &Archive) -> Result<bool> {
 /// Search by words needs none of this, so a failure stops nothing.
 pub fn embed_or_explain(index: &Index, archive: &Archive) -> Option<bool> {
     let explain = |error: &anyhow::Error| {
-        eprintln!(
-            "New transcripts are searched by their words alone for now: {}",
-            printable(&format!("{error:#}"))
-        );
+        warn(&format!("New transcripts are searched by their words alone for now: {error:#}"));
     };
     embed(index, archive).inspect_err(explain).ok()
 }
@@ -42,7 +39,7 @@ pub fn keep_embedding(index: &Index, archive: &Archive) -> Result<()> {
     // One thread leaves the others to the site and the recogniser.
     let _one_thread =
         rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()?;
-    let mut seen = String::new();
+    let mut seen = -1;
     loop {
         let now = archive.revision()?;
         let had_file = index.knows_meanings();

@@ -6,8 +6,10 @@ mod catalogue;
 mod combine;
 mod console;
 mod correct;
+mod documents;
 mod eval;
 mod export;
+mod harvest;
 mod import;
 mod ingest;
 mod lm;
@@ -18,10 +20,14 @@ mod queue;
 mod seals;
 mod search;
 mod serve;
+mod service;
+mod settings;
 mod status;
 mod texts;
 mod transcribe;
+mod upkeep;
 mod user;
+mod worker;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -29,7 +35,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::FalseyValueParser;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::archive::{Access, Archive};
 use crate::asr::Make;
@@ -49,12 +55,21 @@ struct Cli {
     command: Command,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
 struct Common {
     /// The folder that holds the archive
-    #[arg(long, global = true, value_name = "DIR", default_value = "index")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "HEARKEN_ARCHIVE",
+        default_value = "index"
+    )]
     archive: PathBuf,
+    /// A TOML file of settings [default: hearken.toml, if the working folder has one]
+    #[arg(long, global = true, value_name = "FILE", env = "HEARKEN_CONFIG")]
+    config: Option<PathBuf>,
     /// A folder with the speech model's files, to use instead of downloading them
     #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_MODEL")]
     model: Option<PathBuf>,
@@ -149,6 +164,13 @@ enum Command {
     /// Keep the list of names that the recogniser listens out for
     #[command(subcommand)]
     Names(names::Names),
+    /// Attach slides, papers and finding aids, which are searched and guide the recogniser
+    #[command(subcommand)]
+    Documents(documents::Documents),
+    /// Cut clips whose words are known out of recordings with rough transcripts
+    Harvest(harvest::Harvest),
+    /// Suit the recogniser to one speaker or collection, and keep that if it helps
+    Adapt(harvest::Adapt),
     /// Train, mix and compare n-gram language models
     #[command(subcommand)]
     Lm(lm::Lm),
@@ -157,6 +179,26 @@ enum Command {
     Eval(eval::Eval),
     /// List what the archive holds
     Status,
+    /// Verify the originals, the database and the index, and make again what can be
+    Check(upkeep::Check),
+    /// Build the search index anew, while searches go on
+    Reindex,
+    /// Copy the archive, also while it is served. The copy is itself an archive
+    Backup {
+        /// An empty folder, or an earlier backup to bring up to date
+        #[arg(value_name = "DIR")]
+        target: PathBuf,
+    },
+    /// Transcribe for a server, from its NATS queue
+    Worker(worker::Worker),
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Manual {
+        /// Write one for every command into this folder instead
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
 }
 
 /// How a command that ran to its end went.
@@ -166,9 +208,11 @@ enum Outcome {
     WithProblems,
 }
 
-pub fn main() -> ExitCode {
-    let Cli { common, command } = Cli::parse();
-    let outcome = match command {
+fn run() -> Result<Outcome> {
+    let matches = settings::applied(Cli::command())?.get_matches();
+    let Cli { common, command } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match command {
         Command::Serve(serve) => serve.run(&common),
         Command::Ingest(ingest) => ingest.run(&common),
         Command::Queue(queue) => queue.run(&common),
@@ -196,8 +240,20 @@ pub fn main() -> ExitCode {
         Command::Lm(lm) => lm.run(&common),
         Command::Eval(eval) => eval.run(&common),
         Command::Status => status::run(&common),
-    };
-    match outcome {
+        Command::Documents(documents) => documents.run(&common),
+        Command::Harvest(harvest) => harvest.run(&common),
+        Command::Adapt(adapt) => adapt.run(&common),
+        Command::Check(check) => check.run(&common),
+        Command::Reindex => upkeep::reindex(&common),
+        Command::Backup { target } => upkeep::backup(&target, &common),
+        Command::Worker(worker) => worker.run(&common),
+        Command::Completions { shell } => upkeep::completions(shell, &common),
+        Command::Manual { out } => upkeep::manual(out, &common),
+    }
+}
+
+pub fn main() -> ExitCode {
+    match run() {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::WithProblems) => ExitCode::FAILURE,
         Err(error) => {
@@ -231,8 +287,8 @@ impl Common {
         &self,
         &Hearing { language, recogniser: make, thorough }: &Hearing,
     ) -> Result<Engine> {
-        let wishes = Wishes { make, language, whisper: self.whisper.clone(), thorough };
-        Ok(Engine::new(ModelSource::from_environment(self.model.clone())?, wishes))
+        let source = ModelSource::from_environment(self.model.clone())?;
+        Ok(Engine::new(source, self.whisper.clone(), Wishes { make, language, thorough }))
     }
 
     /// Prints a command's result in the form that was asked for.

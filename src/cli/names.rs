@@ -1,5 +1,7 @@
 //! `hearken names`
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::json;
@@ -13,7 +15,13 @@ use crate::text::counted;
 #[derive(Subcommand)]
 pub enum Names {
     /// Add names of people, places and things
-    Add(Given),
+    Add {
+        #[command(flatten)]
+        given: Given,
+        /// How the one name is said, in ordinary spelling, such as "win" for Nguyen. Commas part several ways
+        #[arg(long, value_name = "WORDS")]
+        sounds: Option<String>,
+    },
     /// Print the names, one to a line, and then those learned from checked passages
     List,
     /// Take names off the list
@@ -37,14 +45,24 @@ impl Names {
                 let archive = common.open_archive()?;
                 let learned = archive.learned_names()?;
                 let names = [archive.names()?, learned.iter().cloned().collect()].concat();
-                let json = json!({"total": names.len(), "names": names, "learned": learned});
-                common.print(&json, || names.iter().map(|name| format!("{name}\n")).collect())?;
+                let sounds: BTreeMap<_, _> =
+                    archive.sayings()?.into_iter().map(|one| (one.name, one.sounds)).collect();
+                let json = json!({"total": names.len(), "names": names, "learned": learned, "sounds": sounds});
+                let line = |name: &String| match sounds.get(name) {
+                    Some(sounds) => format!("{name} (said \"{sounds}\")\n"),
+                    None => format!("{name}\n"),
+                };
+                common.print(&json, || names.iter().map(line).collect())?;
                 return Ok(Outcome::Clean);
             }
-            Self::Add(given) => {
+            Self::Add { given, sounds } => {
                 let archive = Archive::open_or_create(&common.archive)?;
                 let added = watched(|listener| {
-                    archive.add_names(&names::gather(&given.names, &given.columns, listener))
+                    names::add(
+                        &archive,
+                        &names::gather(&given.names, &given.columns, listener),
+                        sounds.as_deref(),
+                    )
                 })?;
                 (archive, "added", "Added", added)
             }

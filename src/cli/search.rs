@@ -98,6 +98,12 @@ fn summary(results: &Results) -> String {
             recording.id
         ));
     }
+    for found in &results.documents {
+        lines.push(format!(
+            "In {}, page {} ({}): {}  {}",
+            found.document.name, found.page, found.title, found.text, found.link
+        ));
+    }
     let shown = match results.hits.len() {
         shown if shown < results.total => format!(", {shown} shown"),
         _ => String::new(),

@@ -2,23 +2,23 @@
 
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 
-use super::console::{Console, printable};
+use super::console::{Console, warn};
 use super::ingest::{Options, describe};
 use super::meaning::keep_embedding;
-use super::{Common, Outcome};
+use super::service::{Dispatching, Logging, told_to_stop};
+use super::{Common, Hearing, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
 use crate::focus::Models;
-use crate::ingest::{self, Engine, Event, Report, Request, Wishes};
-use crate::nn::ModelSource;
-use crate::web::{self, Site};
+use crate::ingest::{self, Engine, Event, Report, Request};
+use crate::web::{self, Base, Policy, Site};
 
 #[derive(Args)]
 pub struct Serve {
@@ -29,14 +29,28 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", env = "HEARKEN_LISTEN", default_value = "127.0.0.1:8080")]
     listen: String,
     /// Let staff queue this folder, and any in it, from the site. May be repeated
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", env = "HEARKEN_ALLOW_FOLDER")]
     allow_folder: Vec<PathBuf>,
+    /// The address by which visitors reach the site through a proxy, such as https://example.org/sound
+    #[arg(long, value_name = "URL", env = "HEARKEN_BASE_URL")]
+    base_url: Option<Base>,
+    /// How long a request may take. Staff pages have no limit
+    #[arg(long, value_name = "SECONDS", env = "HEARKEN_REQUEST_SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    request_seconds: u32,
+    /// How many requests one address may make in a minute. 0 is no limit
+    #[arg(long, value_name = "N", env = "HEARKEN_REQUESTS_PER_MINUTE", default_value_t = 1200)]
+    requests_per_minute: u32,
+    #[command(flatten)]
+    logging: Logging,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    dispatching: Dispatching,
 }
 
 impl Serve {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        self.logging.start();
         for path in &self.paths {
             path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         }
@@ -45,8 +59,21 @@ impl Serve {
         });
         let allowed = allowed.collect::<Result<_>>()?;
         let (hearing, request) = (self.options.hearing, self.options.request(self.paths));
+        let (dispatching, models, connected) = (self.dispatching, common.clone(), Mutex::new(None));
+        let dispatcher = move |archive: &Path| {
+            let mut connected = connected.lock().expect("connecting does not panic");
+            if connected.is_none() {
+                *connected = dispatching.dispatcher(archive)?;
+            }
+            anyhow::Ok(connected.clone())
+        };
+        // Searching needs no broker, and the next job will try it again.
+        let _ = dispatcher(&common.archive).map_err(complain);
+        let engine_for = move |hearing: &Hearing| {
+            Ok(models.engine(hearing)?.dispatching(dispatcher(&models.archive)?))
+        };
         let engine = (!request.paths.is_empty() || request.refresh)
-            .then(|| require_ffmpeg().and_then(|()| common.engine(&hearing)))
+            .then(|| require_ffmpeg().and_then(|()| engine_for(&hearing)))
             .transpose()?;
         let listener = TcpListener::bind(&self.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
@@ -64,9 +91,12 @@ impl Serve {
             ),
             None => (String::new(), "Staff and readers sign in at"),
         };
-        let sign_in = format!("{address}/sign-in{query}");
+        let base = self.base_url.unwrap_or_default();
+        let sign_in = format!("{}/sign-in{query}", base.url.as_ref().unwrap_or(&address));
+        let request_time = Duration::from_secs(self.request_seconds.into());
+        let policy = Policy { base, request_time, requests_per_minute: self.requests_per_minute };
         let index = common.open_index(&archive)?;
-        let site = Arc::new(Site::new(archive, index)?.allowing(allowed));
+        let site = Arc::new(Site::new(archive, index, policy)?.allowing(allowed));
         common.print(&json!({"address": address, "sign_in": sign_in}), || {
             format!("Serving at {address}\n{advice}:\n  {sign_in}\n")
         })?;
@@ -82,10 +112,9 @@ impl Serve {
         std::thread::spawn(move || ingest::keep_following_access(&archive, &kept.index, complain));
         let (embedding, archive) = (site.clone(), common.open_archive()?);
         std::thread::spawn(move || keep_embedding(&embedding.index, &archive).map_err(complain));
-        let (archive, model) = (Archive::open(&common.archive)?, common.model.clone());
-        let wishes = Wishes { whisper: common.whisper.clone(), ..Wishes::default() };
-        std::thread::spawn(move || work_the_queue(&archive, model, &wishes));
-        web::serve(site, listener)?;
+        let archive = Archive::open(&common.archive)?;
+        std::thread::spawn(move || work_the_queue(&archive, || engine_for(&Hearing::default())));
+        web::serve(site, listener, told_to_stop())?;
         Ok(Outcome::Clean)
     }
 }
@@ -96,23 +125,18 @@ fn keep_models_current(archive: &Archive) {
 }
 
 fn complain(error: anyhow::Error) {
-    eprintln!("hearken: {}", printable(&format!("{error:#}")));
+    warn(&format!("{error:#}"));
 }
 
 /// The model's memory is given back whenever the queue is empty.
-fn work_the_queue(archive: &Archive, model: Option<PathBuf>, wishes: &Wishes) {
+fn work_the_queue(archive: &Archive, engine: impl Fn() -> Result<Engine>) {
     let work = || match archive.has_jobs_to_do()? {
-        true => ingest::work_through(
-            archive,
-            &Engine::new(ModelSource::from_environment(model.clone())?, wishes.clone()),
-        ),
+        true => ingest::work_through(archive, &engine()?),
         false => Ok(()),
     };
     ingest::sweep_partial_uploads(archive);
     loop {
-        let worked = work().inspect_err(|error| {
-            eprintln!("hearken: the queue is held up: {}", printable(&format!("{error:#}")));
-        });
+        let worked = work().inspect_err(|error| warn(&format!("the queue is held up: {error:#}")));
         std::thread::sleep(Duration::from_millis(if worked.is_ok() { 500 } else { 30_000 }));
     }
 }
@@ -136,14 +160,11 @@ fn ingest_meanwhile(site: &Site, archive: &Path, request: &Request, engine: Engi
     match result {
         Ok(summary) => {
             site.set_activity(None);
-            eprint!("{}", describe(&summary, problems));
+            describe(&summary, problems).lines().for_each(|line| tracing::info!("{line}"));
         }
         Err(error) => {
             site.set_activity(Some(format!("stopped: {error:#}")));
-            eprintln!(
-                "hearken: the ingest stopped, but the site is still up: {}",
-                printable(&format!("{error:#}"))
-            );
+            warn(&format!("the ingest stopped, but the site is still up: {error:#}"));
         }
     }
 }

@@ -29,7 +29,9 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     let lacking = decades_lacking_text(&archive, &decades)?;
     let (_, mut jobs) = archive.jobs(0..u32::MAX)?;
     jobs.retain(|job| job.state != State::Done);
+    let set_aside = archive.set_aside()?;
     let json = json!({
+        "set_aside": set_aside,
         "queue": jobs,
         "total": recordings.len(),
         "public": public,
@@ -55,6 +57,9 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
         }
         if !lacking.is_empty() {
             text += "`hearken texts add` and `hearken texts fetch` give the language models more text.\n";
+        }
+        for one in &set_aside {
+            text += &(printable(&format!("Not transcribed: {}: {}", one.file, one.reason)) + "\n");
         }
         text + &jobs.iter().map(queue::describe).collect::<String>()
     })?;

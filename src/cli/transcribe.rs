@@ -7,11 +7,11 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use serde_json::json;
 
-use super::console::{Console, printable};
+use super::console::{printable, watching};
 use super::{Common, Hearing, Outcome};
 use crate::date::DateRange;
 use crate::formats::transcript::Format;
-use crate::ingest::{self, Report, Transcribed, Transcription};
+use crate::ingest::{self, Attachment, Transcribed, Transcription};
 
 #[derive(Args)]
 pub struct Transcribe {
@@ -30,6 +30,9 @@ pub struct Transcribe {
     /// When they were recorded, such as 1941-12-08, "ca. 1950" or 1960s
     #[arg(long, value_name = "DATE")]
     date: Option<String>,
+    /// Slides or a paper that goes with them, besides any that lies beside each. May be repeated
+    #[arg(long, value_name = "FILE", conflicts_with = "plain")]
+    attach: Vec<PathBuf>,
     /// One greedy pass, with no language model
     #[arg(long, conflicts_with = "thorough")]
     plain: bool,
@@ -50,17 +53,13 @@ impl Transcribe {
                 .map_err(|error| anyhow!("the date \"{date}\" {error}"))?,
             archive: &common.archive,
             plain: self.plain,
+            attachments: &Vec::from_iter(self.attach.iter().map(|path| Attachment::at(path))),
             speakers: self.speakers,
             out: self.out.as_deref(),
             format: self.format,
         };
-        let (done, problems) = {
-            let console = Console::new();
-            let show = |event: ingest::Event| console.show(event);
-            let report = Report::new(&show);
-            let done = ingest::transcribe(&request, &common.engine(&self.hearing)?, &report)?;
-            (done, report.into_problems())
-        };
+        let engine = common.engine(&self.hearing)?;
+        let (done, problems) = watching(|report| ingest::transcribe(&request, &engine, report))?;
         // JSON, CTM and RTTM name their recording themselves.
         let headed =
             done.len() > 1 && ![Format::Json, Format::Ctm, Format::Rttm].contains(&self.format);

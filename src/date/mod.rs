@@ -12,7 +12,7 @@ pub use scan::MONTHS;
 
 const MAX_LENGTH: usize = 200;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct DateRange {
     /// Unknown in a date such as "before 1950".
     pub earliest: Option<Date>,

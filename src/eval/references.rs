@@ -31,7 +31,12 @@ impl Added {
 
 /// A recording by its ID, identifier or file name.
 pub fn find_recording(archive: &Archive, name: &str) -> Result<Recording> {
-    Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
+    match archive.recording(Viewer::Staff, name)? {
+        Some(recording) => Ok(recording),
+        None => {
+            Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
+        }
+    }
 }
 
 /// Stores each transcript with the recording of its name or, if one is given, with `recording`.

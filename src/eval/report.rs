@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::files::Remark;
 use super::scoring::Scored;
 use super::summary::{Facts, Group, Measure, Measured};
-use super::{Difference, Rules};
+use super::{Difference, KeywordScore, Rules};
 use crate::text::trimmed;
 
 const TERMS_LISTED: usize = 20;
@@ -19,6 +19,9 @@ pub struct Report {
     pub overall: Group,
     pub decades: Vec<Group>,
     pub recordings: Vec<Group>,
+    /// For each system, if keywords were given.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<KeywordScore>,
     /// By the first system.
     pub most_lost: Vec<TermCount>,
     pub most_invented: Vec<TermCount>,
@@ -49,6 +52,7 @@ pub(super) struct Tally {
     measured: Vec<Measured>,
     lost: HashMap<String, TermCount>,
     invented: HashMap<String, TermCount>,
+    pub keywords: Vec<KeywordScore>,
     pub missing: Vec<Remark>,
     pub left_out: Vec<String>,
     pub unreferenced: Vec<String>,
@@ -117,6 +121,7 @@ impl Tally {
                 .collect(),
             recordings: self.measured.par_iter().map(recording).collect(),
             systems: self.systems,
+            keywords: self.keywords,
             most_lost: commonest(self.lost),
             most_invented: commonest(self.invented),
             missing: self.missing,

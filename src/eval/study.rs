@@ -11,7 +11,7 @@ use super::report::{Report, Tally};
 use super::scoring::score_all;
 use super::standard::Standard;
 use super::summary::Facts;
-use super::{Comparison, Rules};
+use super::{Comparison, KeywordScore, Rules};
 use crate::archive::references::Version;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::estimate_snr;
@@ -77,6 +77,7 @@ pub fn version_named(versions: &[Version], name: &str) -> Result<Version> {
 pub struct Study<'a> {
     pub rules: Rules,
     pub fit: Predictor<'a>,
+    pub keywords: &'a [String],
 }
 
 impl Study<'_> {
@@ -195,6 +196,12 @@ impl Study<'_> {
                 facts.duration_ms = facts.duration_ms.or(stated).or(last_time.flatten());
                 facts.fit =
                     (self.fit)(rules.language.unwrap_or_default(), facts.dates, &reference.text());
+                if !self.keywords.is_empty() {
+                    tally.keywords.resize(scored.len(), KeywordScore::default());
+                    for (score, scored) in tally.keywords.iter_mut().zip(&scored) {
+                        score.add(self.keywords, scored, rules.language.unwrap_or_default());
+                    }
+                }
                 tally.add(facts, &scored);
             }
             Err(cause) => tally.problems.push(Remark::new(facts.name, cause)),

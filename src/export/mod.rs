@@ -1,5 +1,6 @@
 //! How do things get out? Transcripts, catalogues, the whole archive, and feeds for other systems.
 
+mod backup;
 mod catalogue;
 mod choice;
 mod dublin_core;
@@ -13,6 +14,7 @@ mod transcripts;
 mod whole;
 
 use crate::formats::catalogue::listed;
+pub use backup::{BackedUp, back_up};
 pub use catalogue::CatalogueFormat;
 pub use choice::{Choice, Contents};
 pub use links::Links;

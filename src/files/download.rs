@@ -6,9 +6,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use ureq::Agent;
-use ureq::http::StatusCode;
+use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body};
 
 use crate::files;
 
@@ -53,6 +53,20 @@ pub fn download(
 pub fn open(url: &str) -> Result<impl Read + use<>, ureq::Error> {
     let response = agent(Duration::from_secs(5), Duration::from_secs(30)).get(url).call()?;
     Ok(response.into_body().into_reader())
+}
+
+/// One try at a question for another site, whose keepers may want to know whom to `contact`. Any
+/// status is an answer.
+pub fn ask(url: &str, parameters: &[(String, String)], contact: &str) -> Result<Response<Body>> {
+    let request = agent(Duration::from_secs(5), Duration::from_secs(30)).get(url);
+    let request = request.query_pairs(parameters.iter().map(|(name, value)| (name, value)));
+    let name = format!("Hearken/{} ({contact})", env!("CARGO_PKG_VERSION"));
+    let request = request.header("user-agent", name.trim_end_matches(" ()")).config();
+    Ok(request
+        .http_status_as_error(false)
+        .timeout_global(Some(Duration::from_secs(120)))
+        .build()
+        .call()?)
 }
 
 fn agent(to_connect: Duration, per_read: Duration) -> Agent {

@@ -9,6 +9,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
+use crossbeam_channel::{Receiver, Sender, bounded};
 use sha2::{Digest, Sha256};
 
 pub use mapped::Mapped;
@@ -49,10 +50,39 @@ pub fn fingerprint(texts: &[impl AsRef<str>]) -> String {
     hex::encode(&hasher.finalize()[..8])
 }
 
+/// One that other users of the machine cannot look into.
+pub fn private_temporary_folder(prefix: &str) -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix(prefix).tempdir()
+}
+
 /// Gives a finished file its real name, so that not even a power cut leaves half of it there.
 pub fn commit(partial: &Path, target: &Path) -> io::Result<()> {
     File::options().append(true).open(partial)?.sync_all()?;
     std::fs::rename(partial, target)
+}
+
+/// Lets only so many threads do something at once.
+pub struct Turns(Sender<()>, Receiver<()>);
+
+impl Turns {
+    pub fn new(at_once: usize) -> Self {
+        let (taken, given_back) = bounded(at_once);
+        Self(taken, given_back)
+    }
+
+    pub fn take<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Turn<'a>(&'a Receiver<()>);
+        impl Drop for Turn<'_> {
+            fn drop(&mut self) {
+                let _ = self.0.recv();
+            }
+        }
+        let _turn = self.0.send(()).map(|()| Turn(&self.1));
+        work()
+    }
 }
 
 /// Waits until no other process or thread holds the lock. It lasts until the result is dropped,

@@ -15,7 +15,7 @@ impl Models {
         dates: Option<DateRange>,
         text: &str,
     ) -> Option<Perplexity> {
-        let parts = Some(self.for_dates(language, dates, Settings::default().period_share))
+        let parts = Some(self.shelves.for_dates(language, dates, Settings::default().period_share))
             .filter(|p| !p.is_empty())?;
         let (mut surprise, mut words, mut ends, mut oov) = (Surprise::default(), 0, 0, 0);
         for sentence in sentences(text).map(tokens).filter(|tokens| !tokens.is_empty()) {

@@ -6,25 +6,34 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::lessons::Lessons;
 use super::training::{Wanted, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
 use crate::files::fingerprint;
 use crate::lm::{Corpus, Model, Training, train};
+use crate::search::Library;
 use crate::text::Language;
+use crate::text::sound::Saying;
 
 /// A decade with less text than this is said to lack it.
 const ENOUGH_WORDS: usize = 50_000;
 /// Locked by the processes that keep the models current.
 const KEEPER: &str = "models-kept.lock";
 
-pub struct Source {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Label {
     pub name: String,
     pub version: String,
-    pub model: Model,
     /// It guides only recordings in this one. Names have none.
     pub language: Option<Language>,
+    pub decade: Option<i16>,
+}
+
+pub struct Source {
+    pub label: Label,
+    pub model: Model,
 }
 
 impl Source {
@@ -40,24 +49,39 @@ impl Source {
             return Ok(None);
         }
         let model = train(&corpus, &Training { order: 3, ..Training::default() })?;
-        Ok(Some(Arc::new(Self {
-            name: name.into(),
-            version: fingerprint(phrases),
-            model,
-            language,
-        })))
+        let label =
+            Label { name: name.into(), version: fingerprint(phrases), language, decade: None };
+        Ok(Some(Arc::new(Self { label, model })))
+    }
+}
+
+/// What the text library makes.
+#[derive(Default, Clone)]
+pub(super) struct Shelves {
+    pub general: BTreeMap<Language, Arc<Source>>,
+    pub decades: BTreeMap<(Language, i16), Arc<Source>>,
+    pub passages: BTreeMap<Language, Arc<Library>>,
+    /// Changes whenever the library or the name list does.
+    pub version: String,
+}
+
+impl Shelves {
+    pub fn add(&mut self, source: Arc<Source>) {
+        let language = source.label.language.unwrap_or_default();
+        match source.label.decade {
+            Some(decade) => self.decades.insert((language, decade), source),
+            None => self.general.insert(language, source),
+        };
     }
 }
 
 #[derive(Default, Clone)]
 pub struct Models {
-    pub(super) general: BTreeMap<Language, Arc<Source>>,
-    pub(super) decades: BTreeMap<(Language, i16), Arc<Source>>,
+    pub(super) shelves: Shelves,
+    pub(super) sayings: Vec<Saying>,
     pub(super) names: Option<Arc<Source>>,
     pub(super) name_list: Vec<String>,
     pub(super) lessons: Option<Arc<Lessons>>,
-    /// Changes whenever the library or the name list does.
-    pub(super) version: String,
     /// The restricted words that were kept out of them.
     restricted: String,
 }
@@ -78,20 +102,26 @@ impl Models {
     pub fn ready(archive: &Archive) -> Result<Option<Self>> {
         let restricted = archive.restricted_fingerprint()?;
         let (wanted, names) = (wanted(archive)?, archive.names()?);
-        let mut models = Self { version: version(&wanted, &names), restricted, ..Self::default() };
+        let mut shelves = Shelves { version: version(&wanted, &names), ..Shelves::default() };
         for wanted in wanted {
             let Ok(model) = Model::open(&wanted.path) else { return Ok(None) };
+            if let Some(folder) = wanted.passages() {
+                let Ok(passages) = Library::open(&folder, wanted.language) else { return Ok(None) };
+                shelves.passages.insert(wanted.language, passages.into());
+            }
             let Wanted { name, version, language, decade, .. } = wanted;
-            let source = Arc::new(Source { name, version, model, language: Some(language) });
-            match decade {
-                Some(decade) => models.decades.insert((language, decade), source),
-                None => models.general.insert(language, source),
-            };
+            shelves.add(
+                Source { label: Label { name, version, language: Some(language), decade }, model }
+                    .into(),
+            );
         }
         Ok(Some(Self {
+            shelves,
+            sayings: archive.sayings()?,
             names: Source::of_phrases("names", &names, None)?,
             name_list: names,
-            ..models
+            lessons: None,
+            restricted,
         }))
     }
 
@@ -106,7 +136,8 @@ impl Models {
     }
 
     pub fn are_current(&self, archive: &Archive) -> Result<bool> {
-        Ok(self.version == version(&wanted(archive)?, &archive.names()?))
+        Ok(self.shelves.version == version(&wanted(archive)?, &archive.names()?)
+            && self.sayings == archive.sayings()?)
     }
 
     /// Rebuilds whenever the library changes, for as long as the process lives. A failure is tried

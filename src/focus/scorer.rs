@@ -31,6 +31,13 @@ struct State {
     ended: Option<(f32, usize)>,
 }
 
+/// A word, with each model's probability for it and the recogniser's own.
+pub struct Reading {
+    pub word: String,
+    pub each: Vec<f32>,
+    pub own: f32,
+}
+
 pub struct WordScorer<'a> {
     parts: Vec<(&'a Model, f32)>,
     spelling_share: f32,
@@ -60,11 +67,16 @@ impl<'a> WordScorer<'a> {
         Self { piece_bonus: -trial.read(first_pass) / (first_pass.len() as f32 + DAMPING), ..self }
     }
 
-    /// For each word that some pieces spell: each model's probability, and the recogniser's own.
-    pub fn probabilities_of(mut self, pieces: &[(Piece, f32)]) -> Vec<(Vec<f32>, f32)> {
+    /// One for each word that some pieces spell.
+    pub fn probabilities_of(mut self, pieces: &[(Piece, f32)]) -> Vec<Reading> {
         self.read(pieces);
         let words = self.states.iter().filter(|state| state.ended.is_some());
-        words.map(|state| (self.as_whole_word(state).0, state.spelling.exp())).collect()
+        let reading = |state: &State| Reading {
+            word: state.word.clone(),
+            each: self.as_whole_word(state).0,
+            own: state.spelling.exp(),
+        };
+        words.map(reading).collect()
     }
 
     fn read(&mut self, pieces: &[(Piece, f32)]) -> f32 {

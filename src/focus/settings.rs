@@ -22,6 +22,24 @@ pub struct Settings {
     /// and the most that either gets.
     pub share_per_name: f32,
     pub most_for_names: f32,
+    /// The same for the rare words of its documents.
+    pub share_per_term: f32,
+    pub most_for_terms: f32,
+    /// Whether words that sound like those give way to them.
+    pub respells: bool,
+    pub queries: Queries,
+    /// The shares, before tuning, of the text that the queries find and of the documents' own.
+    pub topic_share: f32,
+    pub documents_share: f32,
+}
+
+/// What finds text on a recording's topic.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Queries {
+    None,
+    Lines,
+    /// Each of the documents' rare words.
+    Keywords,
 }
 
 impl Default for Settings {
@@ -36,11 +54,27 @@ impl Default for Settings {
             prior_words: 30.0,
             share_per_name: 0.001,
             most_for_names: 0.02,
+            share_per_term: 0.001,
+            most_for_terms: 0.1,
+            respells: true,
+            queries: Queries::Lines,
+            topic_share: 0.2,
+            documents_share: 0.1,
         }
     }
 }
 
 impl Settings {
+    /// For documents that are known to be about what is said.
+    pub(super) fn confirmed(self) -> Self {
+        Self {
+            beam: Beam { width: 2 * self.beam.width, margin: 1.5 * self.beam.margin, ..self.beam },
+            share_per_term: 3.0 * self.share_per_term,
+            most_for_terms: 2.0 * self.most_for_terms,
+            ..self
+        }
+    }
+
     /// For a library that is trusted only so far, from nought to one. With no trust the mixture is
     /// the recogniser's own model, of which as much is taken away as is added, and only names count.
     pub(super) fn trusting(self, trust: f32) -> Self {

@@ -3,7 +3,7 @@
 
 use std::cell::LazyCell;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -13,6 +13,7 @@ use crate::archive::library::Shelf;
 use crate::archive::references::Version;
 use crate::files::{fingerprint, lock};
 use crate::lm::{Corpus, Model, Training, train};
+use crate::search::Library;
 use crate::text::{Language, counted};
 
 /// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
@@ -138,12 +139,22 @@ pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<(
     // One view of the library throughout, or a model could hold other text than its name says.
     archive.unchanging(|| {
         let (wanted, withheld) = (wanted(archive)?, Withheld::of(archive)?);
-        for model in wanted.iter().filter(|model| Model::open(&model.path).is_err()) {
-            on_training(&model.name);
-            let trained = model.train(archive, &withheld);
-            trained.with_context(|| format!("cannot make the {} language model", model.name))?;
-        }
-        anyhow::Ok(())
+        std::thread::scope(|scope| {
+            let (folder, wanted, withheld) = (archive.folder(), &wanted, &withheld);
+            let indexing = scope.spawn(move || {
+                wanted.iter().try_for_each(|model| model.index_passages(folder, withheld))
+            });
+            for model in wanted.iter().filter(|model| Model::open(&model.path).is_err()) {
+                on_training(&model.name);
+                let trained = model.train(archive, withheld);
+                trained
+                    .with_context(|| format!("cannot make the {} language model", model.name))?;
+            }
+            indexing
+                .join()
+                .expect("indexing does not panic")
+                .context("cannot index the text library")
+        })
     })?;
     delete_outdated(archive)
 }
@@ -163,20 +174,72 @@ fn delete_outdated(archive: &Archive) -> Result<()> {
         let wanted = wanted(archive)?;
         let references = Withheld::fingerprint(archive)?.unwrap_or_default();
         let memos = archive.shelves()?.into_iter().map(|shelf| memo(archive, &shelf, &references));
-        let needed: Vec<PathBuf> =
-            wanted.into_iter().map(|model| model.path).chain(memos).collect();
+        let needed: Vec<PathBuf> = wanted
+            .into_iter()
+            .flat_map(|model| model.passages().into_iter().chain([model.path]))
+            .chain(memos)
+            .collect();
         for file in fs::read_dir(folder(archive))? {
             let path = file?.path();
             if !needed.contains(&path) {
                 // Some systems refuse while another process has it mapped; next time, then.
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
             }
         }
         Ok(())
     })
 }
 
+/// Reads every byte of the models, and deletes those that are damaged. Returns their names.
+pub fn discard_damaged_models(archive: &Archive) -> Result<Vec<String>> {
+    let (_alone, mut damaged) = (lock(&archive.folder().join(LOCK))?, Vec::new());
+    for model in wanted(archive)? {
+        if model.path.exists() && Model::import(&model.path).is_err() {
+            fs::remove_file(&model.path)?;
+            damaged.push(format!("the {} language model", model.name));
+        }
+        let is_intact = |folder: &PathBuf| {
+            Library::open(folder, model.language).is_ok_and(|index| index.is_intact())
+        };
+        if let Some(folder) =
+            model.passages().filter(|folder| folder.exists() && !is_intact(folder))
+        {
+            fs::remove_dir_all(folder)?;
+            damaged.push("the text library's index".into());
+        }
+    }
+    Ok(damaged)
+}
+
 impl Wanted {
+    /// Where a general model's text is indexed, for finding what is on a topic.
+    pub fn passages(&self) -> Option<PathBuf> {
+        self.decade.is_none().then(|| self.path.with_extension("passages"))
+    }
+
+    fn index_passages(&self, archive: &Path, withheld: &Withheld) -> Result<()> {
+        let Some(target) =
+            self.passages().filter(|folder| Library::open(folder, self.language).is_err())
+        else {
+            return Ok(());
+        };
+        let (archive, partial) = (Archive::open(archive)?, self.path.with_extension("part"));
+        for folder in [&target, &partial] {
+            let _ = fs::remove_dir_all(folder);
+        }
+        fs::create_dir(&partial)?;
+        archive.unchanging(|| {
+            // If the library has changed meanwhile, this name is out of date and another is wanted.
+            if wanted(&archive)?.iter().any(|model| model.version == self.version) {
+                Library::write(&partial, self.language, |take| {
+                    Library::shelved(&archive, self.language, &|text| withheld.allowed(text), take)
+                })?;
+                fs::rename(&partial, &target)?;
+            }
+            Ok(())
+        })
+    }
+
     fn train(&self, archive: &Archive, withheld: &Withheld) -> Result<()> {
         let total: usize = self.shelves.iter().map(|shelf| shelf.words).sum();
         let (mut corpus, mut owed) = (Corpus::default(), total);

@@ -3,10 +3,12 @@
 pub mod bag;
 pub mod catalogue;
 pub mod cells;
+pub mod corpus;
 pub mod document;
 pub mod plot;
 pub mod rttm;
 pub mod segments;
+pub mod slide_times;
 pub mod table;
 pub mod transcript;
 pub mod xml;

@@ -28,6 +28,14 @@ impl Attributes<'_> {
         attribute.normalized_value(XmlVersion::Implicit1_0).ok().map(Cow::into_owned)
     }
 
+    /// The value of an attribute that has this name after any prefix, but has a prefix.
+    pub fn prefixed(&self, name: &str) -> Option<String> {
+        let is_it = |(known, _): &(String, String)| {
+            known.split_once(':').is_some_and(|(_, own)| own == name)
+        };
+        self.all().into_iter().find(is_it).map(|(_, value)| value)
+    }
+
     fn all(&self) -> Vec<(String, String)> {
         let mut attributes = self.0.attributes();
         let pairs = attributes.with_checks(false).flatten().filter_map(|attribute| {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::documents::Companions;
 use super::{Findings, Report, Request, catalogues, job, walk};
 use crate::archive::Archive;
 
@@ -19,6 +20,8 @@ pub struct DryRun {
     pub files_without_rows: Vec<String>,
     /// Documents that are named as a recording's transcript. Whether they fit is not known yet.
     pub transcripts: usize,
+    /// Those that would be attached, unless they turn out to be transcripts.
+    pub documents: Vec<String>,
     /// The other documents and pictures.
     pub passed_over: Vec<String>,
     #[serde(flatten)]
@@ -43,9 +46,11 @@ pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
     let archive = Archive::exists(archive).then(|| Archive::open(archive)).transpose()?;
     let shown = |path: &PathBuf| path.display().to_string();
     let nearby = found.catalogues.iter().chain(&found.catalogues_above).filter(|_| named.is_none());
-    let (transcripts, strays) = found.transcripts(&pairing.entries);
+    let (transcripts, documents, strays) =
+        found.sorted(&pairing.entries, &Companions::new(&found, named));
     let mut run = DryRun {
         transcripts: transcripts.len(),
+        documents: documents.iter().map(shown).collect(),
         passed_over: strays.into_iter().map(shown).collect(),
         catalogues: request
             .catalogue

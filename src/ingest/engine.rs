@@ -3,8 +3,10 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
 
-use super::{Event, Report};
+use super::remote::Dispatcher;
+use super::{Event, Order, Report};
 use crate::asr::parakeet::Parakeet;
 use crate::asr::whisper::{Size, Whisper};
 use crate::asr::{Make, Recognizer, Workers};
@@ -12,11 +14,10 @@ use crate::nn::ModelSource;
 use crate::text::Language;
 
 /// What the user has settled, for every recording of a run.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Wishes {
     pub make: Option<Make>,
     pub language: Option<Language>,
-    pub whisper: Size,
     /// Every pass, and both recognisers.
     pub thorough: bool,
 }
@@ -28,6 +29,9 @@ type Loaded<T> = OnceLock<Result<T, String>>;
 pub struct Engine {
     source: Option<ModelSource>,
     wishes: Wishes,
+    whisper: Size,
+    dispatcher: Option<Arc<Dispatcher>>,
+    model: Loaded<Parakeet>,
     threads: Mutex<Option<Workers>>,
     parakeet: Loaded<Workers>,
     transcriber: Loaded<Arc<Whisper>>,
@@ -35,8 +39,17 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(source: ModelSource, wishes: Wishes) -> Self {
-        Self { source: Some(source), wishes, ..Self::default() }
+    pub fn new(source: ModelSource, whisper: Size, wishes: Wishes) -> Self {
+        Self { source: Some(source), whisper, wishes, ..Self::default() }
+    }
+
+    /// An ingest then has workers hear its recordings.
+    pub fn dispatching(self, dispatcher: Option<Arc<Dispatcher>>) -> Self {
+        Self { dispatcher, ..self }
+    }
+
+    pub(super) fn dispatcher(&self) -> Option<&Dispatcher> {
+        self.dispatcher.as_deref()
     }
 
     /// It takes Parakeet's place, and hears every recording.
@@ -45,8 +58,8 @@ impl Engine {
         Ok(Self { parakeet: Ok(Workers::start(recognizer)?).into(), wishes, ..Self::default() })
     }
 
-    pub(super) fn wishes(&self) -> &Wishes {
-        &self.wishes
+    pub(super) fn wishes(&self) -> Wishes {
+        self.wishes
     }
 
     /// Loads the model that every recording needs. Without it the run cannot go on.
@@ -62,11 +75,22 @@ impl Engine {
 
     /// The threads, running Parakeet.
     pub(super) fn workers(&self, report: &Report) -> Result<&Workers> {
-        once(&self.parakeet, || {
-            let model =
-                self.source()?.load::<Parakeet>(&mut |step| report.send(Event::Model(step)));
-            self.running(Arc::new(model?))
-        })
+        once(&self.parakeet, || self.running(Arc::new(self.parakeet(report)?.clone())))
+    }
+
+    pub(super) fn parakeet(&self, report: &Report) -> Result<&Parakeet> {
+        once(&self.model, || self.source()?.load(&mut |step| report.send(Event::Model(step))))
+    }
+
+    /// The same, with the order's adapter if that fits the model.
+    pub(super) fn workers_for(&self, order: &Order, report: &Report) -> Result<Workers> {
+        let workers = self.workers(report)?;
+        match order.adapter.as_ref().filter(|(model, _)| model == workers.recognizer_name()) {
+            Some((_, adapter)) => {
+                Ok(workers.with(Arc::new(self.parakeet(report)?.adapted(adapter.clone()))))
+            }
+            None => Ok(workers.clone()),
+        }
     }
 
     /// The same threads, running Whisper in one language.
@@ -85,12 +109,12 @@ impl Engine {
     }
 
     pub(super) fn transcriber(&self, report: &Report) -> Result<Arc<Whisper>> {
-        once(&self.transcriber, || self.load(&self.wishes.whisper, report)).cloned()
+        once(&self.transcriber, || self.load(&self.whisper, report)).cloned()
     }
 
     /// A Whisper that is quick to fetch and to run or, failing that, the transcriber if it is at hand.
     pub(super) fn scout(&self, report: &Report) -> Result<Arc<Whisper>> {
-        if self.wishes.whisper != Size::Turbo {
+        if self.whisper != Size::Turbo {
             return self.transcriber(report);
         }
         let load = || {

@@ -1,69 +1,134 @@
-//! The language models of a run, which follow the archive's library as it changes.
+//! What the archive has to offer each recording of a run: models, documents and an adapter.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::Result;
 
-use super::{Event, Report};
-use crate::archive::Archive;
-use crate::asr::{Draft, Listen, Make};
-use crate::focus::{Models, Plan, Settings, Subject};
+use super::order::Order;
+use super::{Engine, Event, Report};
+use crate::archive::documents::Standing;
+use crate::archive::{Archive, Suited, Viewer};
+use crate::asr::parakeet::Adapter;
+use crate::focus::{Brief, Models, Subject};
+use crate::library::web::Web;
 use crate::text::Language;
 
 pub struct Guidance {
     archive: PathBuf,
     plain: bool,
+    uses_documents: bool,
     models: Mutex<Option<Models>>,
+    web: Web,
 }
 
 impl Guidance {
     /// There need be no archive in that folder.
     pub fn new(archive: &Path, plain: bool) -> Self {
-        Self { archive: archive.into(), plain, models: Mutex::default() }
+        Self {
+            archive: archive.into(),
+            plain,
+            uses_documents: true,
+            models: Mutex::default(),
+            web: Web::default(),
+        }
     }
 
-    /// The plan for a recording in the language that was chosen. Whisper takes none.
-    pub fn plan_for(
+    /// For judging a text by the sound, which must not have been told that text.
+    pub fn without_documents(self) -> Self {
+        Self { uses_documents: false, ..self }
+    }
+
+    /// `is_restricted` says so of a recording that the archive may not hold.
+    pub fn order(
         &self,
-        subject: Subject,
-        (make, language): (Make, Option<Language>),
+        mut subject: Subject,
+        is_restricted: bool,
+        engine: &Engine,
         report: &Report,
-    ) -> Result<Option<Plan>> {
-        match make {
-            Make::Parakeet => {
-                self.plan(&Subject { language: language.unwrap_or_default(), ..subject }, report)
-            }
-            Make::Whisper => Ok(None),
-        }
-    }
-
-    /// How a window is first heard.
-    pub fn drafting(&self) -> Listen {
-        if self.plain { Draft::listen } else { Draft::listen_closely }
-    }
-
-    /// None in a plain run. The first call waits for models to be trained; later ones carry on
-    /// with those until whoever changed the library has trained the next, unless something was restricted.
-    pub fn plan(&self, subject: &Subject, report: &Report) -> Result<Option<Plan>> {
+    ) -> Result<Order> {
+        let languages = Language::all_named(&subject.description.language);
+        let mut order = Order { wishes: engine.wishes(), languages, ..Order::default() };
         if self.plain {
-            return Ok(None);
+            return Ok(order);
         }
+        let archive =
+            Archive::exists(&self.archive).then(|| Archive::open(&self.archive)).transpose()?;
+        if let Some(archive) = &archive {
+            order.adapter = adapter(archive, Suited::all_of(&subject.description))?;
+            subject.topics = archive.topic_settings()?;
+            if self.uses_documents {
+                self.add_material(archive, &mut subject, is_restricted, report)?;
+            }
+        }
+        Ok(Order { brief: Some(self.brief(archive.as_ref(), subject, report)?), ..order })
+    }
+
+    fn add_material(
+        &self,
+        archive: &Archive,
+        subject: &mut Subject,
+        is_restricted: bool,
+        report: &Report,
+    ) -> Result<()> {
+        let held =
+            subject.sound_hash.as_deref().map_or(Ok(None), |hash| archive.restriction_of(hash))?;
+        let (collection, mut may_leave) =
+            (&subject.description.collection, subject.documents.clone());
+        let public = archive.documents_for(Viewer::Public, None, collection)?;
+        for document in
+            archive.documents_for(Viewer::Staff, held.map(|(key, _)| key), collection)?
+        {
+            let content = archive.content(&document)?;
+            let is_shared = document.state != Standing::Staff
+                && (document.recording.is_some()
+                    || public.iter().any(|one| one.key == document.key));
+            may_leave.retain(|other| *other != content);
+            may_leave.extend(is_shared.then(|| content.clone()));
+            if !subject.documents.contains(&content) {
+                subject.documents.push(content);
+            }
+        }
+        let complain = |address: &str, cause| {
+            report.note(address.as_ref(), format!("going on without its text: {cause:#}"))
+        };
+        subject.pages = self.web.pages(archive, &subject.topics, &complain)?;
+        // Only slides and catalogue entries are sent away. Other text may be a transcript.
+        may_leave.retain(|document| document.is_slides);
+        let may_ask = !is_restricted && held.is_none_or(|(_, is_restricted)| !is_restricted);
+        if may_ask && subject.topics.wiki.is_some() {
+            for query in (Subject { documents: may_leave, ..subject.clone() }).queries() {
+                let answer = self.web.search(archive, &subject.topics, &query, &complain)?;
+                subject.answers.extend(answer.map(|texts| (query, texts)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The first call waits for models to be trained; later ones carry on with those until whoever
+    /// changed the library has trained the next, unless something was restricted.
+    fn brief(&self, archive: Option<&Archive>, subject: Subject, report: &Report) -> Result<Brief> {
         let mut models = self.models.lock().expect("no job panicked");
-        if Archive::exists(&self.archive) {
-            let archive = Archive::open(&self.archive)?;
+        if let Some(archive) = archive {
             let newer = match &*models {
-                Some(models) if models.are_current(&archive)? => None,
-                Some(models) if !models.predate_a_restriction(&archive)? => {
-                    Models::ready(&archive)?
-                }
+                Some(models) if models.are_current(archive)? => None,
+                Some(models) if !models.predate_a_restriction(archive)? => Models::ready(archive)?,
                 _ => {
-                    Some(Models::current(&archive, &mut |name| report.send(Event::Training(name)))?)
+                    Some(Models::current(archive, &mut |name| report.send(Event::Training(name)))?)
                 }
             };
             *models = newer.or(models.take());
-            models.get_or_insert_default().learn(&archive)?;
+            models.get_or_insert_default().learn(archive)?;
         }
-        models.get_or_insert_default().plan(subject, Settings::default()).map(Some)
+        models.get_or_insert_default().brief(subject)
     }
+}
+
+/// The first of those wanted that the archive has, with the name of the model that it fits.
+pub fn adapter(
+    archive: &Archive,
+    wanted: impl IntoIterator<Item = Suited>,
+) -> Result<Option<(String, std::sync::Arc<Adapter>)>> {
+    let read = |(model, bytes): (String, Vec<u8>)| Ok((model, Adapter::from_bytes(&bytes)?.into()));
+    archive.adapter_for(wanted)?.map(read).transpose()
 }

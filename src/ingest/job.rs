@@ -8,22 +8,21 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::choice::Chosen;
+use super::documents::{self, Companions};
 use super::guidance::Guidance;
 use super::import::Beside;
 use super::progress::{FileTracker, Tracker};
-use super::recognise::{describe_damage, each_recording, recognise};
+use super::recognise::{Recognised, describe_damage, each_at_once};
 use super::refresh::{is_stale, languages};
-use super::{Engine, Event, Report, Request, tags};
+use super::{Engine, Event, Order, Report, Request, tags};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
 use crate::audio;
-use crate::files::{Stamp, sha256};
-use crate::focus::{Plan, Subject};
+use crate::files::{Stamp, Turns, sha256};
+use crate::focus::Subject;
 use crate::formats::catalogue::Description;
 use crate::search::Index;
-use crate::transcript::clock;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
@@ -47,6 +46,9 @@ struct Run<'a> {
     request: &'a Request,
     report: &'a Report<'a>,
     beside: Beside<'a>,
+    companions: Companions,
+    /// For the steps that keep a core busy. With workers, far more files than that are under way.
+    cores: Turns,
     /// Files whose recordings were already there. They may have gained a transcript since.
     skipped: Mutex<Vec<(usize, String)>>,
     /// For each recording, the file whose row describes it: the first, where there are copies.
@@ -58,9 +60,8 @@ struct Run<'a> {
 struct BadFile(anyhow::Error);
 
 pub fn run_all(
-    archive: &Archive,
-    index: &Index,
-    mut files: Vec<(PathBuf, Entry)>,
+    (archive, index): (&Archive, &Index),
+    (mut files, companions): (Vec<(PathBuf, Entry)>, Companions),
     guidance: Guidance,
     request: &Request,
     engine: &Engine,
@@ -69,6 +70,7 @@ pub fn run_all(
     let closings = request.closings.map_or_else(|| archive.closings(), Ok)?;
     files.iter_mut().for_each(|(_, entry)| entry.closings = closings);
     let publishes = files.iter().any(|(_, entry)| entry.asks_to_publish());
+    let cores = rayon::current_num_threads() + 1;
     let run = Run {
         folder: archive.folder().into(),
         guidance,
@@ -78,6 +80,8 @@ pub fn run_all(
         engine,
         report,
         beside: Beside::new(report),
+        companions,
+        cores: Turns::new(cores),
         skipped: Mutex::default(),
         described_by: Mutex::default(),
         summary: Mutex::default(),
@@ -104,7 +108,8 @@ pub fn run_all(
         }
     }
     let tracker = Tracker::new(waiting.iter().map(|&number| files[number].0.as_path()), report);
-    each_recording(&waiting, |&number| {
+    let at_once = engine.dispatcher().map_or(cores, |dispatcher| dispatcher.limits.recordings);
+    each_at_once(at_once, &waiting, |&number| {
         let path = &files[number].0;
         if let Err(BadFile(cause)) = run.take_in(number, tracker.begin(path))? {
             report.problem(path, cause);
@@ -114,6 +119,7 @@ pub fn run_all(
     for (number, id) in run.skipped.into_inner().expect("no job panicked") {
         if let Some(recording) = archive.recording(Viewer::Staff, &id)? {
             run.beside.import(archive, &recording, &files[number].0)?;
+            documents::settle(archive, &recording, &files[number].0, report)?;
         }
     }
     Ok(run.summary.into_inner().expect("no job panicked"))
@@ -139,10 +145,11 @@ impl Run<'_> {
     fn take_in(&self, number: usize, mut tracker: FileTracker) -> Result<Result<(), BadFile>> {
         let path = self.files[number].0.as_path();
         let archive = Archive::open(&self.folder)?;
-        let original = match known(&archive, path)?.map_or_else(|| examine(path), Ok) {
-            Ok(original) => original,
-            Err(cause) => return Ok(Err(BadFile(cause))),
-        };
+        let original =
+            match known(&archive, path)?.map_or_else(|| self.cores.take(|| examine(path)), Ok) {
+                Ok(original) => original,
+                Err(cause) => return Ok(Err(BadFile(cause))),
+            };
         let Some(intake) = self.register(&archive, number, &original)? else { return Ok(Ok(())) };
         let claim = intake.claim()?;
         if let Some(recording) = self.done_already(&archive, &intake)? {
@@ -156,26 +163,15 @@ impl Run<'_> {
 
         let is_new = intake.finished()?.is_none();
         if is_new {
-            tags::fill_gaps(&intake, path, self.report)?;
+            self.cores.take(|| tags::fill_gaps(&intake, path, self.report))?;
         }
-        let adopted = self.beside.adopt(&archive, &intake, path).transpose();
+        let adopted = self.cores.take(|| self.beside.adopt(&archive, &intake, path)).transpose();
         let is_heard = adopted.is_none();
         let words = match adopted {
             Some(words) => words,
             None => {
-                self.engine.start(self.report)?;
-                let languages = languages(&archive, &intake)?;
-                let chosen = match self.engine.choose(
-                    [&original.path, path],
-                    &languages,
-                    &self.guidance,
-                    self.report,
-                ) {
-                    Ok(chosen) => chosen,
-                    Err(cause) => return Ok(Err(BadFile(cause))),
-                };
-                let plan = self.plan(&intake, &chosen)?;
-                self.transcribe(&intake, path, &original, (chosen, plan.as_ref()), &mut tracker)
+                let order = self.order(&archive, &intake, &original)?;
+                self.transcribe(&intake, [&original.path, path], &original, &order, &mut tracker)
             }
         };
         let words = match words {
@@ -183,10 +179,16 @@ impl Run<'_> {
             Err(error) if error.is::<rusqlite::Error>() => {
                 return Err(error.context("cannot write to the archive"));
             }
-            Err(cause) => return Ok(Err(BadFile(cause))),
+            Err(cause) => {
+                return intake.set_aside(&format!("{cause:#}")).map(|()| Err(BadFile(cause)));
+            }
         };
-        if let Some(recording) = intake.finished()?.filter(|_| is_heard) {
-            self.beside.import(&archive, &recording, path)?;
+        if let Some(recording) = intake.finished()? {
+            if is_heard {
+                self.beside.import(&archive, &recording, path)?;
+            }
+            let imported = intake.finished()?.unwrap_or(recording);
+            documents::settle(&archive, &imported, path, self.report)?;
         }
         drop((claim, tracker));
         self.index.catch_up(&archive)?;
@@ -204,11 +206,15 @@ impl Run<'_> {
         Ok(Ok(()))
     }
 
-    fn plan(&self, intake: &Intake, chosen: &Chosen) -> Result<Option<Plan>> {
-        let (description, dates) = intake.described()?;
-        let sound_hash = intake.finished()?.map(|recording| recording.sound_hash().into());
+    fn order(&self, archive: &Archive, intake: &Intake, original: &Original) -> Result<Order> {
+        if self.engine.dispatcher().is_none() {
+            self.engine.start(self.report)?;
+        }
+        let ((description, dates), sound_hash) =
+            (intake.described()?, Some(original.sound_hash.clone()));
         let subject = Subject { dates, description, sound_hash, ..Subject::default() };
-        self.guidance.plan_for(subject, (chosen.make, chosen.language), self.report)
+        let order = self.guidance.order(subject, false, self.engine, self.report)?;
+        Ok(Order { languages: languages(archive, intake)?, ..order })
     }
 
     /// The recording, if it has a transcript that this run is to leave alone.
@@ -260,6 +266,12 @@ impl Run<'_> {
                 ..Description::default()
             })?;
         }
+        self.companions.attach(
+            archive,
+            intake.key(),
+            (path, entry.description.as_ref()),
+            self.report,
+        )?;
         Ok(Some(intake))
     }
 
@@ -279,29 +291,42 @@ impl Run<'_> {
     fn transcribe(
         &self,
         intake: &Intake,
-        path: &Path,
+        [path, name]: [&Path; 2],
         original: &Original,
-        (chosen, plan): (Chosen, Option<&Plan>),
+        order: &Order,
         tracker: &mut FileTracker,
     ) -> Result<usize> {
-        let (recipe, media) = (chosen.origin(plan).recipe, intake.media());
-        let earlier = intake.windows(&recipe)?;
-        if let Some(last) = earlier.last() {
-            self.report.note(path, format!("resuming at {}", clock(last.span_ms.end)));
-        }
-        let recognised = std::thread::scope(|scope| {
-            let copying = scope.spawn(|| media.complete(&original.path));
-            let save = |heard: &_| intake.save_window(&recipe, heard);
-            let recognised = recognise(chosen, plan, earlier, tracker, save)?;
-            copying.join().expect("making an access copy does not panic").map(|()| recognised)
-        })?;
-        recognised.notes.iter().for_each(|note| self.report.note(path, note));
-        if Stamp::of(&original.path)? != original.stamp {
-            intake.discard_work()?;
-            bail!("it changed while it was being read; ingest it again when it is complete");
-        }
-        intake.save_findings(&recognised.survey.findings(&recognised.transcript.words))?;
-        intake.finish(&recognised.transcript, recognised.damage.as_deref())?;
-        Ok(recognised.transcript.words.len())
+        let media = intake.media();
+        std::thread::scope(|scope| {
+            let copying = scope.spawn(|| self.cores.take(|| media.complete(path)));
+            let store = |recognised: Result<Recognised>| {
+                let Recognised { transcript, damage, notes, findings } = recognised?;
+                copying.join().expect("making an access copy does not panic")?;
+                notes.iter().for_each(|note| self.report.note(name, note));
+                if Stamp::of(path)? != original.stamp {
+                    intake.discard_work()?;
+                    bail!(
+                        "it changed while it was being read; ingest it again when it is complete"
+                    );
+                }
+                intake.save_findings(&findings)?;
+                intake.finish(&transcript, damage.as_deref())?;
+                Ok((transcript.words.len(), transcript.duration_ms))
+            };
+            let Some(dispatcher) = self.engine.dispatcher() else {
+                return store(order.hear(
+                    [path, name],
+                    (self.engine, self.report),
+                    tracker,
+                    Some(intake),
+                ))
+                .map(|(words, _)| words);
+            };
+            let (words, duration_ms) =
+                dispatcher.hear(order, (path, &original.sound_hash), store)??;
+            tracker.opened(0, duration_ms);
+            tracker.reached(duration_ms);
+            Ok(words)
+        })
     }
 }

@@ -1,21 +1,27 @@
 //! How does a folder become part of the archive? Each recording's stages, as a job that can be
 //! repeated until it has finished once.
 
+mod adapt;
 mod catalogues;
+mod check;
 mod choice;
 pub mod combine;
+mod documents;
 mod dry_run;
 mod engine;
 mod guidance;
+pub mod harvest;
 pub mod import;
 mod job;
 mod matching;
+mod order;
 mod pairing;
 mod progress;
 pub mod queue;
 mod recognise;
 mod refresh;
 mod relink;
+pub mod remote;
 mod report;
 mod row_access;
 mod sweep;
@@ -35,11 +41,17 @@ use anyhow::Result;
 use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::search::Index;
+pub use adapt::{Adapted, adapt};
+pub use check::{Checked, check};
+pub use documents::Attachment;
+use documents::Companions;
 pub use dry_run::{DryRun, dry_run};
 pub use engine::{Engine, Wishes};
 pub use job::Summary;
+pub use order::Order;
 pub use pairing::Findings;
 pub use progress::Progress;
+pub use recognise::Recognised;
 pub use relink::{Relinked, relink};
 pub use report::{Event, Remark, Report};
 pub use sweep::Sweep;
@@ -76,22 +88,28 @@ pub fn ingest(
 ) -> Result<Summary> {
     require_ffmpeg()?;
     let guidance = guidance::Guidance::new(archive, request.plain);
-    let (archive, files) = if request.paths.is_empty() && request.refresh {
+    let (archive, files, companions) = if request.paths.is_empty() && request.refresh {
         let archive = Archive::open(archive)?;
         let stale = refresh::stale_originals(&archive, &guidance, engine, report)?;
         let files = stale.into_iter().map(|file| (file, Entry::default())).collect();
-        (archive, files)
+        (archive, files, Companions::new(&walk::Found::default(), None))
     } else {
         let catalogue = request.catalogue.as_deref();
         let found = walk::find(&request.paths, Some(archive), catalogue, report);
         let catalogued = catalogues::read(&found, catalogue, request.publish, report)?;
-        found.note_strays(&catalogued.entries, report);
+        let companions = Companions::new(&found, catalogue);
+        found.note_strays(&catalogued.entries, &companions, report);
         let archive = Archive::open_or_create(archive)?;
         archive.close_files(&catalogued.closed_elsewhere)?;
-        (archive, found.files.into_iter().zip(catalogued.entries).collect())
+        (archive, found.files.into_iter().zip(catalogued.entries).collect(), companions)
     };
     let index = Index::open(&archive)?;
-    let summary = job::run_all(&archive, &index, files, guidance, request, engine, report)?;
+    let run =
+        || job::run_all((&archive, &index), (files, companions), guidance, request, engine, report);
+    let summary = match engine.dispatcher() {
+        Some(dispatcher) => dispatcher.during(run)?,
+        None => run()?,
+    };
     // Catalogue entries may have changed for recordings that were not heard again.
     index.catch_up(&archive)?;
     Ok(summary)

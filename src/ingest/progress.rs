@@ -80,7 +80,14 @@ impl<'a> Tracker<'a> {
     /// The file counts as done when the result is dropped.
     pub fn begin(&self, file: &Path) -> FileTracker<'_> {
         let (kind, size) = kind_and_size(file);
-        FileTracker { tracker: self, kind, size, expected_ms: None, reached_ms: 0 }
+        FileTracker {
+            tracker: self,
+            kind,
+            size,
+            begun: Instant::now(),
+            expected_ms: None,
+            reached_ms: 0,
+        }
     }
 
     fn update(&self, change: impl FnOnce(&mut State)) {
@@ -115,6 +122,7 @@ pub struct FileTracker<'a> {
     tracker: &'a Tracker<'a>,
     kind: OsString,
     size: u64,
+    begun: Instant,
     expected_ms: Option<u32>,
     reached_ms: u32,
 }
@@ -131,7 +139,7 @@ impl FileTracker<'_> {
                 kind.opened_ms += u64::from(duration_ms);
             }
             state.progress.total_ms += u64::from(duration_ms.saturating_sub(from_ms));
-            state.started.get_or_insert_with(Instant::now);
+            state.started.get_or_insert(self.begun);
         });
     }
 

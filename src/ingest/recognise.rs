@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Receiver;
+use serde::{Deserialize, Serialize};
 
 use super::choice::{Chosen, warn_of_strays};
 use super::progress::FileTracker;
@@ -14,7 +15,7 @@ use crate::asr::{
     Analyser, Care, Draft, FirstPass, Heard, Listen, Make, Recognizer, Workers, stitch,
 };
 use crate::audio::speakers::{Cepstra, diarise};
-use crate::audio::{Survey, Surveyed, Window};
+use crate::audio::{Findings, Survey, Surveyed, Window};
 use crate::focus::{Focus, Plan, SAMPLE_WORDS};
 use crate::text::Language;
 use crate::transcript::{Origin, Transcript, number_speakers};
@@ -22,12 +23,13 @@ use crate::transcript::{Origin, Transcript, number_speakers};
 /// The first pass that tunes a mixture goes no further, however few words it has found.
 const SAMPLE_WINDOWS: usize = 16;
 
+#[derive(Serialize, Deserialize)]
 pub struct Recognised {
     pub transcript: Transcript,
     /// Set when some of the file could not be read. The transcript covers the rest.
     pub damage: Option<String>,
     pub notes: Vec<String>,
-    pub survey: Survey,
+    pub findings: Findings,
 }
 
 /// A window that greedy search may have been through already.
@@ -65,7 +67,7 @@ pub fn recognise(
         Some(plan) if plan.can_be_tuned() => first_pass(&mut next_window, workers)?,
         _ => VecDeque::new(),
     };
-    let focus = plan.map(|plan| Arc::new(plan.tuned(sample(&ahead))));
+    let focus = plan.map(|plan| plan.tuned(sample(&ahead)).map(Arc::new)).transpose()?;
     let mut earlier = earlier.into_iter().peekable();
     let mut heard = Vec::new();
     let mut pending: VecDeque<Receiver<Heard>> = VecDeque::new();
@@ -99,15 +101,16 @@ pub fn recognise(
             let strays = checked.and_then(|language| warn_of_strays(&heard, language));
             let mut words = survey.without_strays(&stitch(heard));
             if let Some((voices, plan)) = voices.zip(plan) {
-                let speakers = diarise(&Cepstra::joined(voices.finish()?), &words, plan.speakers);
+                let speakers = diarise(&Cepstra::joined(voices.finish()?), &words, plan.speakers());
                 number_speakers(&mut words, &speakers);
             }
+            let findings = survey.findings(&words);
             let transcript = Transcript { origin, duration_ms: decoded.duration_ms, words };
             let note = (decoded.sound_tracks > 1).then(|| {
                 format!("it has {} sound tracks, and only the first is used", decoded.sound_tracks)
             });
             let notes = note.into_iter().chain(strays).collect();
-            return Ok(Recognised { transcript, damage: decoded.damage, notes, survey });
+            return Ok(Recognised { transcript, damage: decoded.damage, notes, findings });
         }
     }
 }
@@ -193,7 +196,7 @@ impl Work {
             let care = second.as_deref().map_or(Care::WhereDoubtful, Care::Thorough);
             focus.map_or_else(
                 || draft.plain(),
-                |focus| draft.guided(recognizer, focus.as_ref(), &care),
+                |focus| draft.guided(recognizer, &focus.at(&draft), &care),
             )
         })
     }
@@ -206,15 +209,21 @@ pub fn describe_damage(damage: &str) -> String {
 /// Runs `job` on each item, several at once so that decoding keeps ahead of the recogniser.
 /// The first error stops new jobs from starting.
 pub fn each_recording<T: Sync>(items: &[T], job: impl Fn(&T) -> Result<()> + Sync) -> Result<()> {
+    each_at_once(rayon::current_num_threads() + 1, items, job)
+}
+
+pub fn each_at_once<T: Sync>(
+    threads: usize,
+    items: &[T],
+    job: impl Fn(&T) -> Result<()> + Sync,
+) -> Result<()> {
     let next = AtomicUsize::new(0);
     let work = || {
         let mut share = std::iter::from_fn(|| items.get(next.fetch_add(1, Ordering::Relaxed)));
         share.try_for_each(&job).inspect_err(|_| next.store(items.len(), Ordering::Relaxed))
     };
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..items.len().min(rayon::current_num_threads() + 1))
-            .map(|_| scope.spawn(work))
-            .collect();
+        let threads: Vec<_> = (0..items.len().min(threads)).map(|_| scope.spawn(work)).collect();
         threads.into_iter().try_for_each(|thread| {
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })

@@ -33,11 +33,12 @@ pub fn is_stale(
         return Ok(true);
     }
     let make = wishes.make.unwrap_or(Make::of(&before.recognizer));
+    let order = guidance.order(Subject::of(recording), false, engine, report)?;
     let workers = match make {
-        Make::Parakeet => engine.workers(report)?.clone(),
+        Make::Parakeet => engine.workers_for(&order, report)?,
         Make::Whisper => engine.whisper(language.unwrap_or_default(), report)?,
     };
-    let plan = guidance.plan_for(Subject::of(recording), (make, language), report)?;
+    let plan = order.plan(make, language)?;
     // An ordinary run has nothing to add to a thorough transcript by the same models.
     let (recipe, thorough) = before
         .recipe
@@ -69,18 +70,25 @@ pub fn stale_originals(
         if !is_stale(archive, &recording, guidance, engine, report)? {
             continue;
         }
-        let originals = archive.originals(&recording)?;
-        let still_holds_it = |(path, stamp): &&(PathBuf, Stamp)| {
-            Stamp::of(path).is_ok_and(|now| now == *stamp)
-                || sound_hash(path).is_ok_and(|hash| recording.has_sound(&hash))
-        };
-        match originals.iter().find(still_holds_it) {
-            Some((path, _)) => found.push(path.clone()),
+        match intact_original(archive, &recording)? {
+            Some(path) => found.push(path),
             None => report.problem(
-                originals.first().map_or(recording.file_name.as_ref(), |(path, _)| path),
+                archive
+                    .originals(&recording)?
+                    .first()
+                    .map_or(recording.file_name.as_ref(), |(path, _)| path),
                 "its transcript is out of date, but this original is missing or has changed",
             ),
         }
     }
     Ok(found)
+}
+
+/// One that still holds the recording's sound.
+pub fn intact_original(archive: &Archive, recording: &Recording) -> Result<Option<PathBuf>> {
+    let still_holds_it = |(path, stamp): &(PathBuf, Stamp)| {
+        Stamp::of(path).is_ok_and(|now| now == *stamp)
+            || sound_hash(path).is_ok_and(|hash| recording.has_sound(&hash))
+    };
+    Ok(archive.originals(recording)?.into_iter().find(still_holds_it).map(|(path, _)| path))
 }

@@ -14,6 +14,10 @@ pub enum Event<'a> {
     /// The language model of this name is being made.
     Training(&'a str),
     Progress(Progress),
+    Adapting {
+        done: usize,
+        steps: usize,
+    },
     Finished {
         file: &'a Path,
         duration_ms: u32,

@@ -85,7 +85,7 @@ impl Sweep {
     }
 
     fn score(&self, transcripts: &Path, report: Option<&Report>) -> Result<Counts> {
-        let study = Study { rules: Rules::default(), fit: &|_, _, _| None };
+        let study = Study { rules: Rules::default(), fit: &|_, _, _| None, keywords: &[] };
         let scored = study.of_files(&self.references, &[transcripts.into()], true, None, None)?;
         ensure!(scored.overall.files > 0, "no recording has a reference of the same name");
         if let Some(report) = report {

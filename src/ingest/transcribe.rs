@@ -9,16 +9,16 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use super::documents::{Attachment, Companions};
 use super::guidance::Guidance;
 use super::progress::Tracker;
-use super::recognise::{describe_damage, each_recording, recognise};
+use super::recognise::{describe_damage, each_recording};
 use super::{Engine, Event, Report, catalogues, walk};
-use crate::archive::{Archive, Entry};
+use crate::archive::{Access, Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
 use crate::focus::Subject;
 use crate::formats::transcript::{Format, Provenance};
-use crate::text::Language;
 use crate::transcript::seconds;
 
 pub struct Transcription<'a> {
@@ -30,6 +30,8 @@ pub struct Transcription<'a> {
     /// Its models are used, if it exists.
     pub archive: &'a Path,
     pub plain: bool,
+    /// Slides and papers, besides those that lie beside each file.
+    pub attachments: &'a [Attachment],
     /// Used instead of the catalogue's number of speakers.
     pub speakers: Option<NonZeroUsize>,
     pub out: Option<&'a Path>,
@@ -56,7 +58,17 @@ pub fn transcribe(
     report: &Report,
 ) -> Result<Vec<Transcribed>> {
     require_ffmpeg()?;
-    let &Transcription { paths, catalogue, dates, archive, plain, speakers, out, format } = request;
+    let &Transcription {
+        paths,
+        catalogue,
+        dates,
+        archive,
+        plain,
+        attachments,
+        speakers,
+        out,
+        format,
+    } = request;
     ensure!(
         out.is_some() || format != Format::Docx,
         "a Word document needs a folder; name one with --out"
@@ -71,7 +83,10 @@ pub fn transcribe(
     } else {
         catalogues::read(&found, catalogue, false, report)?.entries
     };
-    found.note_strays(&entries, report);
+    let companions = Companions::new(&found, catalogue);
+    found.note_strays(&entries, &companions, report);
+    let read = |one: &Attachment| one.read().with_context(|| one.path.display().to_string());
+    let attached = attachments.iter().map(read).collect::<Result<Vec<_>>>()?;
     let (files, guidance) = (found.files, Guidance::new(archive, plain));
     if let Some(out) = out {
         std::fs::create_dir_all(out)
@@ -89,25 +104,25 @@ pub fn transcribe(
         let may_be_held = !plain && Archive::exists(archive);
         let sound_hash = may_be_held.then(|| crate::audio::sound_hash(file).ok()).flatten();
         engine.start(report)?;
-        let chosen = match engine.choose(
-            [file, file],
-            &Language::all_named(&description.language),
-            &guidance,
-            report,
-        ) {
-            Ok(chosen) => chosen,
-            Err(cause) => {
-                drop(tracker.begin(file));
-                report.problem(file, cause);
-                return Ok(());
-            }
+        let mut documents = attached.clone();
+        documents.extend(
+            (!plain)
+                .then(|| companions.read(file, entry.description.as_ref(), report))
+                .into_iter()
+                .flatten(),
+        );
+        let subject = Subject {
+            dates: dates.or(entry.dates),
+            description,
+            sound_hash,
+            documents,
+            ..Subject::default()
         };
-        let dates = dates.or(entry.dates);
-        let subject = Subject { dates, description, sound_hash, ..Subject::default() };
-        let plan = guidance.plan_for(subject, (chosen.make, chosen.language), report)?;
+        let is_restricted = entry.catalogue_access.is_some_and(Access::is_restriction);
+        let order = guidance.order(subject, is_restricted, engine, report)?;
         let transcribe_one = || {
             let recognised =
-                recognise(chosen, plan.as_ref(), Vec::new(), &mut tracker.begin(file), |_| Ok(()))?;
+                order.hear([file; 2], (engine, report), &mut tracker.begin(file), None)?;
             let provenance = Provenance {
                 name: name.to_string_lossy().into(),
                 originating_file: file.file_name().unwrap_or_default().to_string_lossy().into(),

@@ -90,7 +90,7 @@ pub fn sweep_partial_uploads(archive: &Archive) {
 }
 
 /// One visible part of a path, which is safe on any system and makes no archive of its folder.
-fn harmless(name: &str) -> PathBuf {
+pub(super) fn harmless(name: &str) -> PathBuf {
     let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
     let name = name.replace(|c: char| c.is_control() || "<>:\"|?*".contains(c), "_");
     let name = name.trim().trim_end_matches(['.', ' ']);

@@ -1,11 +1,12 @@
 //! Finding the recordings and catalogues among the paths that were given.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Report;
+use super::documents::{Companions, is_times};
 use super::import::transcripts_among;
 use crate::archive::{Archive, Entry};
 use crate::files::walk;
@@ -34,14 +35,32 @@ pub struct Found {
 }
 
 impl Found {
-    /// The companions that are named as transcripts, and the rest. There is an entry for each file.
-    pub fn transcripts(&self, entries: &[Entry]) -> (Vec<&PathBuf>, Vec<&PathBuf>) {
-        transcripts_among(&self.companions, (&self.files, entries))
+    /// The companions that are named as transcripts, the files that may be attached, and the rest.
+    /// There is an entry for each file.
+    pub fn sorted(
+        &self,
+        entries: &[Entry],
+        companions: &Companions,
+    ) -> (Vec<&PathBuf>, BTreeSet<PathBuf>, Vec<&PathBuf>) {
+        let (transcripts, mut rest) = transcripts_among(&self.companions, (&self.files, entries));
+        let offers = self
+            .files
+            .iter()
+            .zip(entries)
+            .flat_map(|(file, entry)| companions.of(file, entry.description.as_ref()));
+        let attachments: Vec<_> = offers.flat_map(|(one, _)| one).collect();
+        let used = attachments.iter().flat_map(|one| one.times.iter().chain([&one.path]));
+        let used: HashSet<_> = used.flat_map(|path| path.canonicalize()).collect();
+        rest.retain(|path| !path.canonicalize().is_ok_and(|path| used.contains(&path)));
+        (transcripts, attachments.into_iter().map(|one| one.path).collect(), rest)
     }
 
-    pub fn note_strays(&self, entries: &[Entry], report: &Report) {
-        for file in self.transcripts(entries).1 {
-            report.note(file, "skipped: not a recording, nor a transcript that is named after one");
+    pub fn note_strays(&self, entries: &[Entry], companions: &Companions, report: &Report) {
+        for file in self.sorted(entries, companions).2 {
+            report.note(
+                file,
+                "skipped: not a recording, nor a transcript or document that is named after one",
+            );
         }
     }
 }
@@ -120,7 +139,7 @@ fn has_kind(path: &Path, kinds: &[&str]) -> bool {
 }
 
 pub fn is_table(path: &Path) -> bool {
-    has_kind(path, &TABLES)
+    has_kind(path, &TABLES) && !is_times(path)
 }
 
 fn is_catalogue(path: &Path) -> bool {

@@ -87,7 +87,7 @@ impl Watcher<'_> {
             }
             Event::Note(note) => add(&mut standing.notes, note),
             Event::Problem(problem) => add(&mut standing.failures, problem),
-            Event::Finished { .. } => {}
+            Event::Finished { .. } | Event::Adapting { .. } => {}
         }
         let is_new_stage = !matches!(event, Event::Progress(_)) && standing.summary != earlier;
         if is_new_stage || self.reported.is_none_or(|then| then.elapsed() > REPORT_EVERY) {

@@ -5,6 +5,7 @@ mod dating;
 pub mod names;
 mod shelver;
 pub mod starter;
+pub mod web;
 
 use std::path::{Path, PathBuf};
 

@@ -4,16 +4,28 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{Event, Listener};
+use crate::archive::Archive;
 use crate::formats::document::stream::{self, Limited};
 use crate::formats::table::{self, Line, Table};
-use crate::text::{clean, folded};
+use crate::text::{clean, folded, sound};
 
 const MAX_LENGTH: usize = 100;
 const MAX_FILE_BYTES: u64 = 64 << 20;
-const HEADINGS: [&str; 6] = ["name", "names", "full name", "person", "speaker", "place"];
+const HEADINGS: [&str; 10] = [
+    "name",
+    "names",
+    "full name",
+    "person",
+    "speaker",
+    "place",
+    "keyword",
+    "keywords",
+    "term",
+    "terms",
+];
 
 /// The names among `arguments`, and in those that are text or xlsx files. A table's
 /// names are made of its `columns`, or else are under a heading such as "name".
@@ -23,8 +35,7 @@ pub fn gather(arguments: &[String], columns: &[String], listener: Listener) -> V
         let path = Path::new(argument);
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let found = match extension.as_str() {
-            "txt" if columns.is_empty() => read(path).and_then(|bytes| from_list(&bytes)),
-            "csv" | "tsv" | "xlsx" | "txt" => read(path).and_then(|b| from_table(&b, columns)),
+            "csv" | "tsv" | "xlsx" | "txt" => listed_in(path, columns),
             _ if path.is_file() && !extension.is_empty()
                 || argument.contains('/') && path.exists() =>
             {
@@ -40,6 +51,39 @@ pub fn gather(arguments: &[String], columns: &[String], listener: Listener) -> V
     let mut seen = HashSet::new();
     names.retain(|name: &String| seen.insert(name.to_lowercase()));
     names
+}
+
+/// One name, as it was typed into a form.
+pub fn typed(name: &str) -> Result<Vec<String>> {
+    checked(vec![clean::line(name)])
+}
+
+/// Returns how many were new. Empty `sounds` take back what was said of a name.
+pub fn add(archive: &Archive, names: &[String], sounds: Option<&str>) -> Result<usize> {
+    let Some(sounds) = sounds.map(clean::line) else { return archive.add_names(names) };
+    let [name] = names else {
+        bail!("--sounds goes with one name; put quotes round a name of several words")
+    };
+    let can_be_said = sounds.len() <= MAX_LENGTH && sound::sounds_of(&sounds).is_some();
+    ensure!(
+        sounds.is_empty() || can_be_said,
+        "write the sounds as up to {MAX_LENGTH} ordinary letters, such as \"win\" for Nguyen"
+    );
+    let added = archive.add_names(names)?;
+    archive.set_sounds(name, Some(&*sounds).filter(|sounds| !sounds.is_empty())).map(|()| added)
+}
+
+/// Those in one file: a table if its name says so or `columns` are asked for, and otherwise a list.
+pub fn listed_in(path: &Path, columns: &[String]) -> Result<Vec<String>> {
+    let is_table = ["csv", "tsv", "xlsx"]
+        .iter()
+        .any(|kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
+    let bytes = read(path)?;
+    checked(if is_table || !columns.is_empty() {
+        from_table(&bytes, columns)?
+    } else {
+        from_list(&bytes)?
+    })
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

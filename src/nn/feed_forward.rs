@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Dense, LayerNorm, Linear, Weights};
+use super::{Dense, LayerNorm, Linear, Weights, back_through_silu, vector};
 
 /// The hidden layer is worked in slices this wide: each stays in cache and has its own scales.
 const SLICE: usize = Linear::PANEL_WIDTH;
@@ -58,5 +58,35 @@ impl FeedForward {
             });
             down.add(&activated, frames);
         });
+    }
+}
+
+pub struct ReversedFeedForward {
+    up: Linear,
+    down: Vec<Linear>,
+}
+
+impl FeedForward {
+    pub fn reversed(&self) -> ReversedFeedForward {
+        let down = self.down.iter().map(Linear::reversed).collect();
+        ReversedFeedForward { up: self.up.reversed(), down }
+    }
+
+    /// Takes `gradient` back to the `frames` that the module was given. Its activation must be SiLU.
+    pub fn back(&self, reversed: &ReversedFeedForward, frames: &[f32], gradient: &mut [f32]) {
+        let mut hidden = vec![0.0; 4 * frames.len()];
+        self.up.write(&self.up.normalised_input(&self.norm, frames), &mut hidden);
+        for (slice, down) in reversed.down.iter().enumerate() {
+            let mut of_slice = down.apply(gradient);
+            let rows = hidden.chunks_exact_mut(4 * self.width);
+            for (row, of_slice) in rows.zip(of_slice.chunks_exact_mut(down.outputs())) {
+                let row = &mut row[slice * SLICE..][..of_slice.len()];
+                back_through_silu(row, of_slice);
+                row.copy_from_slice(of_slice);
+            }
+        }
+        let mut of_frames = reversed.up.apply(&hidden);
+        self.norm.back(frames, &mut of_frames);
+        vector::add_scaled(gradient, &of_frames, 1.0);
     }
 }

@@ -24,6 +24,14 @@ impl PackedFloats {
     }
 }
 
+/// `left × right`, where the rows of `right` are `width` long.
+pub fn multiply(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
+    let depth = right.len() / width;
+    let mut out = vec![0.0; left.len() / depth * width];
+    PackedFloats::new(right, depth, width, width).multiply(left, &mut out);
+    out
+}
+
 /// `left × rightᵀ`, where the rows of both are `width` long.
 pub fn multiply_transposed(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
     let columns = right.len() / width;

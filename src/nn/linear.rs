@@ -58,6 +58,10 @@ impl Linear {
         }
     }
 
+    pub fn inputs(&self) -> usize {
+        self.gains.len()
+    }
+
     pub fn outputs(&self) -> usize {
         self.matrix.outputs()
     }

@@ -1,6 +1,7 @@
 //! How does a large model run fast on a CPU? Int8 layers, and the cache that holds their weights.
 
 mod attention;
+mod backward;
 mod checkpoint;
 mod feed_forward;
 mod float;
@@ -12,9 +13,10 @@ pub mod vector;
 mod weights;
 
 pub use attention::KeysAndValues;
+pub use backward::{Adam, back_through_silu};
 pub use checkpoint::Checkpoint;
-pub use feed_forward::FeedForward;
-pub use float::{PackedFloats, attend, multiply_transposed};
+pub use feed_forward::{FeedForward, ReversedFeedForward};
+pub use float::{PackedFloats, attend, multiply, multiply_transposed};
 pub use install::{Model, ModelSource, Preparation, Published, Step};
 pub use int8::{Int8Matrix, QuantizedMatrix, QuantizedRows, Tile, weight_bits};
 pub use linear::{Dense, Linear};

@@ -27,10 +27,28 @@ impl LayerNorm {
     }
 
     pub fn apply(&self, row: &[f32], out: &mut [f32]) {
+        vector::normalise(out, row, self.mean_and_scale(row), &self.gain, &self.bias);
+    }
+
+    fn mean_and_scale(&self, row: &[f32]) -> (f32, f32) {
         let width = row.len() as f32;
         let mean = vector::sum(row) / width;
         let variance = SumSquareSub::new(row, mean).dispatch() / width;
-        let scale = (variance + self.epsilon).sqrt().recip();
-        vector::normalise(out, row, (mean, scale), &self.gain, &self.bias);
+        (mean, (variance + self.epsilon).sqrt().recip())
+    }
+
+    /// Turns the `gradient` of its results into that of the `rows` that it was given.
+    pub fn back(&self, rows: &[f32], gradient: &mut [f32]) {
+        let width = self.gain.len();
+        for (row, gradient) in rows.chunks_exact(width).zip(gradient.chunks_exact_mut(width)) {
+            let (mean, scale) = self.mean_and_scale(row);
+            let mut along: Vec<f32> = row.iter().map(|value| (value - mean) * scale).collect();
+            vector::multiply(gradient, &self.gain);
+            vector::multiply(&mut along, gradient);
+            let [shift, along] = [&*gradient, &along].map(|part| vector::sum(part) / width as f32);
+            for (gradient, value) in gradient.iter_mut().zip(row) {
+                *gradient = scale * (*gradient - shift - along * (value - mean) * scale);
+            }
+        }
     }
 }

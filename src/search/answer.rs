@@ -10,7 +10,7 @@ use super::query::{Query, Role};
 use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
 use super::reading::Reading;
 use super::view::View;
-use super::{Facets, Group, Hit, Index, Request, Sort, snippet};
+use super::{Facets, Group, Hit, Index, Match, Request, Sort, snippet};
 use crate::archive::{Archive, Recording};
 use crate::text::Language;
 
@@ -31,6 +31,8 @@ pub struct Answer<'a> {
     /// Its recordings are filtered and in order.
     pub ranking: Ranking,
     pub facets: Facets,
+    /// How many of its passages are exact hits.
+    pub exact: usize,
 }
 
 impl<'a> Answer<'a> {
@@ -52,7 +54,8 @@ impl<'a> Answer<'a> {
             found.push((reading.language, its_found));
             ranking.append(its_ranking);
         }
-        let mut answer = Self { archive, view, found, ranking, facets: Facets::default() };
+        let mut answer =
+            Self { archive, view, found, ranking, facets: Facets::default(), exact: 0 };
         answer.arrange(request);
         Ok(answer)
     }
@@ -63,6 +66,9 @@ impl<'a> Answer<'a> {
             ranked.retain(|one| all[one.recording].id == *id);
         }
         self.facets = self.view.cards.narrow(ranked, &mut self.ranking.passages, filters);
+        // Before the sort, while they lie in the order in which they are read.
+        let passages = ranked.iter().flat_map(|one| &self.ranking.passages[one.passages.clone()]);
+        self.exact = passages.filter(|passage| passage.standing.kind == Match::Exact).count();
         let dated = all.partition_point(|recording| recording.dates.is_some());
         match sort {
             Sort::Relevance => ranked.sort_unstable_by(|a, b| {
@@ -81,7 +87,7 @@ impl<'a> Answer<'a> {
     }
 
     pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
-        self.ranking.recordings.iter().map(|one| &self.view.recordings[one.recording])
+        self.ranking.recordings.iter().map(|one| &*self.view.recordings[one.recording])
     }
 
     /// Recording by recording, and in order of time within each.
@@ -110,14 +116,26 @@ impl<'a> Answer<'a> {
     /// The first `count` of all the passages.
     pub fn first_passages(&self, sort: Sort, count: usize) -> Vec<&RankedPassage> {
         match sort {
-            Sort::Relevance => best(self.passages(), count),
+            Sort::Relevance => {
+                let (recordings, passages) = (&self.ranking.recordings, &self.ranking.passages);
+                let own = |one: &RankedRecording| &passages[one.passages.clone()];
+                // No passage scores more than its recording, so most recordings need no look.
+                let early = best(recordings.iter().take(count).flat_map(own), count);
+                let bar = early
+                    .last()
+                    .map(|last| last.standing)
+                    .filter(|bar| early.len() == count && bar.kind == Match::Exact);
+                let may_beat =
+                    |one: &&RankedRecording| bar.is_none_or(|bar| one.standing.score >= bar.score);
+                best(recordings.iter().filter(may_beat).flat_map(own), count)
+            }
             _ => self.passages().take(count).collect(),
         }
     }
 
     pub fn group(&self, ranked: &RankedRecording, hits: usize) -> Result<Group> {
         Ok(Group {
-            recording: self.view.recordings[ranked.recording].clone(),
+            recording: Recording::clone(&self.view.recordings[ranked.recording]),
             total: ranked.passages.len(),
             hits: self.hits(best(self.ranking.passages[ranked.passages.clone()].iter(), hits))?,
             catalogue_match: ranked.catalogue_match,

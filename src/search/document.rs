@@ -11,7 +11,8 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::hearing::Hearing;
 use super::voices::Voices;
-use crate::archive::{Recording, Unindexed};
+use crate::archive::{Passage, Recording};
+use crate::formats::document::Paged;
 use crate::text::{Language, normalise};
 use crate::transcript::Word;
 
@@ -38,12 +39,15 @@ pub struct Text<T> {
 pub struct Fields {
     pub recording: Field,
     pub transcript: Field,
+    pub paper: Field,
+    pub digest: Field,
     pub lengths: Field,
     pub language: Field,
     pub voices: Field,
     pub said: Text<Field>,
     pub heard: Hearing<Field>,
     pub catalogue: Text<Field>,
+    pub papers: Text<Field>,
 }
 
 impl Fields {
@@ -55,6 +59,8 @@ impl Fields {
         let mut schema = Schema::builder();
         let recording = schema.add_i64_field("recording", INDEXED);
         let transcript = schema.add_i64_field("transcript", STORED);
+        let paper = schema.add_i64_field("paper", STORED);
+        let digest = schema.add_text_field("digest", STORED);
         let lengths = schema.add_bytes_field("lengths", STORED);
         let language = schema.add_text_field("language", STORED);
         let voices = schema.add_bytes_field("voices", STORED);
@@ -65,6 +71,8 @@ impl Fields {
         let fields = Self {
             recording,
             transcript,
+            paper,
+            digest,
             lengths,
             language,
             voices,
@@ -75,13 +83,41 @@ impl Fields {
                 grams: text("grams"),
             },
             catalogue: Text { exact: text("catalogue_exact"), terms: text("catalogue_terms") },
+            papers: Text { exact: text("paper_exact"), terms: text("paper_terms") },
         };
         (fields, schema.build())
     }
 
+    /// Slides or a paper, with its lines in the place of passages.
+    pub fn paper(&self, [owner, key]: [i64; 2], content: &Paged) -> TantivyDocument {
+        let (mut text, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
+        let language = content.language().treated_as();
+        for (_, line) in content.lines() {
+            let tokens = language.normalised(line);
+            text.add(start, tokens.iter().map(String::as_str), [language; 2]);
+            lengths.extend((tokens.len() as u32).to_le_bytes());
+            start += tokens.len() as u32;
+        }
+        let mut document = self.begun(owner, &lengths, language);
+        document.add_i64(self.paper, key);
+        document.add_text(self.papers.exact, text.exact.text);
+        document.add_text(self.papers.terms, text.terms.text);
+        document
+    }
+
+    fn begun(&self, key: i64, lengths: &[u8], language: Language) -> TantivyDocument {
+        let mut document = TantivyDocument::new();
+        document.add_i64(self.recording, key);
+        document.add_bytes(self.lengths, lengths);
+        document.add_text(self.language, language.tag());
+        document
+    }
+
     pub fn document(
         &self,
-        Unindexed { key, recording, passages, .. }: &Unindexed,
+        key: i64,
+        recording: &Recording,
+        passages: &[Passage],
     ) -> TantivyDocument {
         let (mut said, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
         let language = recording.language().treated_as();
@@ -114,11 +150,13 @@ impl Fields {
                 [language, written_in],
             );
         }
-        let mut document = TantivyDocument::new();
-        document.add_i64(self.recording, *key);
-        document.add_i64(self.transcript, recording.transcript_key());
-        document.add_bytes(self.lengths, &lengths);
-        document.add_text(self.language, language.tag());
+        let (mut document, transcript) =
+            (self.begun(key, &lengths, language), recording.transcript_key());
+        document.add_i64(self.transcript, transcript);
+        document.add_text(
+            self.digest,
+            format!("{}/{transcript}/{language}/{:x}", recording.id, crc32fast::hash(&lengths)),
+        );
         if let Some(voices) = Voices::of(passages) {
             document
                 .add_bytes(self.voices, &serde_json::to_vec(&voices).expect("it is plain data"));

@@ -2,10 +2,15 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
+use tantivy::Term;
+use tantivy::collector::DocSetCollector;
+use tantivy::query::TermQuery;
+use tantivy::schema::IndexRecordOption;
 
 use super::Index;
 use super::document::tokens_of;
 use super::sidecar::{Listing, Sidecar};
+use super::stored::{Source, Stored};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::text::Language;
 
@@ -25,15 +30,25 @@ impl Editions {
         listing: Listing,
         maker: &str,
     ) -> Result<Vec<(&str, &Recording)>> {
-        let done = sidecar.done(listing, maker)?;
-        let waiting = self.0.iter().filter(|(digest, _)| !done.contains(*digest));
-        let mut waiting: Vec<_> = waiting.map(|(digest, one)| (digest.as_str(), one)).collect();
+        let mut waiting = Vec::new();
+        for (digest, recording) in &self.0 {
+            if !sidecar.is_done(listing, digest, maker)? {
+                waiting.push((digest.as_str(), recording));
+            }
+        }
         waiting.sort_by_key(|(_, recording)| std::cmp::Reverse(recording.transcript_key()));
         Ok(waiting)
     }
 
     pub fn sweep(&self, sidecar: &Sidecar, listing: Listing) -> Result<()> {
-        sidecar.keep_only(listing, |digest| self.0.contains_key(digest))
+        sidecar.keep_only(listing, "", |digest| self.0.contains_key(digest))
+    }
+
+    /// As [`Self::sweep`], for only the recordings that are among these.
+    pub fn sweep_own(&self, sidecar: &Sidecar, listing: Listing) -> Result<()> {
+        self.0.values().try_for_each(|one| {
+            sidecar.keep_only(listing, &one.id, |digest| self.0.contains_key(digest))
+        })
     }
 }
 
@@ -52,8 +67,31 @@ impl Index {
         for viewer in [Viewer::Staff, Viewer::Reader, Viewer::Public] {
             let view = self.view(archive, viewer)?;
             for (_, document) in view.visible().filter(|(_, document)| document.passages() > 0) {
-                let recording = || view.recordings[document.recording].clone();
-                editions.entry(document.digest.clone()).or_insert_with(recording);
+                let recording = || Recording::clone(&view.recordings[document.recording]);
+                editions.entry(document.digest.to_string()).or_insert_with(recording);
+            }
+        }
+        Ok(Editions(editions))
+    }
+
+    /// Those of the recordings that have changed since `revision`, at a cost that the others do not add to.
+    pub(super) fn editions_since(&self, archive: &Archive, revision: i64) -> Result<Editions> {
+        self.catch_up(archive)?;
+        let (searcher, mut editions) = (self.searcher()?, HashMap::default());
+        for viewer in [Viewer::Staff, Viewer::Reader] {
+            for recording in archive.changed_since(viewer, revision)?.listed {
+                let term = Term::from_field_i64(self.fields.recording, recording.key());
+                for address in searcher
+                    .search(&TermQuery::new(term, IndexRecordOption::Basic), &DocSetCollector)?
+                {
+                    let Stored { source, starts, digest, .. } =
+                        Stored::read(&searcher.doc(address)?, &self.fields)?;
+                    if starts.len() > 1
+                        && matches!(source, Source::Transcript(key) if key == recording.transcript_key())
+                    {
+                        editions.insert(digest.to_string(), recording.clone());
+                    }
+                }
             }
         }
         Ok(Editions(editions))

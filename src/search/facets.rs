@@ -1,6 +1,7 @@
 //! Narrowing results by what the catalogue says and who speaks, and counting them by it.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -38,7 +39,7 @@ struct Card {
     /// Where its speakers, collection and languages are among all the cards' numbers.
     names: [Range<u32>; 3],
     /// With the share of each of its speakers. Otherwise, any passage may be anyone's.
-    voices: Option<Box<(Voices, Vec<Share>)>>,
+    voices: Option<Box<(Arc<Voices>, Vec<Share>)>>,
 }
 
 impl Card {
@@ -73,10 +74,10 @@ pub struct Cards {
 
 impl Cards {
     /// `voices` are those of the recordings that have any, by their places.
-    pub fn of(recordings: &[Recording], mut voices: HashMap<usize, Voices>) -> Self {
+    pub fn of(recordings: &[Arc<Recording>], mut voices: HashMap<usize, Arc<Voices>>) -> Self {
         let (mut names, mut numbers, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        let card = |(place, recording): (usize, &Recording)| {
-            let Recording { description, dates, .. } = recording;
+        let card = |(place, recording): (usize, &Arc<Recording>)| {
+            let Recording { description, dates, .. } = &**recording;
             let voices = voices.remove(&place);
             let mut numbered = |listed: &mut dyn Iterator<Item = &str>| {
                 let number = |name: &str| {
@@ -94,7 +95,8 @@ impl Cards {
             let collection = Some(description.collection.trim()).filter(|name| !name.is_empty());
             let ranges = [
                 numbered(
-                    &mut listed(&description.speaker).chain(voices.iter().flat_map(Voices::names)),
+                    &mut listed(&description.speaker)
+                        .chain(voices.iter().flat_map(|own| own.names())),
                 ),
                 numbered(&mut collection.into_iter()),
                 numbered(&mut listed(&recording.language_names().join(";"))),
@@ -112,6 +114,38 @@ impl Cards {
         Self { cards: recordings.iter().enumerate().map(card).collect(), numbers, names }
     }
 
+    /// For speakers, collections and languages: whether each name will do, unless any will.
+    fn wanted(&self, filters: &Filters) -> [Option<Vec<bool>>; 3] {
+        let languages = filters.languages.iter().flat_map(|name| Language::usual_names(name));
+        let languages = languages.map(String::from).collect();
+        [&filters.speakers, &filters.collections, &languages].map(|wanted| {
+            let wanted: Vec<String> =
+                wanted.iter().map(|name| name.trim().to_lowercase()).collect();
+            let is_wanted = |name: &String| wanted.contains(&name.to_lowercase());
+            (!wanted.is_empty()).then(|| self.names.iter().map(is_wanted).collect())
+        })
+    }
+
+    /// A card's names of each kind, and whether one of them is wanted.
+    fn named(&self, card: &Card, wanted: &[Option<Vec<bool>>; 3]) -> ([&[u32]; 3], [bool; 3]) {
+        let numbers =
+            card.names.clone().map(|at| &self.numbers[at.start as usize..at.end as usize]);
+        let named = [0, 1, 2].map(|kind| {
+            let has_one =
+                |wanted: &Vec<bool>| numbers[kind].iter().any(|&name| wanted[name as usize]);
+            wanted[kind].as_ref().is_none_or(has_one)
+        });
+        (numbers, named)
+    }
+
+    /// The places of the recordings that pass.
+    pub fn passing<'a>(&'a self, filters: &'a Filters) -> impl Iterator<Item = usize> + 'a {
+        let wanted = self.wanted(filters);
+        let passes =
+            move |card: &Card| is_dated(card, filters) && self.named(card, &wanted).1 == [true; 3];
+        (0..self.cards.len()).filter(move |&place| passes(&self.cards[place]))
+    }
+
     /// Keeps those of `found` that pass, each with only the `passages` of the speakers wanted.
     pub fn narrow(
         &self,
@@ -119,25 +153,12 @@ impl Cards {
         passages: &mut [RankedPassage],
         filters: &Filters,
     ) -> Facets {
-        let languages = filters.languages.iter().flat_map(|name| Language::usual_names(name));
-        let languages = languages.map(String::from).collect();
-        let wanted = [&filters.speakers, &filters.collections, &languages].map(|wanted| {
-            let wanted: Vec<String> =
-                wanted.iter().map(|name| name.trim().to_lowercase()).collect();
-            let is_wanted = |name: &String| wanted.contains(&name.to_lowercase());
-            (!wanted.is_empty()).then(|| self.names.iter().map(is_wanted).collect::<Vec<_>>())
-        });
+        let wanted = self.wanted(filters);
         let (mut years, mut decades) = (HashMap::default(), HashMap::default());
         let mut names = [(); 3].map(|()| vec![(0, 0); self.names.len()]);
         found.retain_mut(|one| {
             let card = &self.cards[one.recording];
-            let numbers =
-                card.names.clone().map(|at| &self.numbers[at.start as usize..at.end as usize]);
-            let mut named = [0, 1, 2].map(|kind| {
-                let has_one =
-                    |wanted: &Vec<bool>| numbers[kind].iter().any(|&name| wanted[name as usize]);
-                wanted[kind].as_ref().is_none_or(has_one)
-            });
+            let (numbers, mut named) = self.named(card, &wanted);
             let dated = is_dated(card, filters);
             // Speakers are counted before the passages of those who are not wanted go.
             if dated && named[1] && named[2] {

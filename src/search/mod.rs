@@ -11,18 +11,22 @@ mod facets;
 mod hearing;
 mod hints;
 mod index;
+mod library;
 mod lookup;
 pub mod meaning;
 mod nearly;
+mod papers;
 mod possible;
 mod query;
 mod rank;
 mod reading;
+mod rebuild;
 mod related;
 mod request;
 mod results;
 mod sidecar;
 mod snippet;
+mod stored;
 mod suggest;
 mod view;
 mod voices;
@@ -33,7 +37,9 @@ use crate::archive::{Archive, Recording, Viewer};
 use answer::Answer;
 pub use facets::{Facet, Facets};
 pub use index::Index;
-use rank::RankedPassage;
+pub use library::Library;
+pub use nearly::Nearly;
+pub use papers::PaperHit;
 pub use request::{
     DEFAULT_LIMIT, Filters, MAX_CHARACTERS, MAX_DEPTH, MAX_LIMIT, MAX_WORDS, Refused, Request, Sort,
 };
@@ -49,10 +55,13 @@ impl Index {
         let total = answer.ranking.recordings.iter().map(|one| one.passages.len()).sum();
         let passages = answer.first_passages(sort, offset.saturating_add(limit).min(total));
         let groups = answer.ranking.recordings.iter().skip(offset).take(limit);
-        let is_exact = |passage: &&RankedPassage| passage.standing.kind == Match::Exact;
+        let (documents_total, documents) =
+            answer.view.paper_hits(archive, &request.query, &request.filters)?;
         Ok(Results {
+            documents_total,
+            documents,
             total,
-            exact: answer.passages().filter(is_exact).count(),
+            exact: answer.exact,
             hits: answer.hits(passages.into_iter().skip(offset))?,
             recordings: answer.ranking.recordings.len(),
             groups: groups.map(|one| answer.group(one, hits_each)).collect::<Result<_>>()?,
@@ -143,8 +152,10 @@ impl Index {
     ) -> Result<Answer<'a>> {
         match self.answer_as_asked(archive, viewer, request) {
             Err(error) if error.is::<Unreadable>() => {
-                self.complaint
-                    .call_once(|| eprintln!("hearken: searching by words alone: {error:#}"));
+                self.complaint.call_once(|| match tracing::dispatcher::has_been_set() {
+                    true => tracing::warn!("searching by words alone: {error:#}"),
+                    false => eprintln!("hearken: searching by words alone: {error:#}"),
+                });
                 let request = Request { meaning: false, ..request.clone() };
                 self.answer_as_asked(archive, viewer, &request)
             }
@@ -158,7 +169,8 @@ impl Index {
         viewer: Viewer,
         request: &Request,
     ) -> Result<Answer<'a>> {
-        Answer::new(self, archive, self.view(archive, viewer)?, request)
+        let view = self.view(archive, viewer)?;
+        self.turns.take(|| Answer::new(self, archive, view, request))
     }
 }
 

@@ -9,7 +9,8 @@ use super::query::{Pattern, Query, Role};
 use super::rank::{Clue, GRAM};
 use super::reading::Reading;
 use super::view::{Occurrence, settle};
-use crate::text::{is_slur, sound};
+use crate::text::is_slur;
+use crate::text::sound::{self, Saying};
 
 /// Fewer sounds than this are too like too many words.
 const FEWEST_SOUNDS: usize = 3;
@@ -59,6 +60,7 @@ impl Reading<'_> {
             let is_guessable = sought.part.is_none() && *role != Role::Excludes && !is_slur(token);
             let Some(term) = self.language.term(token).filter(|_| is_guessable) else { continue };
             let mut guesses = self.alternatives(&term)?;
+            guesses.extend(self.as_staff_say(token)?);
             if let Some(sounds) = sounds_in(self.language, token) {
                 let is_unheard = found[number].said.is_empty();
                 guesses.extend(self.sounding_like(&sounds, Limits::of_word(&sounds, is_unheard))?);
@@ -81,6 +83,28 @@ impl Reading<'_> {
             add(&mut found[number].said, guesses);
         }
         Ok(())
+    }
+
+    /// Where a name that staff have said how to say is written as it sounds, or the other way about.
+    fn as_staff_say(&self, token: &str) -> Result<Vec<Occurrence>> {
+        let mut guesses = Vec::new();
+        for (name, said) in self.sayings.iter().flat_map(Saying::pairs) {
+            let [name, said] = [name, said].map(|text| self.language.normalised(text));
+            if said == [token] {
+                guesses.extend(guessed(self.find(self.fields.said.exact, &name)?, SOUND_WEIGHT));
+            } else if name.last().is_some_and(|last| last == token) && !said.is_empty() {
+                if !said.iter().all(|word| self.language.is_stop_word(word)) {
+                    guesses
+                        .extend(guessed(self.find(self.fields.said.exact, &said)?, SOUND_WEIGHT));
+                }
+                if let Some(sounds) = sound::sounds_of(&said.join(" ")) {
+                    let strict = Limits::strict(&sounds);
+                    let limits = Limits { any: Some(strict.doubtful), ..strict };
+                    guesses.extend(self.sounding_like(&sounds, limits)?);
+                }
+            }
+        }
+        Ok(guesses)
     }
 
     fn alternatives(&self, term: &str) -> Result<Vec<Occurrence>> {

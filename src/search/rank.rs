@@ -16,6 +16,7 @@ use super::view::{Document, Occurrence, View};
 /// BM25's k₁. Its b is 1: a count is taken wholly in proportion to the length.
 const SATURATION: f32 = 0.5;
 const CATALOGUE_WEIGHT: f32 = 1.5;
+const READ_AHEAD: usize = 256;
 
 /// What a kind of clue counts for in a passage, and in a whole recording.
 #[derive(Clone, Copy)]
@@ -122,6 +123,8 @@ impl Ranking {
 struct Cursor<'a> {
     here: &'a [Occurrence],
     rest: &'a [Occurrence],
+    /// Those for which [`Self::read_ahead`] has yet to be done.
+    unread: &'a [Occurrence],
     /// With the list's rarity in it.
     weight: Weight,
 }
@@ -138,12 +141,26 @@ impl<'a> Cursor<'a> {
             weight.0 * rarity(sure, view.passages),
             weight.1 * rarity(documents, view.recordings.len()),
         );
-        Self { here: &[], rest: all, weight }
+        Self { here: &[], rest: all, unread: all, weight }
     }
 
     fn turn_to(&mut self, document: u32) {
         let count = self.rest.iter().take_while(|one| one.document == document).count();
         (self.here, self.rest) = self.rest.split_at(count);
+    }
+
+    /// Brings the passages of the next occurrences into the cache. The processor does these reads all at
+    /// once, where `tally` would wait for each.
+    fn read_ahead(&mut self, view: &View) {
+        while self.unread.len() > self.rest.len() {
+            let next =
+                self.unread.split_off(..self.unread.len().min(READ_AHEAD)).unwrap_or_default();
+            let start = |one: &Occurrence| {
+                let document = view.documents[one.document as usize].as_ref()?;
+                document.starts.get(document.guess_passage(one.at)).copied()
+            };
+            std::hint::black_box(next.iter().filter_map(start).fold(0, u32::wrapping_add));
+        }
     }
 
     /// Adds its occurrences here to their passages, and returns their count. `maker` says how they match,
@@ -239,8 +256,14 @@ pub fn rank(view: &Reading, condition: &Condition, found: &[Found], clues: &[Clu
     ranking
         .passages
         .reserve(found.iter().map(|one| one.said.len()).sum::<usize>().min(view.passages));
+    let is_met_by_nothing = condition.holds(false, &|_, _| false);
     for (number, document) in view.documents() {
         said.iter_mut().chain(&mut catalogued).for_each(|cursor| cursor.turn_to(number));
+        if said.iter().chain(&catalogued).all(|cursor| cursor.here.is_empty()) && !is_met_by_nothing
+        {
+            continue;
+        }
+        said.iter_mut().for_each(|cursor| cursor.read_ahead(view));
         let has = |sought: usize, surely: bool| {
             let is_enough = |one: &Occurrence| !surely || found[sought].kind(one) == Match::Exact;
             said[sought].here.iter().chain(catalogued[sought].here).any(is_enough)

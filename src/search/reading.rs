@@ -35,6 +35,12 @@ impl View {
     pub fn readings(&self) -> impl Iterator<Item = Reading<'_>> {
         self.languages.iter().map(|&language| self.reading(language))
     }
+
+    pub fn paper_readings(&self) -> impl Iterator<Item = Reading<'_>> {
+        let languages: std::collections::BTreeSet<_> =
+            self.papers.values().map(|one| one.language).collect();
+        languages.into_iter().map(|language| self.reading(language))
+    }
 }
 
 impl Reading<'_> {
@@ -44,7 +50,8 @@ impl Reading<'_> {
     }
 
     fn has(&self, document: u32) -> bool {
-        self.documents[document as usize].as_ref().is_some_and(|one| one.language == self.language)
+        let recorded = self.documents[document as usize].as_ref().map(|one| one.language);
+        recorded.or_else(|| Some(self.papers.get(&document)?.language)) == Some(self.language)
     }
 
     /// Where one term follows another, as many as there are.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Serialize, Serializer};
 
-use super::Facets;
+use super::{Facets, PaperHit};
 use crate::archive::Recording;
 use crate::transcript::{Word, seconds, span_ms, text_of};
 
@@ -23,6 +23,9 @@ pub struct Results {
     pub recordings: usize,
     /// The asked slice of the groups.
     pub groups: Vec<Group>,
+    /// How many slides and papers have what was sought, and the best few.
+    pub documents_total: usize,
+    pub documents: Vec<PaperHit>,
     pub facets: Facets,
     /// The related words that were looked for too.
     pub added_terms: Vec<String>,

@@ -8,8 +8,7 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use foldhash::HashSet;
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
 use crate::text::normalise::normalisers;
 
@@ -102,18 +101,51 @@ impl Sidecar {
         Ok(transaction.commit()?)
     }
 
-    /// The digests of the documents that `maker`, a model or a library, has been through.
-    pub fn done(&self, listing: Listing, maker: &str) -> Result<HashSet<String>> {
-        let sql = format!("SELECT digest FROM {} WHERE maker = ?", listing.table());
-        let mut select = self.db.prepare(&sql)?;
-        Ok(select.query_map([maker], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    /// Whether `maker`, a model or a library, has been through a document.
+    pub fn is_done(&self, listing: Listing, digest: &str, maker: &str) -> Result<bool> {
+        let sql = format!("SELECT 1 FROM {} WHERE digest = ? AND maker = ?", listing.table());
+        Ok(self.db.prepare_cached(&sql)?.exists([digest, maker])?)
     }
 
-    /// Deletes what was made of documents that are not `wanted`, given their digests.
-    pub fn keep_only(&self, listing: Listing, wanted: impl Fn(&str) -> bool) -> Result<()> {
+    /// The archive's revision up to which all is embedded. `run` names the model and the index.
+    pub fn reached(&self, run: &str) -> Result<Option<i64>> {
+        Ok(self
+            .db
+            .query_row("SELECT revision FROM reached WHERE run = ?", [run], |row| row.get(0))
+            .optional()?)
+    }
+
+    pub fn reach(&self, run: &str, revision: i64) -> Result<()> {
+        self.db.execute("REPLACE INTO reached VALUES (1, ?, ?)", (run, revision))?;
+        Ok(())
+    }
+
+    /// Deletes the file if it is damaged, and says whether it was.
+    pub fn discard_if_damaged(archive: &Path) -> bool {
+        let verdict = |sidecar: Self| {
+            sidecar.db.query_row("PRAGMA quick_check", [], |row| row.get::<_, String>(0))
+        };
+        let is_sound = Self::open(archive).is_ok_and(|open| {
+            open.map(verdict).is_none_or(|said| said.is_ok_and(|said| said == "ok"))
+        });
+        for extension in ["sqlite", "sqlite-wal", "sqlite-shm"].into_iter().filter(|_| !is_sound) {
+            let _ = std::fs::remove_file(Self::path(archive).with_extension(extension));
+        }
+        !is_sound
+    }
+
+    /// Of the documents whose digests start with `start`, deletes what was made of those not `wanted`.
+    pub fn keep_only(
+        &self,
+        listing: Listing,
+        start: &str,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         let (table, mut stale) = (listing.table(), Vec::<i64>::new());
-        let mut select = self.db.prepare(&format!("SELECT key, digest FROM {table}"))?;
-        for row in select.query_map([], |row| <(i64, String)>::try_from(row))? {
+        let mut select = self.db.prepare(&format!(
+            "SELECT key, digest FROM {table} WHERE digest BETWEEN ?1 AND ?1 || '~'"
+        ))?;
+        for row in select.query_map([start], |row| <(i64, String)>::try_from(row))? {
             let (key, digest) = row?;
             stale.extend((!wanted(&digest)).then_some(key));
         }

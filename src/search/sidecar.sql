@@ -35,3 +35,9 @@ CREATE TABLE IF NOT EXISTS expansions (
     PRIMARY KEY (term, document, passage)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS expansions_by_document ON expansions (document);
+
+CREATE TABLE IF NOT EXISTS reached (
+    key      INTEGER PRIMARY KEY CHECK (key = 1),
+    run      TEXT NOT NULL,
+    revision INTEGER NOT NULL
+) STRICT;

@@ -19,7 +19,7 @@ const NEARBY: usize = 8;
 
 pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassage) -> Result<Hit> {
     let (document, passage) = (view.document(ranked.document), ranked.number as usize);
-    let recording = &view.recordings[document.recording];
+    let recording = &*view.recordings[document.recording];
     let positions = document.starts[passage]..document.starts[passage + 1];
     let mut occurrences: Vec<(&Found, &Occurrence)> = Vec::new();
     for found in found.iter().filter(|found| found.role != Role::Excludes) {

@@ -38,15 +38,17 @@ impl View {
     /// The nearest word that is known, and of those the commonest, unless some language has this one.
     fn respelt(&self, word: &str) -> Result<Option<String>> {
         let (texts, mut unknown, mut known) =
-            ([self.fields.said, self.fields.catalogue], Vec::new(), Vec::new());
+            ([self.fields.said, self.fields.catalogue, self.fields.papers], Vec::new(), Vec::new());
         for reading in self.readings() {
             let Ok([token]) = <[String; 1]>::try_from(reading.language.normalised(word)) else {
                 return Ok(None);
             };
             let term = reading.language.term(&token).filter(|_| token.chars().count() >= SHORTEST);
             let Some(term) = term else { return Ok(None) };
-            if reading.count(texts[0].terms, &term)? + reading.count(texts[1].terms, &term)? > 0 {
-                return Ok(None);
+            for text in texts {
+                if reading.count(text.terms, &term)? > 0 {
+                    return Ok(None);
+                }
             }
             unknown.push((reading, token));
         }

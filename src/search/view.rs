@@ -1,18 +1,23 @@
 //! The index as one viewer sees it. Every lookup goes through here and passes over what they may not
 //! see, so nothing hidden is counted, suggested or even weighed.
 
-use anyhow::{Context, Result};
+use std::sync::Arc;
+
+use anyhow::Result;
 use foldhash::HashMap;
-use tantivy::schema::{Field, Value};
+use tantivy::index::SegmentId;
+use tantivy::schema::Field;
 use tantivy::termdict::{TermDictionary, TermStreamer};
-use tantivy::{Searcher, SegmentReader, TantivyDocument};
+use tantivy::{Searcher, SegmentReader};
 use tantivy_fst::Automaton;
 
 use super::document::Fields;
 use super::facets::Cards;
 use super::nearly::Nearly;
-use crate::archive::Recording;
+use super::stored::{Source, Stored};
+use crate::archive::{self, Archive, Recording, Viewer};
 use crate::text::Language;
+use crate::text::sound::Saying;
 
 /// A place where something was said. Lists of them are in order.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,19 +62,22 @@ pub struct Document {
     /// Its place in the view's recordings.
     pub recording: usize,
     /// The position at which each passage starts, and then the end of the last.
-    pub starts: Box<[u32]>,
+    pub starts: Arc<[u32]>,
     pub tokens: u32,
     /// Whose rules it was indexed by.
     pub language: Language,
     /// Tells its words from any others, in any copy of the archive.
-    pub digest: String,
+    pub digest: Arc<str>,
 }
 
 impl Document {
+    /// Passages are much of a length, so this is close, and touches less memory than halving does.
+    pub fn guess_passage(&self, position: u32) -> usize {
+        (u64::from(position) * self.passages() as u64 / u64::from(self.tokens)) as usize
+    }
+
     pub fn passage_at(&self, position: u32) -> usize {
-        // Passages are much of a length, so a guess is close, and touches less memory than halving does.
-        let mut passage =
-            (u64::from(position) * self.passages() as u64 / u64::from(self.tokens)) as usize;
+        let mut passage = self.guess_passage(position);
         while self.starts[passage] > position {
             passage -= 1;
         }
@@ -81,11 +89,26 @@ impl Document {
     }
 }
 
+/// Slides or a paper.
+pub struct Paper {
+    pub document: archive::Document,
+    /// The position at which each line starts.
+    pub starts: Arc<[u32]>,
+    pub language: Language,
+}
+
 pub struct View {
     searcher: Searcher,
+    stored: HashMap<SegmentId, Arc<[Stored]>>,
+    /// The archive's, when its recordings were read.
+    pub revision: i64,
+    /// By their numbers among the documents.
+    pub papers: HashMap<u32, Paper>,
+    pub paper_lines: usize,
+    pub sayings: Vec<Saying>,
     pub fields: Fields,
     /// In order of date, undated ones last.
-    pub recordings: Vec<Recording>,
+    pub recordings: Vec<Arc<Recording>>,
     pub cards: Cards,
     /// Numbered on through the segments. Nothing stands for one that is hidden or out of date.
     pub documents: Vec<Option<Document>>,
@@ -96,44 +119,65 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(searcher: Searcher, fields: Fields, recordings: Vec<Recording>) -> Result<Self> {
+    /// Only what has changed since an `earlier` view for the same viewer is read.
+    pub fn new(
+        searcher: Searcher,
+        fields: Fields,
+        (archive, viewer): (&Archive, Viewer),
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        let revision = archive.revision()?;
+        let recordings = match earlier {
+            None => archive.listed(viewer)?.into_iter().map(Arc::new).collect(),
+            Some(earlier) => {
+                let changed = archive.changed_since(viewer, earlier.revision)?;
+                let keys: foldhash::HashSet<i64> = changed.keys.into_iter().collect();
+                let kept =
+                    earlier.recordings.iter().filter(|one| !keys.contains(&one.key())).cloned();
+                let mut all: Vec<_> =
+                    kept.chain(changed.listed.into_iter().map(Arc::new)).collect();
+                all.sort_by(|a, b| a.order().cmp(&b.order()));
+                all
+            }
+        };
         let numbers: HashMap<i64, usize> =
-            recordings.iter().map(Recording::transcript_key).zip(0..).collect();
+            recordings.iter().map(|one| one.transcript_key()).zip(0..).collect();
+        let mut readable: HashMap<_, _> =
+            archive.all_documents(viewer)?.into_iter().map(|one| (one.key, one)).collect();
         let (mut documents, mut voices) = (Vec::new(), HashMap::default());
+        let (mut stored, mut papers) = (HashMap::default(), HashMap::default());
         for segment in searcher.segment_readers() {
-            let store = segment.get_store_reader(1)?;
-            for number in 0..segment.max_doc() {
-                let stored: TantivyDocument = store.get(number)?;
-                let transcript =
-                    stored.get_first(fields.transcript).and_then(|value| value.as_i64());
-                let lengths = stored.get_first(fields.lengths).and_then(|value| value.as_bytes());
-                let (transcript, lengths) =
-                    transcript.zip(lengths).context("the search index is damaged")?;
-                let tag = stored.get_first(fields.language).and_then(|value| value.as_str());
-                let language = tag.and_then(Language::tagged).unwrap_or_default();
-                let ends = lengths.as_chunks().0.iter().scan(0, |end, length| {
-                    *end += u32::from_le_bytes(*length);
-                    Some(*end)
-                });
-                let visible = numbers.get(&transcript).filter(|_| !segment.is_deleted(number));
-                if let Some((&recording, stored)) = visible.zip(stored.get_first(fields.voices)) {
-                    voices.insert(
-                        recording,
-                        serde_json::from_slice(stored.as_bytes().unwrap_or_default())?,
-                    );
-                }
-                documents.push(visible.map(|&recording| Document {
+            let known =
+                earlier.and_then(|earlier| earlier.stored.get(&segment.segment_id()).cloned());
+            let all = known.map_or_else(|| Stored::all_in(segment, &fields), Ok)?;
+            for (number, Stored { source, starts, language, voices: own, digest }) in
+                (0..).zip(all.iter())
+            {
+                let (starts, language) = (starts.clone(), *language);
+                let recording = match *source {
+                    _ if segment.is_deleted(number) => None,
+                    Source::Transcript(key) => numbers.get(&key).copied(),
+                    Source::Paper(key) => {
+                        let paper = readable.remove(&key).map(|document| Paper {
+                            document,
+                            starts: starts.clone(),
+                            language,
+                        });
+                        papers.extend(paper.map(|paper| (documents.len() as u32, paper)));
+                        None
+                    }
+                };
+                voices.extend(recording.zip(own.clone()));
+                let tokens = starts[starts.len() - 1];
+                documents.push(recording.map(|recording| Document {
                     recording,
-                    starts: [0].into_iter().chain(ends.clone()).collect(),
-                    tokens: ends.last().unwrap_or(0),
+                    starts,
+                    tokens,
                     language,
-                    digest: format!(
-                        "{}/{transcript}/{language}/{:x}",
-                        recordings[recording].id,
-                        crc32fast::hash(lengths)
-                    ),
+                    digest: digest.clone(),
                 }));
             }
+            stored.insert(segment.segment_id(), all);
         }
         let passages = documents.iter().flatten().map(Document::passages).sum();
         let tokens = documents.iter().flatten().map(|document| u64::from(document.tokens)).sum();
@@ -144,6 +188,11 @@ impl View {
         Ok(Self {
             languages,
             searcher,
+            stored,
+            revision,
+            paper_lines: papers.values().map(|paper: &Paper| paper.starts.len()).sum(),
+            papers,
+            sayings: archive.sayings()?,
             fields,
             cards: Cards::of(&recordings, voices),
             recordings,

@@ -6,6 +6,7 @@ mod detect;
 mod language;
 pub mod normalise;
 pub mod sentences;
+pub mod slides;
 mod slurs;
 pub mod sound;
 mod stem;

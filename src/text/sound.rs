@@ -117,6 +117,40 @@ pub fn gap_cost(sound: u8) -> u8 {
     if is_vowel(sound) || b"hwy".contains(&sound) { 2 } else { 3 }
 }
 
+/// The sounds of some words in a row.
+pub fn sounds_of(text: &str) -> Option<String> {
+    let mut all = String::new();
+    for token in super::tokens(&super::plain_letters(text)) {
+        append(&mut all, &sounds(&token)?);
+    }
+    Some(all).filter(|all| !all.is_empty())
+}
+
+/// A name whose spelling does not tell how it is said.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Saying {
+    pub name: String,
+    /// In ordinary spelling, with commas between ways of saying it.
+    pub sounds: String,
+}
+
+impl Saying {
+    /// Each name with how it is said, word by word where the two have as many, and otherwise whole.
+    pub fn pairs(&self) -> Vec<(&str, &str)> {
+        let (mut pairs, names) = (Vec::new(), Vec::from_iter(self.name.split(' ')));
+        for way in self.sounds.split([',', ';', '/']).map(str::trim).filter(|way| !way.is_empty()) {
+            match Vec::from_iter(way.split_whitespace()) {
+                words if words.len() == names.len() => {
+                    pairs.extend(names.iter().map(|name| super::trimmed(name)).zip(words))
+                }
+                _ => pairs.push((&self.name, way)),
+            }
+        }
+        pairs.retain(|(name, said)| !name.eq_ignore_ascii_case(said));
+        pairs
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

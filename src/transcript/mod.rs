@@ -8,12 +8,14 @@ mod speakers;
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub use origin::{Kind, Origin, WeightedModel};
 pub use passages::{passages, sentences};
 pub use retime::retimed;
 pub use speakers::{Turn, is_anonymous, number_speakers, turns};
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Word {
     /// As written, with its case and punctuation. It holds no white space.
     pub text: String,
@@ -28,7 +30,7 @@ pub struct Word {
     pub unplaced: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Alternative {
     /// One word, or several with a space between them.
     pub text: String,
@@ -60,7 +62,7 @@ impl Word {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
     pub origin: Origin,
     pub duration_ms: u32,
@@ -87,6 +89,11 @@ pub fn in_seconds<S: serde::Serializer>(ms: &u32, serializer: S) -> Result<S::Ok
     serializer.serialize_f64(seconds(*ms))
 }
 
+/// Reads what [`in_seconds`] wrote.
+pub fn from_seconds<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    Ok((f64::deserialize(deserializer)? * 1000.0).round() as u32)
+}
+
 /// A time as a player shows it: `4:07` or `1:04:07`.
 pub fn clock(ms: impl Into<u64>) -> String {
     let seconds = ms.into() / 1000;
@@ -105,8 +112,10 @@ pub fn exact_clock(ms: u32) -> String {
 /// A moment in a recording, given as seconds or as a player shows it.
 pub fn moment_ms(asked: &str) -> Option<u32> {
     let part = |part: &str| part.parse::<f64>().ok().filter(|part| (0.0..1e7).contains(part));
-    let seconds =
-        asked.trim().split(':').try_fold(0.0, |total, next| Some(total * 60.0 + part(next)?))?;
+    let seconds = asked
+        .trim()
+        .splitn(3, ':')
+        .try_fold(0.0, |total, next| Some(total * 60.0 + part(next)?))?;
     Some((seconds * 1000.0_f64).round() as u32)
 }
 

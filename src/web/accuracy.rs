@@ -67,7 +67,7 @@ impl Choice {
         // A page does not wait for models that are being rebuilt.
         let models = Models::ready(visit.archive)?.unwrap_or_default();
         let fit = &|language, dates, text: &str| models.perplexity(language, dates, text);
-        let study = Study { rules: Rules::default(), fit };
+        let study = Study { rules: Rules::default(), fit, keywords: &[] };
         Ok(study.of_archive(visit.archive, recordings, &self.systems)?)
     }
 }

@@ -11,6 +11,7 @@ use super::asked::Asked;
 use super::failure::Failure;
 use super::recording::SIMILAR;
 use super::site::{Caller, Visit};
+use crate::archive::Document;
 use crate::formats;
 use crate::search::Request;
 use crate::transcript::Transcript;
@@ -19,8 +20,12 @@ pub async fn answer<T: IntoResponse + Send + 'static>(
     caller: Caller,
     answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
 ) -> Response {
-    let failed = |(status, _, explanation)| (status, Json(json!({"error": explanation})));
-    caller.visit(answer).await.map_err(Failure::explain).map_err(failed).into_response()
+    caller.visit(answer).await.map_err(failed).into_response()
+}
+
+pub fn failed(failure: Failure) -> Response {
+    let (status, _, explanation) = failure.explain();
+    (status, Json(json!({"error": explanation}))).into_response()
 }
 
 fn written(json: String) -> impl IntoResponse {
@@ -79,9 +84,25 @@ pub async fn hits(caller: Caller, Path(id): Path<String>, asked: Asked) -> Respo
 
 pub async fn topics(caller: Caller, Path(id): Path<String>) -> Response {
     let topics = answer(caller, move |visit| {
-        Ok(listed("topics", visit.archive.topics(&visit.recording(&id)?)?))
+        Ok(listed("topics", visit.archive.topics(visit.viewer, &visit.recording(&id)?)?))
     });
     topics.await
+}
+
+pub async fn documents(caller: Caller, Path(id): Path<String>) -> Response {
+    let documents = answer(caller, move |visit| {
+        let with_pages = |document: Document| {
+            let (pages, mut fields) = (visit.archive.content(&document)?.pages, json!(document));
+            fields["pages"] = json!(pages);
+            Ok(fields)
+        };
+        let documents = visit.archive.documents(visit.viewer, &visit.recording(&id)?)?;
+        Ok(listed(
+            "documents",
+            documents.into_iter().map(with_pages).collect::<anyhow::Result<Vec<_>>>()?,
+        ))
+    });
+    documents.await
 }
 
 pub async fn labels(caller: Caller, Path(id): Path<String>) -> Response {

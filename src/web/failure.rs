@@ -21,6 +21,8 @@ pub enum Failure {
     ForeignForm,
     TooLarge,
     UploadTooLarge,
+    TooOften,
+    TooSlow,
     Internal(anyhow::Error),
 }
 
@@ -78,8 +80,10 @@ impl Failure {
                 "That is too large",
                 format!("One upload may be at most {UPLOAD_LIMIT_GB} GB."),
             ),
+            Self::TooOften => (StatusCode::TOO_MANY_REQUESTS, "Please wait", "Too many requests have come from this address in the last minute.".into()),
+            Self::TooSlow => (StatusCode::SERVICE_UNAVAILABLE, "That took too long", "The server is busy. Try again soon, or ask for less.".into()),
             Self::Internal(error) => {
-                eprintln!("hearken: a request failed: {error:#}");
+                tracing::error!("a request failed: {error:#}");
                 (
                     StatusCode::INTERNAL_SERVER_ERROR,
                     "Something went wrong",

@@ -5,36 +5,43 @@ mod accuracy;
 mod api;
 mod asked;
 mod assets;
+mod base;
 mod chart;
 mod desk;
+mod document;
 mod downloads;
 mod excerpt;
 mod failure;
 mod feeds;
 mod forms;
 mod home;
+mod limits;
 mod media;
 mod pages;
 mod reading;
 mod recording;
 mod results;
 mod sender;
+mod server;
 mod session;
 mod site;
 mod sitemap;
 mod suggest;
 mod timeline;
+mod watch;
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::{MethodRouter, get, post};
-use axum::serve::ListenerExt;
 use tower_http::set_header::SetResponseHeaderLayer;
 
+pub use base::Base;
+pub use limits::Policy;
+pub use server::serve;
 pub use site::Site;
 
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
@@ -54,6 +61,7 @@ fn routes() -> Routes {
         ("/recordings/{id}/audio.mp3", get(media::audio)),
         ("/recordings/{id}/peaks", get(media::peaks)),
         ("/recordings/{id}/transcript.{format}", get(downloads::transcript)),
+        ("/documents/{id}", get(document::page)),
         ("/accuracy", get(accuracy::overview).post(accuracy::upload)),
         ("/accuracy.csv", get(accuracy::csv)),
         ("/accuracy/{id}", get(accuracy::recording)),
@@ -64,9 +72,12 @@ fn routes() -> Routes {
         ("/api/recordings/{id}/hits", get(api::hits)),
         ("/api/recordings/{id}/labels", get(api::labels)),
         ("/api/recordings/{id}/topics", get(api::topics)),
+        ("/api/recordings/{id}/documents", get(api::documents)),
         ("/api/recordings/{id}/similar", get(api::similar)),
         ("/api/openapi.json", get(api::description)),
         ("/api/{*rest}", get(api::unknown)),
+        ("/health", get(watch::health)),
+        ("/metrics", get(watch::metrics)),
         ("/help", get(pages::help)),
         ("/sitemap.xml", get(sitemap::sitemap)),
         ("/robots.txt", get(sitemap::robots)),
@@ -84,7 +95,7 @@ pub fn paths() -> Vec<&'static str> {
     routes().into_iter().map(|(path, _)| path).collect()
 }
 
-pub fn router(site: Arc<Site>) -> Router {
+fn router(site: Arc<Site>) -> Router {
     let with = |name: HeaderName, value| {
         SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
     };
@@ -94,22 +105,14 @@ pub fn router(site: Arc<Site>) -> Router {
         .fold(Router::new(), routed)
         .fallback(async || failure::Failure::NotFound)
         .layer(DefaultBodyLimit::max(forms::BODY_LIMIT))
-        .layer(axum::middleware::from_fn(forms::refuse_other_sites))
+        .layer(from_fn(forms::refuse_other_sites))
+        .layer(from_fn_with_state(site.clone(), limits::enforce))
+        .layer(from_fn_with_state(site.clone(), base::move_links))
+        .layer(from_fn_with_state(site.clone(), watch::record))
         .layer(with(header::CONTENT_SECURITY_POLICY, POLICY))
         .layer(with(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(with(header::REFERRER_POLICY, "same-origin"))
         // What a viewer may see can change at any moment, so nothing is reused without asking.
         .layer(with(header::CACHE_CONTROL, "private, no-cache"))
         .with_state(site)
-}
-
-/// Serves until the process ends. Nothing needs tidying up first: every write is safe to kill.
-pub fn serve(site: Arc<Site>, listener: std::net::TcpListener) -> Result<()> {
-    listener.set_nonblocking(true)?;
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let listener = tokio::net::TcpListener::from_std(listener)?
-            .tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = router(site).into_make_service_with_connect_info::<std::net::SocketAddr>();
-        Ok(axum::serve(listener, service).await?)
-    })
 }

@@ -44,11 +44,12 @@ impl Frame {
     }
 
     /// The address and name of each of a recording's staff pages.
-    pub fn tabs(&self, recording: &Recording) -> [(String, &'static str); 5] {
+    pub fn tabs(&self, recording: &Recording) -> [(String, &'static str); 6] {
         let tabs = [
             ("", "Record"),
             ("/access", "Access"),
             ("/transcript", "Transcript"),
+            ("/documents", "Documents"),
             ("/correct", "Correct"),
             ("/history", "History"),
         ];

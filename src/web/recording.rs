@@ -8,10 +8,10 @@ use super::asked::{Asked, MATCHING};
 use super::pages::{Frame, Page};
 use super::reading::{Run, runs};
 use super::site::Caller;
-use crate::archive::{Access, Passage, Recording, Seal};
+use crate::archive::{Access, Document, Passage, Recording, Seal};
 use crate::audio::{Label, Quality, Stretch};
 use crate::text::Language;
-use crate::text::topics::{Topic, topics};
+use crate::text::topics::Topic;
 use crate::transcript::{Kind, clock, moment_ms, seconds};
 
 pub const SIMILAR: usize = 5;
@@ -41,6 +41,7 @@ struct Listening<'a> {
     /// Of its interview, if there are several.
     siblings: Vec<Recording>,
     topics: Vec<Topic>,
+    documents: Vec<Document>,
     stretches: Vec<Stretch>,
     /// For staff.
     quality: Quality,
@@ -66,7 +67,7 @@ impl Listening<'_> {
     }
 
     fn topic_from(&self, line: usize) -> Option<&Topic> {
-        self.topics.iter().find(|topic| topic.passages.start == line)
+        self.topics.iter().rfind(|topic| topic.passages.start == line)
     }
 
     /// Each label that occurs, with its time in all.
@@ -164,7 +165,8 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
             } else {
                 Quality::default()
             },
-            topics: topics(&words, recording.language()),
+            topics: visit.archive.chapters(visit.viewer, &recording, &words)?,
+            documents: visit.archive.documents(visit.viewer, &recording)?,
             stretches: visit.archive.stretches(&recording)?,
             frame,
             recording: &recording,

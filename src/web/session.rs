@@ -99,5 +99,9 @@ pub fn go_with_session(visit: &Visit, to: &str, session: &str) -> Response {
 
 fn cookie(visit: &Visit, name: &str, value: &str, days: u32) -> String {
     let secure = if visit.origin.starts_with("https:") { "; Secure" } else { "" };
-    format!("{name}={value}; Path=/; HttpOnly; SameSite=Lax; Max-Age={}{secure}", days * 86_400)
+    let path = Some(&*visit.site.policy.base.path).filter(|path| !path.is_empty()).unwrap_or("/");
+    format!(
+        "{name}={value}; Path={path}; HttpOnly; SameSite=Lax; Max-Age={}{secure}",
+        days * 86_400
+    )
 }

@@ -7,13 +7,19 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum_extra::extract::CookieJar;
+use tokio::sync::Semaphore;
 
 use super::failure::Failure;
+use super::limits::{Policy, Rates};
+use super::watch::Metrics;
 use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer, today};
 use crate::files::sha256;
 use crate::search::{Hit, Index, Request, Results};
 
-const IDLE_CONNECTIONS: usize = 16;
+/// Requests that are worked on at once. The rest wait in order, where a time limit can still drop them.
+fn at_once() -> usize {
+    (4 * rayon::current_num_threads()).max(16)
+}
 
 pub struct Site {
     folder: PathBuf,
@@ -23,10 +29,15 @@ pub struct Site {
     pub(super) cookie_name: String,
     activity: Mutex<Option<String>>,
     pub(super) allowed_folders: Vec<PathBuf>,
+    pub(super) policy: Policy,
+    pub(super) rates: Rates,
+    pub(super) metrics: Metrics,
+    /// Work that outlives its request is not piled upon without end.
+    turns: Arc<Semaphore>,
 }
 
 impl Site {
-    pub fn new(archive: Archive, index: Index) -> anyhow::Result<Self> {
+    pub fn new(archive: Archive, index: Index, policy: Policy) -> anyhow::Result<Self> {
         let folder = archive.folder().to_owned();
         let cookie_name =
             format!("hearken-{}", &sha256(folder.as_os_str().as_encoded_bytes())?[..8]);
@@ -37,6 +48,10 @@ impl Site {
             cookie_name,
             activity: Mutex::default(),
             allowed_folders: Vec::new(),
+            rates: Rates::new(policy.requests_per_minute),
+            policy,
+            metrics: Metrics::default(),
+            turns: Semaphore::new(at_once()).into(),
         })
     }
 
@@ -57,7 +72,7 @@ pub struct Caller {
     pub site: Arc<Site>,
     pub credential: Option<Credential>,
     path: String,
-    /// The scheme and host by which the caller reached the site, for links that are used elsewhere.
+    /// The address by which the caller reached the site, for links that are used elsewhere.
     pub origin: String,
 }
 
@@ -75,6 +90,7 @@ impl FromRequestParts<Arc<Site>> for Caller {
         let scheme = if header("x-forwarded-proto") == Some("https") { "https" } else { "http" };
         let host = header("host").and_then(|host| host.parse::<Authority>().ok());
         let origin = format!("{scheme}://{}", host.as_ref().map_or("localhost", Authority::as_str));
+        let origin = site.policy.base.url.clone().unwrap_or(origin);
         let token = header("authorization")
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -90,7 +106,9 @@ impl Caller {
         self,
         answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
+        let turn = self.site.turns.clone().acquire_owned().await?;
         let visit = move || {
+            let _turn = turn;
             let idle = || self.site.idle.lock().expect("never held across a panic");
             let spare = idle().pop();
             let mut archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
@@ -107,10 +125,7 @@ impl Caller {
             let (site, origin, path) = (&*self.site, &*self.origin, &*self.path);
             let result =
                 answer(Visit { site, archive: &archive, viewer, origin, member, path, credential });
-            let mut idle = idle();
-            if idle.len() < IDLE_CONNECTIONS {
-                idle.push(archive);
-            }
+            idle().push(archive);
             result
         };
         tokio::task::spawn_blocking(visit).await.map_err(anyhow::Error::from)?
@@ -159,23 +174,24 @@ impl Visit<'_> {
     }
 
     /// A correction is indexed by the first search after it, so that saving one waits for nothing.
-    fn index(&self) -> anyhow::Result<&Index> {
-        if self.archive.last_unindexed()?.is_some() {
-            self.site.index.catch_up(self.archive)?;
+    fn index(&self) -> &Index {
+        // With a full disk, what is indexed already can still be searched.
+        if let Err(error) = self.site.index.catch_up_for_search(self.archive) {
+            tracing::warn!("the search index is behind: {error:#}");
         }
-        Ok(&self.site.index)
+        &self.site.index
     }
 
     pub fn search(&self, request: &Request) -> anyhow::Result<Results> {
-        self.index()?.search(self.archive, self.viewer, request)
+        self.index().search(self.archive, self.viewer, request)
     }
 
     pub fn hits_in(&self, recording: &Recording, request: &Request) -> anyhow::Result<Vec<Hit>> {
-        self.index()?.hits_in(self.archive, self.viewer, recording, request)
+        self.index().hits_in(self.archive, self.viewer, recording, request)
     }
 
     pub fn similar(&self, recording: &Recording, limit: usize) -> anyhow::Result<Vec<Recording>> {
-        self.index()?.similar(self.archive, self.viewer, recording, limit)
+        self.index().similar(self.archive, self.viewer, recording, limit)
     }
 
     pub fn role(&self) -> Option<Role> {

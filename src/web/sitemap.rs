@@ -52,6 +52,7 @@ pub async fn sitemap(
 /// Searches and passages are without number, and hold nothing that the recordings' pages lack.
 pub async fn robots(caller: Caller) -> String {
     let closed = ["/search", "/api/", "/sign-in", "/recordings/*/", "/recordings/*?"];
-    let rules = closed.map(|path| format!("Disallow: {path}\n")).concat();
+    let rules =
+        closed.map(|path| format!("Disallow: {}{path}\n", caller.site.policy.base.path)).concat();
     format!("User-agent: *\n{rules}\nSitemap: {}/sitemap.xml\n", caller.origin)
 }

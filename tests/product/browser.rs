@@ -87,7 +87,7 @@ impl Browser {
     pub fn search(&self, query: &str) {
         self.click("input[name=q]");
         self.press(&format!("{query}{}", Key::Enter));
-        self.wait_for("location.pathname == '/search' && document.readyState == 'complete'");
+        self.wait_for("location.pathname.endsWith('/search') && document.readyState == 'complete'");
     }
 
     pub fn value(&self, expression: &str) -> Value {

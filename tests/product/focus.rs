@@ -180,7 +180,8 @@ fn a_server_rebuilds_the_models_in_the_background_and_a_damaged_one_is_made_agai
     let desk = desk_with_library();
     let models = || {
         let files = std::fs::read_dir(desk.path("index/models")).unwrap();
-        files.map(|file| file.unwrap().path()).collect::<Vec<_>>()
+        let paths = files.map(|file| file.unwrap().path());
+        paths.filter(|path| path.extension().is_some_and(|kind| kind == "lm")).collect::<Vec<_>>()
     };
     let has = |name| models().iter().any(|path| path.to_string_lossy().contains(name));
     let server = desk.serve(&[]);

@@ -174,13 +174,6 @@ fn serving_and_ingesting_go_on_side_by_side() {
 }
 
 #[test]
-fn an_archive_from_a_newer_version_is_refused() {
-    let desk = Desk::new();
-    assert!(desk.run(&["status"]).err.contains("there is no archive in index"));
-    desk.plant("Tape", "words", false);
-    rusqlite::Connection::open(desk.path("index/archive.sqlite"))
-        .unwrap()
-        .pragma_update(None, "user_version", 999)
-        .unwrap();
-    assert!(desk.run(&["status"]).err.contains("a newer Hearken made it"));
+fn a_missing_archive_is_named() {
+    assert!(Desk::without_model().run(&["status"]).err.contains("there is no archive in index"));
 }

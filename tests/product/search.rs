@@ -92,7 +92,7 @@ fn a_lost_index_is_rebuilt_from_the_database() {
     let folders = std::fs::read_dir(desk.path("index")).unwrap().map(|entry| entry.unwrap().path());
     let index = folders.into_iter().find(|folder| folder.join("meta.json").exists()).unwrap();
     std::fs::write(index.join("meta.json"), "damaged").unwrap();
-    assert!(desk.run(&["search", "river"]).err.contains("and it will be rebuilt"));
+    assert!(desk.run(&["search", "river"]).err.contains("`hearken reindex` makes it again"));
     std::fs::remove_dir_all(index).unwrap();
     assert_eq!(titles(&desk, "river"), "river farms");
 }

@@ -82,6 +82,10 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 pub struct Ran {
     pub code: i32,
     pub out: String,
@@ -234,8 +238,12 @@ impl Desk {
 
     pub fn serve(&self, paths: &[&str]) -> Server {
         let mut command = self.command(&["serve", "--json", "--listen", "127.0.0.1:0"]);
-        let mut child =
-            command.args(paths).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let log = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.path("serve.log"))
+            .unwrap();
+        let mut child = command.args(paths).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let started: Value = serde_json::from_str(&line).unwrap();
         let text = |name: &str| started[name].as_str().unwrap().to_owned();
@@ -243,7 +251,7 @@ impl Desk {
             address: text("address"),
             sign_in: text("sign_in"),
             archive: self.path("index"),
-            _process: Running(child),
+            process: Running(child),
         }
     }
 }
@@ -266,6 +274,13 @@ pub fn text_of(words: &[(String, f64)]) -> String {
 /// A process that is killed when the test is done with it.
 pub struct Running(pub Child);
 
+impl Running {
+    pub fn signal(&self, signal: &str) {
+        let send = format!("kill -{signal} {}", self.0.id());
+        assert_eq!(Ran::of(Command::new("sh").args(["-c", &send])).code, 0);
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill();
@@ -277,7 +292,7 @@ pub struct Server {
     pub address: String,
     pub sign_in: String,
     pub archive: PathBuf,
-    _process: Running,
+    pub process: Running,
 }
 
 pub struct Answer {

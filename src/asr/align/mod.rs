@@ -3,6 +3,7 @@
 //! The text may leave passages out, add others and reword the rest, so the alignment may stop
 //! following the sound and take it up again, at a cost that chance matches cannot pay.
 
+mod chunks;
 mod follow;
 mod guess;
 mod sounds;
@@ -13,6 +14,7 @@ mod tokens;
 use std::ops::Range;
 
 use crate::text::Language;
+pub use chunks::{Chunk, checked_chunks, chunks};
 pub use guess::guess_times;
 use tokens::{Heard, Numbers, Text};
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::{MAX_FRAMES, WIDTH, row};
 use crate::nn::{
     Checkpoint, Dense, Int8Matrix, KeysAndValues, LayerNorm, Linear, QuantizedMatrix,
-    QuantizedRows, Weights, multiply_transposed, vector,
+    QuantizedRows, Weights, multiply, multiply_transposed, vector,
 };
 
 const HEADS: usize = 8;
@@ -59,7 +59,7 @@ impl Attention {
         let per_head = heads.len() / HEADS;
         let heads = heads.par_chunks_mut(per_head).zip(&self.positions).enumerate();
         heads.for_each(|(head, (out, positions))| {
-            attend_head(&projected[head * HEAD_WIDTH..], positions, out)
+            attend_head(&projected[head * HEAD_WIDTH..], positions, out, |_| ())
         });
     }
 
@@ -68,10 +68,72 @@ impl Attention {
         let input = self.output.heads_input(heads, HEAD_WIDTH, first..first + frames.len() / WIDTH);
         self.output.add(&input, frames);
     }
+
+    pub fn reversed(&self) -> [Linear; 2] {
+        [&self.project, &self.output].map(Linear::reversed)
+    }
+
+    /// Takes `gradient` back to the `frames` that the module was given, and made `projected` of.
+    /// What a query does through the positions is left out: the step is downhill without it.
+    pub fn back(
+        &self,
+        [project, output]: &[Linear; 2],
+        [frames, projected]: [&[f32]; 2],
+        gradient: &mut [f32],
+    ) {
+        let (count, of_heads) = (frames.len() / WIDTH, output.apply(gradient));
+        let mut of_projected = vec![0.0; projected.len()];
+        for (head, positions) in self.positions.iter().enumerate() {
+            let columns = |matrix: &[f32], width: usize, from: usize| {
+                let rows = matrix
+                    .chunks_exact(width)
+                    .map(|row| &row[from + head * HEAD_WIDTH..][..HEAD_WIDTH]);
+                rows.collect::<Vec<_>>().concat()
+            };
+            let [queries, keys, values] =
+                [0, 1, 2].map(|part| columns(projected, PROJECTED_WIDTH, part * WIDTH));
+            let (of_head, mut weights) = (columns(&of_heads, WIDTH, 0), Vec::new());
+            let keep = |more: &[f32]| weights.extend_from_slice(more);
+            attend_head(
+                &projected[head * HEAD_WIDTH..],
+                positions,
+                &mut vec![0.0; keys.len()],
+                keep,
+            );
+            let mut of_scores = multiply_transposed(&of_head, &values, HEAD_WIDTH);
+            for (of_scores, weights) in
+                of_scores.chunks_exact_mut(count).zip(weights.chunks_exact(count))
+            {
+                vector::multiply(of_scores, weights);
+                let total = vector::sum(of_scores);
+                vector::add_scaled(of_scores, weights, -total);
+            }
+            let parts = [
+                multiply(&of_scores, &keys, HEAD_WIDTH),
+                multiply(&vector::transposed(&of_scores, count), &queries, HEAD_WIDTH),
+                multiply(&vector::transposed(&weights, count), &of_head, HEAD_WIDTH),
+            ];
+            for (at, out) in of_projected.chunks_exact_mut(WIDTH).enumerate() {
+                out[head * HEAD_WIDTH..][..HEAD_WIDTH].copy_from_slice(row(
+                    &parts[at % 3],
+                    at / 3,
+                    HEAD_WIDTH,
+                ));
+            }
+        }
+        let mut of_frames = project.apply(&of_projected);
+        self.norm.back(frames, &mut of_frames);
+        vector::add_scaled(gradient, &of_frames, 1.0);
+    }
 }
 
-/// `projected` starts at this head's part of the first query.
-fn attend_head(projected: &[f32], positions: &Int8Matrix, out: &mut [f32]) {
+/// `projected` starts at this head's part of the first query. `see` is shown the weights, some rows at a time.
+fn attend_head(
+    projected: &[f32],
+    positions: &Int8Matrix,
+    out: &mut [f32],
+    mut see: impl FnMut(&[f32]),
+) {
     let frames = out.len() / HEAD_WIDTH;
     let query = |frame: usize| &projected[frame * PROJECTED_WIDTH..][..HEAD_WIDTH];
     let parts = [&projected[WIDTH..], &projected[2 * WIDTH..]];
@@ -91,6 +153,7 @@ fn attend_head(projected: &[f32], positions: &Int8Matrix, out: &mut [f32]) {
             }
         });
         heard.mix(scores, out);
+        see(scores);
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{WIDTH, row};
 use crate::nn::vector::{self, Tap};
-use crate::nn::{Checkpoint, LayerNorm, Linear, Weights};
+use crate::nn::{Checkpoint, LayerNorm, Linear, Weights, back_through_silu};
 
 const TAPS: usize = 9;
 
@@ -47,18 +47,62 @@ impl Convolution {
 
     /// Adds the module's output to `frames`, which start at frame `first` of the window's `gated`.
     pub fn add(&self, gated: &[f32], first: usize, frames: &mut [f32]) {
-        let total = gated.len() / WIDTH;
-        let mut taps = Vec::with_capacity(TAPS);
         let input = self.output.input(frames.len() / WIDTH, |i, out| {
-            taps.clear();
-            taps.extend((0..TAPS).filter_map(|tap| {
-                let time = (first + i + tap).checked_sub(TAPS / 2).filter(|&time| time < total)?;
-                Some(Tap::PerChannel(row(&self.depthwise, tap, WIDTH), row(gated, time, WIDTH)))
-            }));
-            vector::convolve(out, row(&self.depthwise, TAPS, WIDTH), &taps);
+            self.convolve(gated, first + i, |tap| tap, row(&self.depthwise, TAPS, WIDTH), out);
             vector::silu(out);
         });
         self.output.add(&input, frames);
+    }
+
+    /// One frame of the depthwise convolution, with its taps in the order that `tap_at` gives.
+    #[inline]
+    fn convolve(
+        &self,
+        input: &[f32],
+        frame: usize,
+        tap_at: impl Fn(usize) -> usize,
+        bias: &[f32],
+        out: &mut [f32],
+    ) {
+        let (mut taps, mut count) = ([const { Tap::Shared(&[], 0.0) }; TAPS], 0);
+        for time in frame.saturating_sub(TAPS / 2)..(frame + TAPS / 2 + 1).min(input.len() / WIDTH)
+        {
+            let weights = row(&self.depthwise, tap_at(time + TAPS / 2 - frame), WIDTH);
+            taps[count] = Tap::PerChannel(weights, row(input, time, WIDTH));
+            count += 1;
+        }
+        vector::convolve(out, bias, &taps[..count]);
+    }
+
+    pub fn reversed(&self) -> [Linear; 2] {
+        [&self.expand, &self.output].map(Linear::reversed)
+    }
+
+    /// Takes `gradient` back to the `frames` that the module was given, and made `gated` of.
+    pub fn back(
+        &self,
+        [expand, output]: &[Linear; 2],
+        [frames, gated]: [&[f32]; 2],
+        gradient: &mut [f32],
+    ) {
+        let (mut of_convolved, mut one) = (output.apply(gradient), [0.0; WIDTH]);
+        for (frame, gradient) in of_convolved.chunks_exact_mut(WIDTH).enumerate() {
+            self.convolve(gated, frame, |tap| tap, row(&self.depthwise, TAPS, WIDTH), &mut one);
+            back_through_silu(&one, gradient);
+        }
+        let mut expanded = vec![0.0; 2 * frames.len()];
+        self.expand.write(&self.expand.normalised_input(&self.norm, frames), &mut expanded);
+        for (frame, expanded) in expanded.chunks_exact_mut(2 * WIDTH).enumerate() {
+            self.convolve(&of_convolved, frame, |tap| TAPS - 1 - tap, &[0.0; WIDTH], &mut one);
+            let (values, gates) = expanded.split_at_mut(WIDTH);
+            vector::sigmoid(gates);
+            for ((value, gate), of_gated) in values.iter_mut().zip(gates).zip(one) {
+                (*value, *gate) = (of_gated * *gate, of_gated * *value * *gate * (1.0 - *gate));
+            }
+        }
+        let mut of_frames = expand.apply(&expanded);
+        self.norm.back(frames, &mut of_frames);
+        vector::add_scaled(gradient, &of_frames, 1.0);
     }
 }
 

@@ -1,18 +1,22 @@
 //! NVIDIA's Parakeet TDT 0.6B v3: log-mel features, a FastConformer encoder and a
 //! token-and-duration transducer.
 
+mod adapter;
 mod attention;
 mod beam;
 mod convolution;
 mod encoder;
 mod features;
 mod greedy;
+mod loss;
 mod prefixes;
 mod subsampling;
+mod training;
 mod transducer;
 mod vocabulary;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -20,8 +24,10 @@ use super::{Beam, FirstPass, Recognizer, Scorer, posteriors};
 use crate::files::download::RemoteFile;
 use crate::nn::{Linear, Model, Published, Weights};
 use crate::transcript::Word;
+pub use adapter::Adapter;
 use encoder::Encoder;
 pub use features::{Features, MELS};
+pub use training::Example;
 use transducer::Transducer;
 use vocabulary::Vocabulary;
 
@@ -38,12 +44,14 @@ const MAX_FRAMES: usize = 448;
 /// Paths drawn from the lattice to measure posteriors.
 const SAMPLES: usize = 100;
 
+#[derive(Clone)]
 pub struct Parakeet {
     name: String,
-    features: Features,
-    encoder: Encoder,
-    transducer: Transducer,
-    vocabulary: Vocabulary,
+    features: Arc<Features>,
+    encoder: Arc<Encoder>,
+    transducer: Arc<Transducer>,
+    vocabulary: Arc<Vocabulary>,
+    adapter: Option<Arc<Adapter>>,
 }
 
 impl Model for Parakeet {
@@ -71,10 +79,11 @@ impl Model for Parakeet {
             rayon::join(|| Encoder::load(weights), || Transducer::load(weights));
         Ok(Self {
             name: name.into(),
-            features: Features::new(),
-            encoder: encoder?,
-            transducer: transducer?,
-            vocabulary: Vocabulary::load(weights, tokenizer)?,
+            features: Features::new().into(),
+            encoder: encoder?.into(),
+            transducer: transducer?.into(),
+            vocabulary: Vocabulary::load(weights, tokenizer)?.into(),
+            adapter: None,
         })
     }
 }
@@ -82,7 +91,13 @@ impl Model for Parakeet {
 impl Parakeet {
     /// [`JOINT_WIDTH`] values for each 80 ms of a window.
     pub fn encode(&self, samples: &[f32]) -> Vec<f32> {
-        self.encoder.encode(&self.features.extract(samples))
+        self.encoder.encode(&self.features.extract(samples), self.adapter.as_deref())
+    }
+
+    /// It shares the weights of this one, which has no adapter.
+    pub fn adapted(&self, adapter: Arc<Adapter>) -> Self {
+        let name = format!("{}, adapter {}", self.name, adapter.version());
+        Self { name, adapter: Some(adapter), ..self.clone() }
     }
 }
 

@@ -22,7 +22,7 @@ const GATES: usize = 4 * JOINT_WIDTH;
 pub struct Prediction {
     hidden: [[f32; JOINT_WIDTH]; LSTM_LAYERS],
     cell: [[f32; JOINT_WIDTH]; LSTM_LAYERS],
-    output: [f32; JOINT_WIDTH],
+    pub output: [f32; JOINT_WIDTH],
 }
 
 impl Prediction {
@@ -100,6 +100,10 @@ impl Transducer {
             project: weights.linear("decoder.decoder_projector", JOINT_WIDTH, JOINT_WIDTH)?,
             joint: weights.linear("joint.head", JOINT_WIDTH, SCORES)?,
         })
+    }
+
+    pub fn reversed_joint(&self) -> Linear {
+        self.joint.reversed()
     }
 
     /// Moves each prediction on by its token.

@@ -19,6 +19,7 @@ const WORD_START: char = '▁';
 pub struct Vocabulary {
     /// Empty for control tokens such as `<unk>`.
     pub pieces: Vec<Piece>,
+    ids: HashMap<String, usize>,
 }
 
 impl Vocabulary {
@@ -30,10 +31,28 @@ impl Vocabulary {
         )
     }
 
-    pub fn new<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(pieces: impl IntoIterator<Item = &'a str> + Clone) -> Self {
+        let ids = pieces.clone().into_iter().map(String::from).zip(0..).collect();
         let piece =
             |text: &str| Piece::new(&text.replace(WORD_START, ""), text.starts_with(WORD_START));
-        Self { pieces: pieces.into_iter().map(piece).collect() }
+        Self { pieces: pieces.into_iter().map(piece).collect(), ids }
+    }
+
+    /// A text's tokens, unless it has a letter that the model lacks. Pieces are numbered in the order
+    /// in which byte pair encoding joins them.
+    pub fn tokens(&self, text: &str) -> Option<Vec<usize>> {
+        let mut tokens = Vec::new();
+        for word in text.split_whitespace() {
+            let mut parts: Vec<String> =
+                [WORD_START].into_iter().chain(word.chars()).map(String::from).collect();
+            let joined = |(at, two): (usize, &[String])| Some((*self.ids.get(&two.concat())?, at));
+            while let Some((_, at)) = parts.windows(2).enumerate().filter_map(joined).min() {
+                let second = parts.remove(at + 1);
+                parts[at] += &second;
+            }
+            tokens.extend(parts.iter().map(|part| self.ids.get(part).copied()));
+        }
+        tokens.into_iter().collect()
     }
 
     /// A word lasts from its first letter to its last, and its confidence is the product of their
@@ -94,6 +113,13 @@ fn read_pieces(tokenizer: &Path) -> Result<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_is_cut_as_byte_pair_encoding_would() {
+        let vocabulary = Vocabulary::new(["ab", "bc", "▁ab", "▁", "a", "b", "c"]);
+        assert_eq!(vocabulary.tokens("abc bc"), Some(vec![2, 6, 3, 1]));
+        assert_eq!(vocabulary.tokens("abd"), None);
+    }
 
     #[test]
     fn pieces_join_into_words_timed_by_their_letters() {

@@ -35,12 +35,20 @@ impl Label {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Stretch {
     pub label: Label,
-    #[serde(rename = "start", serialize_with = "in_seconds")]
+    #[serde(
+        rename = "start",
+        serialize_with = "in_seconds",
+        deserialize_with = "crate::transcript::from_seconds"
+    )]
     pub start_ms: u32,
-    #[serde(rename = "end", serialize_with = "in_seconds")]
+    #[serde(
+        rename = "end",
+        serialize_with = "in_seconds",
+        deserialize_with = "crate::transcript::from_seconds"
+    )]
     pub end_ms: u32,
 }
 

@@ -33,6 +33,9 @@ pub fn remove_hum(samples: &mut [f32]) {
 
 /// As a tape would sound at `percent` of its speed. Its pitch changes too, as it does between voices.
 pub fn at_speed(samples: &[f32], percent: usize) -> Vec<f32> {
+    if percent == 100 {
+        return samples.into();
+    }
     // Lengths with small factors transform quickly.
     let blocks = samples.len().div_ceil(percent).next_multiple_of(256).max(256);
     let mut planner = RealFftPlanner::new();

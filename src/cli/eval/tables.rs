@@ -1,7 +1,7 @@
 //! A report on transcripts, for a terminal.
 
 use crate::cli::console::printable;
-use crate::eval::{Group, Interval, Measure, Report, TermCount, figure};
+use crate::eval::{Group, Interval, KeywordScore, Measure, Report, TermCount, figure};
 use crate::text::counted;
 
 const NAMES_LISTED: usize = 5;
@@ -22,6 +22,19 @@ pub fn describe(report: &Report) -> String {
         text += &table(headings, summaries().map(differences));
     }
     text += &table("|Recordings|Minutes|SNR dB|Words|OOV %|Perplexity", summaries().map(facts));
+    if !report.keywords.is_empty() {
+        let row = |(letter, score): (&str, &KeywordScore)| {
+            let counts = [score.said, score.found, score.missed, score.heard - score.found]
+                .map(|count| count.to_string());
+            [&[letter.to_owned()][..], &counts, &[&score.precision, &score.recall].map(figure)]
+                .concat()
+        };
+        let letters = if report.keywords.len() > 1 { ["A", "B"] } else { ["All", ""] };
+        text += &table(
+            "Keywords|Said|Found|Missed|Invented|Precision|Recall",
+            letters.into_iter().zip(&report.keywords).map(row),
+        );
+    }
     for (heading, terms) in [("lost", &report.most_lost), ("invented", &report.most_invented)] {
         let shown = |term: &TermCount| format!("{} {}", term.word, term.count);
         if !terms.is_empty() {

@@ -101,7 +101,7 @@ pub fn manifest(archive: &Archive, recording: &Recording, links: Links) -> Resul
         ("summary", filled(&about.description).map(|()| prose([&*about.description]))),
         ("requiredStatement", entry(Field::Credit)),
         ("rights", rights(&about.rights).map(Value::from)),
-        ("structures", chapters(recording, &archive.topics(recording)?, links)),
+        ("structures", chapters(recording, &archive.topics(crate::archive::Viewer::Public, recording)?, links)),
         ("navDate", day.map(|day| format!("{day}T00:00:00Z").into())),
         ("provider", filled(&name).map(|()| json!([{"id": format!("{}/", links.0), "type": "Agent", "label": label(&name)}]))),
         ("partOf", filled(collection).map(|()| json!([collection_reference(&collection_key(collection), collection, links)]))),

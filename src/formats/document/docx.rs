@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::package::{Node, Package};
 
@@ -11,24 +11,24 @@ const COPIES: [&str; 2] = ["Fallback", "moveFrom"];
 
 pub fn read(file: File) -> Result<String> {
     let mut package = Package::open(file)?;
-    let mut body = None;
-    package.walk("_rels/.rels", |node| {
-        if let Node::Open("Relationship", attributes) = node
-            && attributes.get("Type").is_some_and(|kind| kind.ends_with("/officeDocument"))
-        {
-            body = attributes.get("Target");
-        }
-    })?;
-    paragraphs(&mut package, body.context("it has no body")?.trim_start_matches('/'))
+    let body = package.main_part()?;
+    paragraphs(&mut package, &body)
 }
 
-fn paragraphs(package: &mut Package, part: &str) -> Result<String> {
+/// Slides mark their text as Word does.
+pub(super) fn paragraphs(package: &mut Package, part: &str) -> Result<String> {
     let (mut text, mut in_text, mut copies) = (String::new(), false, 0);
+    let mut is_hidden = false;
     package.walk(part, |node| match node {
         Node::Open(name, _) if COPIES.contains(&name) => copies += 1,
         Node::Close(name) if COPIES.contains(&name) => copies -= 1,
         _ if copies > 0 => {}
-        Node::Open("t", _) => in_text = true,
+        Node::Open("r", _) => is_hidden = false,
+        Node::Open("vanish", attributes) => {
+            is_hidden =
+                !matches!(attributes.prefixed("val").as_deref(), Some("0" | "false" | "off"))
+        }
+        Node::Open("t", _) => in_text = !is_hidden,
         Node::Close("t") => in_text = false,
         Node::Text(run) if in_text => text += run,
         Node::Open("tab" | "ptab", _) => text.push(' '),

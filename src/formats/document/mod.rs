@@ -5,7 +5,9 @@ mod epub;
 mod html;
 pub mod json_lines;
 mod package;
+mod paged;
 pub mod pdf;
+mod pptx;
 pub mod stream;
 
 use std::fs::File;
@@ -17,6 +19,7 @@ use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
 use crate::text::{Language, clean};
+pub use paged::Paged;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Document {
@@ -41,20 +44,22 @@ enum Format {
     Html,
     Pdf,
     Docx,
+    Pptx,
     Epub,
     /// Its markup would pass for words.
     Unread,
 }
 
-const EXTENSIONS: [(&str, Format); 8] = [
+const EXTENSIONS: [(&str, Format); 9] = [
     ("txt text md", Format::Plain),
     ("jsonl ndjson", Format::JsonLines),
     ("json", Format::Json),
     ("html htm xhtml", Format::Html),
     ("pdf", Format::Pdf),
     ("docx", Format::Docx),
+    ("pptx", Format::Pptx),
     ("epub", Format::Epub),
-    ("doc rtf odt xml csv tsv xlsx pptx zip tar tgz", Format::Unread),
+    ("doc rtf odt xml csv tsv xlsx ppt zip tar tgz", Format::Unread),
 ];
 
 type Documents = Box<dyn Iterator<Item = Result<Document>> + Send>;
@@ -64,7 +69,8 @@ type Documents = Box<dyn Iterator<Item = Result<Document>> + Send>;
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
     let Name { stem, format, gzipped } = Name::of(path);
     let file = File::open(path)?;
-    let streamed = !matches!(format, Some(Format::Pdf | Format::Docx | Format::Epub));
+    let streamed =
+        !matches!(format, Some(Format::Pdf | Format::Docx | Format::Pptx | Format::Epub));
     ensure!(streamed || !gzipped, "it is gzipped; unpack it first");
     let content = |file| -> Result<Box<dyn Read + Send>> {
         Ok(if gzipped { Box::new(stream::gunzip(file)?) } else { Box::new(file) })
@@ -81,8 +87,9 @@ pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Document>> + Send
         Format::Html => one(html::read(&stream::bytes(content(file)?)?, html::Syntax::Html)?),
         Format::Pdf => untitled(pdf::read(path)?),
         Format::Docx => untitled(docx::read(file)?),
+        Format::Pptx => untitled(pptx::read(file)?.concat()),
         Format::Epub => one(epub::read(file)?),
-        Format::Unread => bail!("save it as plain text, PDF, DOCX, HTML, EPUB or JSON Lines"),
+        Format::Unread => bail!("save it as plain text, PDF, DOCX, PPTX, HTML, EPUB or JSON Lines"),
     };
     Ok(documents.map(move |document| {
         let document = document?;

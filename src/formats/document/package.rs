@@ -25,6 +25,19 @@ impl Package {
         Ok(Self { zip, unpacked: 0 })
     }
 
+    /// Of an Office document.
+    pub fn main_part(&mut self) -> Result<String> {
+        let mut body = None;
+        self.walk("_rels/.rels", |node| {
+            if let Node::Open("Relationship", attributes) = node
+                && attributes.get("Type").is_some_and(|kind| kind.ends_with("/officeDocument"))
+            {
+                body = attributes.get("Target");
+            }
+        })?;
+        Ok(body.context("it has no body")?.trim_start_matches('/').into())
+    }
+
     pub fn has(&self, part: &str) -> bool {
         self.zip.index_for_name(part).is_some()
     }

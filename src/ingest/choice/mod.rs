@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::guidance::Guidance;
-use super::{Engine, Report};
+use super::{Engine, Order, Report};
 use crate::asr::{Make, Workers};
 use crate::audio::{Window, peak};
 use crate::text::Language;
@@ -34,15 +33,15 @@ pub struct Chosen {
 }
 
 impl Engine {
-    /// `catalogued` are the languages that the recording is said to be in. Remarks are made about `name`.
+    /// Remarks are made about `name`.
     pub(super) fn choose(
         &self,
         [path, name]: [&Path; 2],
-        catalogued: &[Language],
-        guidance: &Guidance,
+        order: &Order,
         report: &Report,
     ) -> Result<Chosen> {
-        let (mut opening, wishes) = (Opening::of(path, guidance)?, self.wishes());
+        let (mut opening, wishes, catalogued) =
+            (Opening::of(path, order.drafting())?, order.wishes, &order.languages);
         let Verdict { language, make, remark } = match wishes.language {
             Some(language) => Verdict::of(Some(language)),
             None if wishes.make == Some(Make::Whisper) => {
@@ -50,7 +49,7 @@ impl Engine {
                 rules::by_whisper(catalogued, &self.ask(Judge::Transcriber, &opening, report)?)
             }
             None => {
-                opening.read(Some(self.workers(report)?))?;
+                opening.read(Some(&self.workers_for(order, report)?))?;
                 let ask = |judge| self.ask(judge, &opening, report);
                 match wishes.make {
                     Some(_) => rules::by_parakeet(catalogued, &opening.opinion()),
@@ -66,7 +65,7 @@ impl Engine {
                 {
                     report.note(name, format!("Parakeet lacks {name_of}, so expect nonsense"));
                 }
-                self.workers(report)?.clone()
+                self.workers_for(order, report)?
             }
             (Make::Whisper, language) => {
                 opening.forget_drafts();

@@ -10,7 +10,6 @@ use anyhow::{Context, Result};
 use super::rules::Opinion;
 use crate::asr::{Draft, Listen, Workers};
 use crate::audio::{Window, Windows};
-use crate::ingest::guidance::Guidance;
 use crate::transcript::Word;
 
 /// Enough to get past an announcement in another language.
@@ -28,13 +27,8 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub(super) fn of(path: &Path, guidance: &Guidance) -> Result<Self> {
-        Ok(Self {
-            read: VecDeque::new(),
-            words: Vec::new(),
-            rest: Windows::open(path)?,
-            listen: guidance.drafting(),
-        })
+    pub(super) fn of(path: &Path, listen: Listen) -> Result<Self> {
+        Ok(Self { read: VecDeque::new(), words: Vec::new(), rest: Windows::open(path)?, listen })
     }
 
     /// Each window of the recording in turn, with its draft if it has one.

@@ -114,6 +114,23 @@ impl<'a> Beside<'a> {
         Ok(files)
     }
 
+    /// The text of the `named` file, or else of the best that can be read beside the recording.
+    pub fn script(
+        &self,
+        audio: &Path,
+        description: &Description,
+        named: Option<&Path>,
+    ) -> Result<Option<Script>> {
+        let files = named
+            .map_or_else(|| self.candidates(audio, description), |file| Ok(vec![file.into()]))?;
+        let read = |file: &PathBuf| {
+            let script = Offer::open(file)
+                .and_then(|offer| offer.script_for(&names::in_files(audio, description)));
+            script.with_context(|| file.display().to_string())
+        };
+        files.iter().map(read).reduce(|first, next| first.or(next)).transpose()
+    }
+
     /// Finishes a new recording with a transcript that has word times, if it has one that its sound
     /// bears out. The result is the number of words.
     pub fn adopt(&self, archive: &Archive, intake: &Intake, audio: &Path) -> Result<Option<usize>> {

@@ -12,7 +12,7 @@ use crate::formats::catalogue::Description;
 use crate::formats::transcript::{Format, Provenance};
 use crate::ingest::guidance::Guidance;
 use crate::ingest::progress::Tracker;
-use crate::ingest::recognise::{describe_damage, recognise};
+use crate::ingest::recognise::describe_damage;
 use crate::ingest::{Engine, Report};
 use crate::transcript::{Word, span_ms};
 
@@ -107,12 +107,9 @@ fn hear(
     }
     require_ffmpeg()?;
     audio.metadata().context("cannot read it")?;
-    let guidance = Guidance::new(archive, false);
-    let chosen = engine.choose([audio; 2], &[], &guidance, report)?;
-    let plan = guidance.plan_for(Subject::default(), (chosen.make, chosen.language), report)?;
+    let order = Guidance::new(archive, false).order(Subject::default(), true, engine, report)?;
     let tracker = Tracker::new([audio], report);
-    let recognised =
-        recognise(chosen, plan.as_ref(), Vec::new(), &mut tracker.begin(audio), |_| Ok(()))?;
+    let recognised = order.hear([audio; 2], (engine, report), &mut tracker.begin(audio), None)?;
     recognised.damage.iter().for_each(|damage| report.problem(audio, describe_damage(damage)));
     Ok((recognised.transcript.words, recognised.transcript.duration_ms))
 }

@@ -9,16 +9,15 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use rusqlite::params;
 
-use super::Index;
 use super::editions::passage_tokens;
 use super::hints::Hint;
 use super::query::Query;
 use super::rank::rarity;
 use super::reading::Reading;
 use super::sidecar::{Listing, Sidecar};
+use super::{Index, Library};
 use crate::archive::Archive;
 use crate::files::fingerprint;
-use neighbours::Library;
 
 /// What an added word counts for at most, where a spoken one counts about 1.
 const WEIGHT: f32 = 0.3;
@@ -52,7 +51,10 @@ impl Index {
             let library: &Library = match indexed.entry(recording.language()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(place) => {
-                    place.insert(Library::index(library, recording.language(), allowed)?)
+                    let language = recording.language();
+                    place.insert(Library::temporary(language, |take| {
+                        Library::shelved(library, language, allowed, take)
+                    })?)
                 }
             };
             let passages = passage_tokens(archive, recording)?;
@@ -96,7 +98,7 @@ impl Index {
 
     pub fn forget_expansions(&self) -> Result<()> {
         let sidecar = Sidecar::open(&self.folder)?;
-        sidecar.map_or(Ok(()), |sidecar| sidecar.keep_only(Listing::Expanded, |_| false))
+        sidecar.map_or(Ok(()), |sidecar| sidecar.keep_only(Listing::Expanded, "", |_| false))
     }
 
     pub(super) fn expansion_hints(&self, view: &Reading, query: &Query) -> Result<Vec<Hint>> {
@@ -118,7 +120,7 @@ impl Sidecar {
                 && let Some(row) = rows.next()?
             {
                 let numbers: &HashMap<&str, u32> = numbers.get_or_insert_with(|| {
-                    view.documents().map(|(number, one)| (one.digest.as_str(), number)).collect()
+                    view.documents().map(|(number, one)| (&*one.digest, number)).collect()
                 });
                 if let Some(&document) = numbers.get(row.get_ref(0)?.as_str()?) {
                     found.push((document, row.get(1)?, row.get::<_, f32>(2)?));

@@ -39,7 +39,7 @@ impl Index {
     /// Returns `false` if another process is doing so.
     pub fn embed(&self, archive: &Archive, report: &mut dyn FnMut(Embedding)) -> Result<bool> {
         let Some(meaning) = &self.meaning else { return Ok(true) };
-        if archive.totals(Viewer::Staff)?.recordings == 0 {
+        if archive.recordings(Viewer::Staff, 0..1)?.is_empty() {
             return Ok(true);
         }
         if meaning.ready()?.is_none() {
@@ -64,7 +64,11 @@ impl Index {
         if alone.try_lock().is_err() {
             return Ok(false);
         }
-        let (sidecar, editions) = (Sidecar::open_or_create(&self.folder)?, self.editions(archive)?);
+        let (sidecar, revision) = (Sidecar::open_or_create(&self.folder)?, archive.revision()?);
+        let run = format!("{maker} {}", self.commit()?.lineage);
+        let reached = sidecar.reached(&run)?;
+        let editions = reached
+            .map_or_else(|| self.editions(archive), |since| self.editions_since(archive, since))?;
         let editions = editions.only_in(|language| language == LANGUAGE);
         let waiting = editions.waiting(&sidecar, Listing::Embedded, maker)?;
         let (mut round, mut passages) = (Vec::new(), 0);
@@ -83,8 +87,14 @@ impl Index {
                 report(Embedding::Reached { done, total: waiting.len() });
             }
         }
-        // Read again, since a recording may have been removed meanwhile.
-        self.sweep(archive).map(|()| true)
+        let meanwhile = archive.changed_since(Viewer::Staff, revision)?;
+        let was_any_removed = archive.has_removed_any(&meanwhile.keys)?;
+        if reached.is_none() || was_any_removed {
+            self.sweep(archive)?;
+        } else {
+            editions.sweep_own(&sidecar, Listing::Embedded)?;
+        }
+        sidecar.reach(&run, revision).map(|()| true)
     }
 }
 

@@ -190,7 +190,7 @@ impl Loaded {
         places.sort_unstable();
         places.dedup();
         let with_row = |(document, passage)| {
-            Some((self.documents.get(&view.document(document).digest)?.0, document, passage))
+            Some((self.documents.get(&*view.document(document).digest)?.0, document, passage))
         };
         places.into_iter().filter_map(with_row).collect()
     }
@@ -198,7 +198,7 @@ impl Loaded {
     fn nearest(&self, view: &View, sought: &Signs) -> Vec<(u32, u32)> {
         let (mut kept, mut bar, mut distances) = (BinaryHeap::new(), u16::MAX, Vec::new());
         for (number, document) in view.reading(LANGUAGE).documents() {
-            let Some((_, signs)) = self.documents.get(&document.digest) else { continue };
+            let Some((_, signs)) = self.documents.get(&*document.digest) else { continue };
             vector::differing_bits(signs, sought, &mut distances);
             for (passage, &distance) in (0..).zip(&distances) {
                 if distance < bar {

@@ -23,6 +23,9 @@ pub struct Topic {
     pub end_ms: u32,
     #[serde(skip)]
     pub passages: Range<usize>,
+    /// The number of the slide that it is, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slide: Option<usize>,
 }
 
 /// A word that is not a stop word.
@@ -85,7 +88,7 @@ pub fn topics(passages: &[&[Word]], language: Language) -> Vec<Topic> {
     let topic = |part: Range<usize>| {
         let Range { start, end } = span(&passages[part.clone()]);
         let title = title::title(&vocabulary, part.clone());
-        Topic { title, start_ms: start, end_ms: end, passages: part }
+        Topic { title, start_ms: start, end_ms: end, passages: part, slide: None }
     };
     let parts = divide::divide(&vocabulary);
     if parts.len() > 1 { parts.into_iter().map(topic).collect() } else { Vec::new() }

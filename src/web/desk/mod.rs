@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod correct;
+mod documents;
 mod export;
 mod history;
 mod import;
@@ -23,6 +24,7 @@ pub fn routes() -> Routes {
     routes.extend(access::routes());
     routes.extend(accounts::routes());
     routes.extend(import::routes());
+    routes.extend(documents::routes());
     routes.extend(export::routes());
     routes.extend(correct::routes());
     routes.extend(history::routes());

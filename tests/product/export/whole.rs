@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Command;
 
 use hearken::archive::references::Reference;
-use hearken::archive::{Original, Role};
+use hearken::archive::{Installed, Original, Role, Suited};
 use hearken::export::{Choice, restore};
 use hearken::files::{Stamp, sha256};
 use hearken::formats::bag::BagWriter;
@@ -23,7 +23,7 @@ fn rows(desk: &Desk, folder: &str) -> BTreeMap<String, Vec<Vec<Value>>> {
         // The import itself is logged, and queues the recordings for the index.
         let unless = match table.as_str() {
             "log" => "WHERE detail != 'the whole archive'",
-            "sqlite_sequence" => "WHERE name NOT IN ('log', 'to_index', 'secrets')",
+            "sqlite_sequence" => "WHERE name NOT IN ('log', 'to_index', 'revisions', 'secrets')",
             _ => "",
         };
         let mut select = db.prepare(&format!("SELECT * FROM {table} {unless}")).unwrap();
@@ -74,7 +74,13 @@ fn well_used() -> Holdings {
         .unwrap()
         .execute(surveyed, [harbour])
         .unwrap();
-    desk.json(&["names", "add", "Ada Finch"]);
+    desk.json(&["names", "add", "Ada Finch", "--sounds", "ayda finch"]);
+    desk.json(&["documents", "add", "1950-news.txt", "--collection", "Papers"]);
+    desk.json(&["documents", "sources", "--results", "5"]);
+    let suited = Suited::Speaker("Ada Finch".into());
+    let adapter =
+        Installed { suited, recognizer: "another".into(), wer_before: 2.0, wer_after: 1.0 };
+    archive.install_adapter(&adapter, &[0, 255], &[holdings.recording(harbour)]).unwrap();
     desk.json(&["export", "settings", "--name", "Town Archive", "--email", "desk@example.org"]);
     holdings.set_access(private, Access::Private);
     desk.json(&[

@@ -29,6 +29,10 @@ fn check_every_page(browser: &Browser) {
     let desk = format!("/desk/recordings/{harbour}");
     library.desk.json(&["correct", "replace", "boats", "ships", "--apply"]);
     let imported = format!("/desk/recordings/{mill}/transcript");
+    library.desk.write("talk.pptx", crate::learning::pptx(&["Harbour|Quillwort", "Television"]));
+    let added = library.desk.json(&["documents", "add", "talk.pptx", "--recording", harbour]);
+    let document = format!("/documents/{}", added["added"][0]["document"].as_str().unwrap());
+    library.desk.json(&["names", "add", "Nguyen", "--sounds", "win"]);
     library.desk.write("stuck.txt", "Thanks for watching. ".repeat(50));
     library.desk.json(&["import", "stuck.txt", "--force", "--recording", mill]);
     library.desk.json(&["correct", "suggestions", "on"]);
@@ -50,6 +54,10 @@ fn check_every_page(browser: &Browser) {
         ("/accuracy", "h1", "main"),
         (&format!("/accuracy/{harbour}"), ".facts", "main"),
         ("/desk/export", "h1", "main"),
+        ("/desk/names", "h1", "main ul"),
+        (&format!("{desk}/documents"), "h1", ".list"),
+        (&document, "h1", ".sheet"),
+        ("/search?q=quillwort", "h1", ".papers"),
         (&format!("/recordings/{mill}/suggest"), "textarea", "main"),
         (&format!("{desk}/correct"), "h1", ".current"),
         (&format!("{desk}/history"), "h1", "ins"),

@@ -1,7 +1,7 @@
 //! The text library and the name list.
 
 mod fetch;
-mod files;
+pub mod files;
 
 use hearken::archive::Archive;
 use serde_json::{Value, json};

@@ -1,0 +1,172 @@
+//! What slides add: missed keywords and WER on the lectures that `lectures.py` made.
+//!
+//! usage: cargo bench --bench lectures -- ARCHIVE LECTURES KEYWORDS FOLDER…
+//!
+//! The archive has the text library. Each folder has recordings with their slides beside them.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hearken::archive::{Archive, TopicSettings};
+use hearken::asr::parakeet::Parakeet;
+use hearken::asr::{Care, Draft, stitch};
+use hearken::audio::Windows;
+use hearken::eval::{Counts, Rules, Study};
+use hearken::focus::{Models, Queries, Settings, Subject};
+use hearken::formats::document::Paged;
+use hearken::ingest::Attachment;
+use hearken::library::names::listed_in;
+use hearken::nn::ModelSource;
+use hearken::transcript::text_of;
+use rayon::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Slides {
+    None,
+    Own,
+    /// With their true times.
+    Timed,
+    Unrelated,
+}
+
+#[derive(Clone, Copy)]
+struct System<'a> {
+    name: &'a str,
+    /// None for greedy search.
+    models: Option<&'a Models>,
+    settings: Settings,
+    slides: Slides,
+    neighbours: Option<usize>,
+    care: Care<'a>,
+}
+
+fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
+    let settings = Settings::default();
+    let usual = System {
+        name: "Slides",
+        models: Some(library),
+        settings,
+        slides: Slides::Own,
+        neighbours: None,
+        care: Care::Once,
+    };
+    let with = |name, settings| System { name, settings, ..usual };
+    let bare = System { slides: Slides::None, ..usual };
+    vec![
+        System { name: "Greedy (`--plain`)", models: None, ..bare },
+        System {
+            name: "No slides, no queries",
+            settings: Settings { queries: Queries::None, ..settings },
+            ..bare
+        },
+        System { name: "No slides, the first pass as queries", ..bare },
+        usual,
+        with("Slides, no respelling", Settings { respells: false, ..settings }),
+        with("Slides, no queries", Settings { queries: Queries::None, ..settings }),
+        with("Slides, keyword queries", Settings { queries: Queries::Keywords, ..settings }),
+        with(
+            "The retrieved text's model alone",
+            Settings {
+                topic_share: 1.0,
+                documents_share: 0.0,
+                most_for_terms: 0.0,
+                respells: false,
+                ..settings
+            },
+        ),
+        System { name: "Slides, no library", models: Some(empty), ..usual },
+        System { name: "Each slide, inferred", neighbours: Some(0), ..usual },
+        System { name: "Each slide, timed", neighbours: Some(0), slides: Slides::Timed, ..usual },
+        System { name: "Each slide with a neighbour, inferred", neighbours: Some(1), ..usual },
+        System { name: "Unrelated slides", slides: Slides::Unrelated, ..usual },
+        System { name: "Slides and a second listen (default)", care: Care::WhereDoubtful, ..usual },
+    ]
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<PathBuf> =
+        std::env::args().skip(1).filter(|word| word != "--bench").map(Into::into).collect();
+    let ([archive, lectures, keywords], folders) =
+        arguments.split_first_chunk().context("see the top of benches/lectures.rs")?;
+    let recognizer = ModelSource::from_environment(None)?.load::<Parakeet>(&mut |_| ())?;
+    let (library, empty) =
+        (Models::current(&Archive::open(archive)?, &mut |_| ())?, Models::default());
+    let (systems, references, keywords) =
+        (systems(&library, &empty), lectures.join("references"), listed_in(keywords, &[])?);
+    for folder in folders {
+        let (out, mut files) = (
+            tempfile::tempdir()?,
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?,
+        );
+        files.retain(|file| file.extension().is_some_and(|kind| kind == "flac"));
+        files.sort();
+        let others = files.iter().cycle().skip(1);
+        let pairs: Vec<_> = files.iter().zip(others).collect();
+        pairs.par_iter().try_for_each(|&(file, other)| {
+            transcribe(&recognizer, [file, other, lectures], &systems, out.path())
+        })?;
+        println!(
+            "\n{}\n\n| System | Keywords missed | Precision | WER | TER |\n|---|---|---|---|---|",
+            folder.display()
+        );
+        for System { name, .. } in &systems {
+            let study =
+                Study { rules: Rules::default(), fit: &|_, _, _| None, keywords: &keywords };
+            let score = study
+                .of_files(&references, &[out.path().join(name)], true, None, None)?
+                .keywords
+                .remove(0);
+            let counts: Counts = common::scores(&references, &out.path().join(name))?.iter().sum();
+            let [precision, wer, ter] =
+                [score.precision, counts.wer(), counts.ter()].map(Option::unwrap_or_default);
+            println!(
+                "| {name} | {} of {} | {precision:.1} | {wer:.1} | {ter:.1} |",
+                score.missed, score.said
+            );
+        }
+    }
+    Ok(())
+}
+
+fn transcribe(
+    recognizer: &Parakeet,
+    [file, other, lectures]: [&Path; 3],
+    systems: &[System],
+    out: &Path,
+) -> Result<()> {
+    let (mut windows, mut plain, mut drafts) = (Windows::open(file)?, Vec::new(), Vec::new());
+    while let Some(window) = windows.next_window()? {
+        plain.push(Draft::listen(recognizer, &window).plain());
+        drafts.push(Draft::listen_closely(recognizer, &window));
+    }
+    let name = Path::new(file.file_name().context("a name")?);
+    for &System { name: system, models, settings, slides, neighbours, care } in systems {
+        let times =
+            (slides == Slides::Timed).then(|| lectures.join(name).with_extension("times.txt"));
+        let path = if slides == Slides::Unrelated { other } else { file }.with_extension("pptx");
+        let documents: Vec<Paged> = (slides != Slides::None)
+            .then(|| Attachment { times, ..Attachment::at(&path) }.read())
+            .into_iter()
+            .collect::<Result<_>>()?;
+        let subject = Subject {
+            documents,
+            topics: TopicSettings { neighbours, ..TopicSettings::default() },
+            ..Subject::default()
+        };
+        let tuned = |models: &Models| {
+            models.plan(&subject, settings)?.tuned(drafts.iter().flat_map(Draft::first_passes))
+        };
+        let words = match models.map(tuned).transpose()? {
+            Some(focus) => {
+                stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus.at(draft), &care)))
+            }
+            None => stitch(plain.clone()),
+        };
+        fs::create_dir_all(out.join(system))?;
+        fs::write(out.join(system).join(name).with_extension("txt"), text_of(&words))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! A copy of the archive that is itself an archive, made while it is in use.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use crate::archive::{Archive, Viewer};
+use crate::files::{Stamp, commit, lock, sha256};
+
+/// Has the states in which backups left the database. One that has changed since is in use.
+const MARK: &str = "backup-state";
+
+#[derive(Debug, Default, Serialize)]
+pub struct BackedUp {
+    pub files: usize,
+    /// Those that the last backup there lacked.
+    pub copied: usize,
+    pub copied_bytes: u64,
+    /// Files that the archive has lost, or has in a worse state than the backup does.
+    pub damaged: Vec<PathBuf>,
+}
+
+/// Brings an earlier backup in `target` up to date, or makes one. That is whole at every moment.
+pub fn back_up(archive: &Archive, target: &Path) -> Result<BackedUp> {
+    copy(archive, target).with_context(|| format!("cannot back up to {}", target.display()))
+}
+
+fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
+    let mut builder = fs::DirBuilder::new();
+    // It holds all that is restricted, and the accounts.
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(target)?;
+    let target = target.canonicalize()?;
+    ensure!(!target.starts_with(archive.folder()), "it is inside the archive");
+    let (database, mark) = (Archive::database_in(&target), target.join(MARK));
+    ensure!(
+        mark.exists() || target.read_dir()?.next().is_none(),
+        "it holds other files; name an empty folder or an earlier backup"
+    );
+    File::options().create(true).append(true).open(&mark)?;
+    let _alone = lock(&target.join("backup.lock"))?;
+    let earlier = database.exists().then(|| unused_state(archive, &database, &mark)).transpose()?;
+
+    // The database first: a recording's files are whole before it says that the recording is.
+    let (partial, mut done) = (database.with_extension("part"), BackedUp::default());
+    let _ = fs::remove_file(&partial);
+    archive.copy_database(&partial)?;
+    let stores =
+        || Archive::stores_in(archive.folder()).into_iter().zip(Archive::stores_in(&target));
+    let needed = needed_files(archive)?;
+    for (from, to) in stores() {
+        for file in files_in(&from)? {
+            let source = from.join(&file);
+            done.add(&source, &to.join(&file), needed.get(&source))
+                .with_context(|| source.display().to_string())?;
+        }
+    }
+    fs::write(
+        &mark,
+        format!("{}\n{}\n", Archive::state_of(&partial)?.1, earlier.unwrap_or_default()),
+    )?;
+    commit(&partial, &database)?;
+    // One that was removed a moment ago is not lost.
+    let needed = needed_files(archive)?;
+    for (from, to) in stores() {
+        for file in files_in(&to)?.iter().filter(|file| !from.join(file).exists()) {
+            match needed.contains_key(&from.join(file)) {
+                true => done.damaged.push(from.join(file)),
+                false => fs::remove_file(to.join(file))?,
+            }
+        }
+    }
+    Ok(done)
+}
+
+/// That of an earlier backup's `database`, unless replacing it would lose something.
+fn unused_state(archive: &Archive, database: &Path, mark: &Path) -> Result<String> {
+    const USED: &str = "that backup has been used as an archive since; name another folder";
+    ensure!(!database.with_extension("sqlite-wal").exists(), USED);
+    let (owner, state) = Archive::state_of(database)?;
+    let (own, _) = Archive::state_of(&Archive::database_in(archive.folder()))?;
+    ensure!(owner == own, "it holds a backup of another archive; name another folder");
+    ensure!(fs::read_to_string(mark)?.lines().any(|line| line == state), USED);
+    Ok(state)
+}
+
+/// The files that the recordings have, with the hashes of the originals.
+fn needed_files(archive: &Archive) -> Result<HashMap<PathBuf, Option<String>>> {
+    let mut files = HashMap::new();
+    for recording in archive.recordings(Viewer::Staff, 0..u32::MAX)? {
+        files.extend(archive.media_of(&recording).paths().map(|path| (path, None)));
+        files.extend(
+            archive.fixities(&recording)?.into_iter().map(|one| (one.path, Some(one.sha256))),
+        );
+    }
+    Ok(files)
+}
+
+/// The finished ones, by their paths within it.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_finished = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with(".partial-") && !name.ends_with(".part")
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_finished) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                files.push(entry.path().strip_prefix(folder)?.into())
+            }
+            Err(error)
+                if error
+                    .io_error()
+                    .is_none_or(|cause| cause.kind() != std::io::ErrorKind::NotFound) =>
+            {
+                Err(error)?
+            }
+            _ => {}
+        }
+    }
+    Ok(files)
+}
+
+impl BackedUp {
+    fn add(&mut self, from: &Path, to: &Path, needed: Option<&Option<String>>) -> Result<()> {
+        // It may have been removed a moment ago.
+        let Ok(stamp) = Stamp::of(from) else { return Ok(()) };
+        self.files += 1;
+        let is_there = |there: Stamp| {
+            there.size == stamp.size
+                && there.modified_ns.abs_diff(stamp.modified_ns) <= 2_000_000_000
+        };
+        let there = Stamp::of(to).ok();
+        if !there.is_some_and(is_there) {
+            let is_worse = match needed.zip(there) {
+                Some((Some(hash), _)) => sha256(File::open(from)?)? != *hash,
+                Some((None, there)) => stamp.size < there.size,
+                None => false,
+            };
+            if is_worse {
+                self.damaged.push(from.into());
+                return Ok(());
+            }
+            let partial = to.with_added_extension("part");
+            fs::create_dir_all(to.parent().context("a file has a folder")?)?;
+            self.copied_bytes += fs::copy(from, &partial)?;
+            File::options()
+                .append(true)
+                .open(&partial)?
+                .set_modified(from.metadata()?.modified()?)?;
+            commit(&partial, to)?;
+            self.copied += 1;
+        }
+        Ok(())
+    }
+}

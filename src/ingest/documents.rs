@@ -1,0 +1,295 @@
+//! Attaching slides and papers: those that staff name, and those that an ingest finds.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
+
+use anyhow::{Context, Result, ensure};
+use regex::Regex;
+
+use super::Report;
+use super::walk::{Found, folder_of};
+use crate::archive::documents::{Owner, Standing};
+use crate::archive::{Archive, Recording, Viewer};
+use crate::asr::align::align;
+use crate::files::{private_temporary_folder, sha256};
+use crate::formats::catalogue::{Description, listed};
+use crate::formats::document::Paged;
+use crate::formats::document::stream::{self, Limited};
+use crate::formats::slide_times;
+use crate::text::folded;
+
+/// The headings of catalogue columns that name a recording's files, and its collection's.
+const OWN_COLUMNS: [&str; 3] = ["slides", "attachment", "attachments"];
+const COLLECTION_COLUMNS: [&str; 2] = ["collection attachment", "collection attachments"];
+
+/// A file to attach.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Attachment {
+    pub path: PathBuf,
+    /// A second document of one name takes the first's place.
+    pub name: String,
+    /// When its slides came up.
+    pub times: Option<PathBuf>,
+}
+
+impl Attachment {
+    /// With any `NAME.times.csv` or the like that lies beside it.
+    pub fn at(path: &Path) -> Self {
+        let mut times = ["csv", "tsv", "txt", "xlsx"]
+            .map(|kind| path.with_extension(format!("times.{kind}")))
+            .into_iter();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        Self { path: path.into(), name, times: times.find(|file| file.is_file()) }
+    }
+
+    fn hash(&self) -> Result<String> {
+        let hash = |path: &PathBuf| {
+            File::open(path)
+                .and_then(sha256)
+                .with_context(|| format!("cannot read {}", path.display()))
+        };
+        [&self.path].into_iter().chain(&self.times).map(hash).collect()
+    }
+
+    pub fn read(&self) -> Result<Paged> {
+        let content = Paged::read(&self.path)?;
+        // Times that merely lie beside a paper are for the slides.
+        let Some(file) = self.times.as_ref().filter(|file| content.is_slides || !is_times(file))
+        else {
+            return Ok(content);
+        };
+        let read = || {
+            slide_times::read(&stream::bytes(Limited::new(
+                File::open(file)?,
+                slide_times::MAX_BYTES,
+            ))?)
+        };
+        content.timed(
+            read().with_context(|| file.file_name().unwrap_or_default().display().to_string())?,
+        )
+    }
+
+    /// Returns the document's ID.
+    pub fn attach(&self, archive: &Archive, owner: Owner, standing: Standing) -> Result<String> {
+        archive.add_document(owner, [&self.name, &self.hash()?], &self.read()?, standing)
+    }
+
+    /// Attaches files that came from a browser. One that is no document gives the times of the one other.
+    pub fn upload(
+        archive: &Archive,
+        owner: Owner,
+        files: &[(String, impl AsRef<[u8]>)],
+        times: Option<&str>,
+        standing: Standing,
+    ) -> Result<()> {
+        let folder = private_temporary_folder("hearken-")?;
+        let saved = |(name, content): &(String, _)| {
+            let path = folder.path().join(super::upload::harmless(name));
+            fs::write(&path, content).map(|()| path)
+        };
+        let mut paths = files.iter().map(saved).collect::<Result<Vec<_>, _>>()?;
+        let times = times.map(|text| saved_times(folder.path(), text)).transpose()?;
+        ensure!(times.is_none() || paths.len() == 1, "times go with one file of slides");
+        paths.retain(|path| !is_times(path));
+        ensure!(!paths.is_empty(), "no document was chosen");
+        let read = |path: &PathBuf| {
+            let mut one = Self::at(path);
+            one.times = times.clone().or(one.times);
+            anyhow::Ok((one.read().with_context(|| one.name.clone())?, one))
+        };
+        // All are read first, so that a bad file among them changes nothing.
+        for (content, one) in paths.iter().map(read).collect::<Result<Vec<_>>>()? {
+            archive
+                .add_document(owner, [&one.name, &one.hash()?], &content, standing)
+                .context(one.name)?;
+        }
+        Ok(())
+    }
+}
+
+fn saved_times(folder: &Path, text: &str) -> Result<PathBuf> {
+    let path = folder.join("the times");
+    Ok(fs::write(&path, text).map(|()| path)?)
+}
+
+pub fn is_times(path: &Path) -> bool {
+    path.with_extension("").extension().is_some_and(|kind| kind.eq_ignore_ascii_case("times"))
+}
+
+/// What lies beside the recordings of a run, and what their catalogues name.
+pub struct Companions {
+    /// A catalogue's names lead down from one of these, or from the recording's own folder.
+    catalogue_folders: Vec<PathBuf>,
+    /// Each folder's documents, by the name of the recording that they would be for.
+    folders: Mutex<HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>>,
+    tried: Mutex<HashSet<(String, PathBuf)>>,
+}
+
+/// A file, or the name of one that is missing, and whether it is the whole collection's.
+pub type Offer = (Result<Attachment, String>, bool);
+
+impl Companions {
+    pub fn new(found: &Found, named: Option<&Path>) -> Self {
+        let catalogues = found
+            .catalogues
+            .iter()
+            .chain(&found.catalogues_above)
+            .map(PathBuf::as_path)
+            .chain(named);
+        let catalogue_folders =
+            catalogues.flat_map(|file| folder_of(file).canonicalize()).collect();
+        Self { catalogue_folders, folders: Mutex::default(), tried: Mutex::default() }
+    }
+
+    pub fn of(&self, audio: &Path, row: Option<&Description>) -> Vec<Offer> {
+        let folder = folder_of(audio);
+        let mut folders = self.folders.lock().expect("no job panicked");
+        let listing = folders.entry(folder.into()).or_insert_with(|| listing(folder));
+        let stem = audio.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut offers: Vec<Offer> = listing
+            .get(&stem)
+            .into_iter()
+            .flatten()
+            .map(|path| (Ok(Attachment::at(path)), false))
+            .collect();
+        for (heading, cell) in row.iter().flat_map(|row| &row.other) {
+            let is_collections = COLLECTION_COLUMNS.contains(&&*folded(heading));
+            if is_collections || OWN_COLUMNS.contains(&&*folded(heading)) {
+                let names = listed(cell)
+                    .filter(|name| !name.contains("://") && Path::new(name).extension().is_some());
+                offers.extend(names.map(|name| (self.named(folder, name), is_collections)));
+            }
+        }
+        // Times are for the slides, and not for a paper of the same name.
+        for one in offers.iter_mut().filter_map(|(one, _)| one.as_mut().ok()) {
+            let may_be_slides = one.path.extension().is_some_and(|kind| {
+                ["pptx", "pdf"].iter().any(|own| kind.eq_ignore_ascii_case(own))
+            });
+            one.times =
+                one.times.take().or_else(|| Attachment::at(audio).times).filter(|_| may_be_slides);
+        }
+        offers
+    }
+
+    fn named(&self, folder: &Path, name: &str) -> Result<Attachment, String> {
+        let path = PathBuf::from(name.replace('\\', "/"));
+        let leads_down =
+            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let folder = folder.canonicalize().unwrap_or_default();
+        let above = self.catalogue_folders.iter().filter(|above| folder.starts_with(above));
+        let mut places = [&folder]
+            .into_iter()
+            .chain(above)
+            .chain(self.catalogue_folders.last())
+            .map(|start| start.join(&path));
+        places
+            .find(|file| leads_down && file.is_file())
+            .map(|file| Attachment { name: path.display().to_string(), ..Attachment::at(&file) })
+            .ok_or_else(|| name.into())
+    }
+
+    /// The text of a recording's, for a run that stores nothing.
+    pub fn read(&self, audio: &Path, row: Option<&Description>, report: &Report) -> Vec<Paged> {
+        let found = self
+            .of(audio, row)
+            .into_iter()
+            .filter_map(|(one, _)| one.inspect_err(|name| missing(audio, name, report)).ok());
+        found
+            .filter_map(|one| one.read().inspect_err(|cause| unread(&one, cause, report)).ok())
+            .collect()
+    }
+
+    /// Attaches what is new. The recording's own wait, unseen, for [`settle`].
+    pub fn attach(
+        &self,
+        archive: &Archive,
+        key: i64,
+        (audio, row): (&Path, Option<&Description>),
+        report: &Report,
+    ) -> Result<()> {
+        let collection = row.map_or("", |row| row.collection.trim());
+        for (offer, is_collections) in self.of(audio, row) {
+            let (owner, standing, name) = match is_collections && !collection.is_empty() {
+                true => (Owner::Collection(collection), Standing::Shown, collection.into()),
+                false => (Owner::Recording(key), Standing::Waiting, key.to_string()),
+            };
+            let path = offer.as_ref().map_or_else(PathBuf::from, |one| one.path.clone());
+            if !self.tried.lock().expect("no job panicked").insert((name, path)) {
+                continue;
+            }
+            let Ok(one) = offer.inspect_err(|name| missing(audio, name, report)) else { continue };
+            let attach = || match archive.has_met_document(owner, &one.name, &one.hash()?)? {
+                true => Ok(false),
+                false => one.attach(archive, owner, standing).map(|_| true),
+            };
+            match attach() {
+                Ok(true) if standing == Standing::Shown => {
+                    report.note(&one.path, format!("attached to the collection {collection}"))
+                }
+                Err(error) if error.is::<rusqlite::Error>() => return Err(error),
+                Err(cause) => unread(&one, &cause, report),
+                Ok(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn missing(audio: &Path, name: &str, report: &Report) {
+    report.problem(audio, format!("its catalogue names the attachment {name}, which is not there"));
+}
+
+fn unread(one: &Attachment, cause: &anyhow::Error, report: &Report) {
+    report.note(&one.path, format!("not attached: {cause:#}"));
+}
+
+fn listing(folder: &Path) -> HashMap<String, Vec<PathBuf>> {
+    static KIND: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[ ._-]+\(?(slides|handout|paper)\)?$").expect("a valid pattern")
+    });
+    let mut files: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| Paged::may_be_in(file) && file.is_file());
+    files.sort();
+    let mut listing = HashMap::<_, Vec<_>>::new();
+    for file in files {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        for name in HashSet::from([KIND.replace(&stem, "").into_owned(), stem.clone()]) {
+            listing.entry(name).or_default().push(file.clone());
+        }
+    }
+    listing
+}
+
+/// Shows the documents that an ingest found, except transcripts: a copy of one would outlast its
+/// corrections, and one that does not fit may be another recording's.
+pub fn settle(
+    archive: &Archive,
+    recording: &Recording,
+    audio: &Path,
+    report: &Report,
+) -> Result<()> {
+    let documents = archive.documents(Viewer::Staff, recording)?;
+    for document in documents.iter().filter(|one| one.state == Standing::Waiting) {
+        let content = archive.content(document)?;
+        let written: Vec<&str> = content.lines().flat_map(|(_, line)| line.split(' ')).collect();
+        let said = align(&written, &archive.words(recording)?)
+            .iter()
+            .filter(|place| place.found().is_some())
+            .count();
+        let is_pptx = document.name.to_lowercase().ends_with(".pptx");
+        let (standing, note) = match !is_pptx && 2 * said > written.len()
+            || !content.is_slides && content.has_turns()
+        {
+            true => {
+                (Standing::Staff, "reads like a transcript, so only staff get it as a document")
+            }
+            false => (Standing::Shown, "is attached, for all who may hear the whole recording"),
+        };
+        archive.set_standing(document, standing)?;
+        report.note(audio, format!("{} {note}", document.name));
+    }
+    Ok(())
+}

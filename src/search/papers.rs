@@ -1,0 +1,128 @@
+//! Finding words in the slides and papers that go with recordings.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Filters;
+use super::query::{Query, Role};
+use super::rank::rarity;
+use super::view::{View, within};
+use crate::archive::{Archive, Document, Recording};
+
+const MOST_HITS: usize = 5;
+/// Words that are shown on each side of the first that was sought.
+const CONTEXT: usize = 15;
+
+/// The best line of one document.
+#[derive(Serialize)]
+pub struct PaperHit {
+    #[serde(flatten)]
+    pub document: Document,
+    /// Of its recording or its collection.
+    pub title: String,
+    /// From 1.
+    pub page: usize,
+    pub text: String,
+    pub link: String,
+}
+
+impl View {
+    /// How many documents answer the query and pass the filters, and the best of them.
+    pub fn paper_hits(
+        &self,
+        archive: &Archive,
+        typed: &str,
+        filters: &Filters,
+    ) -> Result<(usize, Vec<PaperHit>)> {
+        let mut ranked = Vec::new();
+        for reading in self.paper_readings() {
+            let query = Query::parse(typed, reading.language)?;
+            let found = query.sought.iter().map(|(sought, _)| match sought.part {
+                Some(_) => Ok(Vec::new()),
+                None => reading.occurrences(self.fields.papers, &sought.pattern),
+            });
+            let found = found.collect::<Result<Vec<_>>>()?;
+            let mut lines = BTreeMap::<(u32, usize), (f32, u32)>::new();
+            for (all, _) in
+                found.iter().zip(&query.sought).filter(|(_, (_, role))| *role == Role::MakesHit)
+            {
+                let place = |one: &super::view::Occurrence| {
+                    let starts = &self.papers[&one.document].starts;
+                    let line = starts.partition_point(|&start| start <= one.at) - 1;
+                    ((one.document, line), one.at - starts[line])
+                };
+                let mut places: Vec<_> = all.iter().map(place).collect();
+                places.dedup_by_key(|(line, _)| *line);
+                let weight = rarity(places.len(), self.paper_lines);
+                places.into_iter().for_each(|(line, token)| {
+                    lines.entry(line).or_insert((0.0, token)).0 += weight
+                });
+            }
+            for lines in Vec::from_iter(lines).chunk_by(|a, b| a.0.0 == b.0.0) {
+                let has = |sought: usize, _| !within(&found[sought], lines[0].0.0).is_empty();
+                let best = lines.iter().rev().max_by(|a, b| a.1.0.total_cmp(&b.1.0));
+                ranked.extend(best.filter(|_| query.condition.holds(true, &has)).copied());
+            }
+        }
+        let owners = self.paper_owners(filters, !ranked.is_empty());
+        ranked.retain(|((number, _), _)| {
+            owners.contains_key(&owner_of(&self.papers[number].document))
+        });
+        ranked.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+        let hit = |&((number, line), (_, token)): &((u32, usize), (f32, u32))| {
+            let (paper, document) = (&self.papers[&number], self.papers[&number].document.clone());
+            let content = archive.content(&document)?;
+            let (page, text) = content.lines().nth(line).unwrap_or_default();
+            let words: Vec<&str> = text.split(' ').collect();
+            let at = paper
+                .language
+                .normalise(words.iter().copied())
+                .get(token as usize)
+                .map_or(0, |one| one.words.start);
+            let shown = at.saturating_sub(CONTEXT)..words.len().min(at + CONTEXT);
+            let [before, after] =
+                [shown.start > 0, shown.end < words.len()].map(|cut| if cut { "…" } else { "" });
+            Ok(PaperHit {
+                title: document
+                    .collection
+                    .clone()
+                    .unwrap_or_else(|| owners[&owner_of(&document)].title().into()),
+                page: page + 1,
+                text: format!("{before}{}{after}", words[shown].join(" ")),
+                link: format!("/documents/{}#page{}", document.id, page + 1),
+                document,
+            })
+        };
+        Ok((ranked.len(), ranked.iter().take(MOST_HITS).map(hit).collect::<Result<_>>()?))
+    }
+
+    /// The recordings that pass the filters, by their IDs and by their collections.
+    fn paper_owners(
+        &self,
+        filters: &Filters,
+        is_needed: bool,
+    ) -> foldhash::HashMap<Owner, &Recording> {
+        let passing = is_needed.then(|| self.cards.passing(filters)).into_iter().flatten();
+        let recordings = passing.map(|place| &*self.recordings[place]);
+        let chosen =
+            recordings.filter(|one| filters.recording.as_ref().is_none_or(|id| *id == one.id));
+        chosen
+            .flat_map(|one| {
+                [
+                    ((true, one.id.clone()), one),
+                    ((false, one.description.collection.to_ascii_lowercase()), one),
+                ]
+            })
+            .collect()
+    }
+}
+
+/// Whether it is a recording, and its ID or name.
+type Owner = (bool, String);
+
+fn owner_of(document: &Document) -> Owner {
+    let name = document.recording.as_ref().or(document.collection.as_ref());
+    (document.recording.is_some(), name.map(|name| name.to_ascii_lowercase()).unwrap_or_default())
+}

@@ -1,0 +1,96 @@
+//! Archives of each released format open, and those of a later one are left alone.
+//!
+//! `tests/data/format-1.tar.gz` has two synthetic samples, and is never made again.
+
+use std::fs;
+use std::process::Command;
+
+use super::*;
+
+fn first_format() -> Desk {
+    let desk = Desk::without_model();
+    let mut unpack = Command::new("tar");
+    assert_eq!(
+        Ran::of(
+            unpack
+                .current_dir(desk.path(""))
+                .arg("-xzf")
+                .arg(project("tests/data/format-1.tar.gz"))
+        )
+        .code,
+        0
+    );
+    desk
+}
+
+#[test]
+fn an_archive_of_the_first_format_opens_whole() {
+    let desk = first_format();
+    assert_eq!(
+        desk.listed("access"),
+        [("drought.mp3".into(), "public".into()), ("mill.mp3".into(), "private".into())]
+    );
+    assert_eq!(
+        desk.json(&["check"]),
+        json!({"recordings": 2, "originals": 2, "repaired": [], "problems": []})
+    );
+    let (server, archive) = (desk.serve(&[]), Archive::open(&desk.path("index")).unwrap());
+    let drought = archive.named("drought.mp3").unwrap();
+    assert_eq!(
+        (drought.title(), &*drought.description.date),
+        ("Drought report (synthetic)", "1936")
+    );
+    assert!(drought.seals.len() == 1 && archive.passages(&drought).unwrap()[0].checked);
+    for (word, staff, public) in [("corrected", 1, 1), ("sealed", 1, 0), ("mill", 1, 0)] {
+        assert_eq!(
+            [Viewer::Staff, Viewer::Public].map(|viewer| having(&archive, viewer, word)),
+            [staff, public],
+            "{word}"
+        );
+    }
+    assert_eq!(desk.json(&["search", "quillwort"])["documents_total"], 1);
+    assert_eq!(desk.json(&["names", "list"])["sounds"], json!({"Nguyen": "win"}));
+    assert_eq!(archive.texts().unwrap().len(), 1);
+    assert_eq!(server.get(&format!("/recordings/{}/audio.mp3", drought.id)).status, 200);
+    assert_eq!(server.try_password("keeper", "a first format password").status, 303);
+
+    desk.write("text.txt", "The wheat failed.");
+    assert_eq!(desk.json(&["lm", "perplexity", "model.lm", "text.txt"])["oov"], 0);
+    assert_eq!(desk.json(&["import", "export.zip", "--archive", "copy"])["recordings"], 2);
+}
+
+#[test]
+fn files_of_a_newer_format_are_refused_and_untouched() {
+    let desk = first_format();
+    rusqlite::Connection::open(desk.path("index/archive.sqlite"))
+        .unwrap()
+        .pragma_update(None, "user_version", 99)
+        .unwrap();
+    let mut model = fs::read(desk.path("model.lm")).unwrap();
+    model[16] = 99;
+    desk.write("model.lm", model);
+    desk.write("text.txt", "The wheat failed.");
+    tape(&desk, "new");
+    let snapshot = || {
+        let files = walkdir::WalkDir::new(desk.path("")).sort_by_file_name().into_iter().flatten();
+        Vec::from_iter(files.map(|file| (fs::read(file.path()).ok(), file.into_path())))
+    };
+    let before = snapshot();
+    for command in [
+        "status",
+        "check",
+        "reindex",
+        "ingest tapes",
+        "serve --listen 127.0.0.1:0",
+        "backup safe",
+        "lm perplexity model.lm text.txt",
+    ] {
+        let ran = desk.run(&Vec::from_iter(command.split(' ')));
+        assert!(
+            ran.code == 1 && ran.err.contains("format 99, from a newer Hearken"),
+            "{command}: {}",
+            ran.err
+        );
+    }
+    assert!(snapshot() == before);
+}

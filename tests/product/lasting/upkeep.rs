@@ -1,0 +1,169 @@
+//! `check`, `backup` and `reindex`
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use hearken::archive::Role;
+
+use super::*;
+
+fn files(desk: &Desk, folder: &str, ending: &str) -> Vec<PathBuf> {
+    let all = walkdir::WalkDir::new(desk.path(folder))
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.into_path());
+    all.filter(|path| path.to_str().unwrap().ends_with(ending)).collect()
+}
+
+fn spoil(file: &PathBuf) {
+    let mut bytes = fs::read(file).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle..].iter_mut().take(8_192).for_each(|byte| *byte ^= 0x55);
+    fs::write(file, bytes).unwrap();
+}
+
+fn stocked() -> Desk {
+    let desk = Desk::without_model();
+    for name in ["ann", "bob"] {
+        tape(&desk, name);
+    }
+    desk.json(&["ingest", "tapes", "--publish"]);
+    desk.json(&["seal", "bob.wav", "1.5", "1.9"]);
+    desk
+}
+
+#[test]
+fn check_makes_again_what_it_can_and_names_what_it_cannot() {
+    let desk = stocked();
+    desk.write("1950-news.txt", "The harbour was full of boats that morning.");
+    desk.json(&["texts", "add", "1950-news.txt"]);
+    assert_eq!(
+        desk.json(&["check"]),
+        json!({"recordings": 2, "originals": 2, "repaired": [], "problems": []})
+    );
+
+    files(&desk, "index", ".idx")
+        .iter()
+        .chain(&files(&desk, "index/models", ".lm"))
+        .for_each(spoil);
+    fs::write(&files(&desk, "index/media", ".mp3")[0], "short").unwrap();
+    spoil(&files(&desk, "index/media", ".mp3")[1]);
+    let repaired = desk.json(&["check"])["repaired"].to_string();
+    assert_eq!(repaired.matches("access copy").count(), 2);
+    for part in [
+        "access copy",
+        "the search index",
+        "general language model",
+        "1950s language model",
+        "library's index",
+    ] {
+        assert!(repaired.contains(part), "{repaired}");
+    }
+    assert_eq!(desk.json(&["check"])["repaired"], json!([]));
+    assert_eq!(desk.json(&["search", "harbour"])["total"], 2);
+
+    desk.ffmpeg(&[desk.path("tapes/ann.wav")], "-c copy -metadata title=Retagged new.wav");
+    fs::rename(desk.path("new.wav"), desk.path("tapes/ann.wav")).unwrap();
+    assert!(desk.json(&["check"])["problems"] == json!([]));
+    spoil(&desk.path("tapes/ann.wav"));
+    fs::remove_file(desk.path("tapes/bob.wav")).unwrap();
+    let ran = desk.run(&["check"]);
+    assert!(
+        ran.code == 1
+            && ran.err.contains("ann.wav: it has changed")
+            && ran.err.contains("bob.wav: this original is missing"),
+        "{}",
+        ran.err
+    );
+    spoil(&desk.path("index/archive.sqlite"));
+    let ran = desk.run(&["check"]);
+    assert!(ran.code == 1 && ran.err.contains("backup"), "{}", ran.err);
+    desk.write("index/archive.sqlite", "");
+    assert!(desk.run(&["check"]).err.contains("emptied"));
+}
+
+#[test]
+fn a_backup_made_while_serving_restores_everything() {
+    let desk = stocked();
+    let server = desk.serve(&[]);
+    let [sound, words] = ["wav", "json"]
+        .map(|kind| fs::read(desk.path(&tape(&desk, "cyd")).with_extension(kind)).unwrap());
+    let editor = server.as_role(Role::Editor);
+    editor.upload("/desk/upload", &[], &[("cyd.wav", &sound), ("cyd.json", &words)]);
+    wait_until("the upload is in", || desk.json(&["status"])["total"] == 3);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            (0..5).for_each(|_| {
+                drop(desk.json(&[
+                    "edit",
+                    "ann.wav",
+                    "--set",
+                    &format!("place={}", fastrand::u32(..)),
+                ]))
+            })
+        });
+        assert_eq!(desk.json(&["backup", "safe"])["copied"], 8);
+    });
+    desk.json(&["remove", "ann.wav", "--yes"]);
+    assert_eq!(desk.json(&["backup", "safe"])["copied"], 0);
+    assert_eq!(files(&desk, "safe", ".mp3").len(), 2);
+    for (target, cause) in [("tapes", "other files"), ("index/copy", "inside the archive")] {
+        assert!(desk.run(&["backup", target]).err.contains(cause));
+    }
+
+    desk.json(&["check", "--archive", "safe"]);
+    let upload = files(&desk, "index/uploads", "cyd.wav").remove(0);
+    for harm in [|file| fs::write(file, "short"), |file| fs::remove_file(file)] {
+        harm(&upload).unwrap();
+        let ran = desk.run(&["backup", "safe"]);
+        assert!(ran.code == 1 && ran.err.contains("cyd.wav is missing or damaged"), "{}", ran.err);
+        assert!(fs::read(&files(&desk, "safe", "cyd.wav")[0]).unwrap() == sound);
+    }
+    desk.json(&["names", "add", "Bob", "--archive", "other"]);
+    assert!(desk.run(&["backup", "safe", "--archive", "other"]).err.contains("another archive"));
+
+    let before = desk.json(&["search", "harbour"]);
+    drop(editor);
+    drop(server);
+    let new = Desk::without_model();
+    fs::rename(desk.path("safe"), new.path("index")).unwrap();
+    fs::rename(desk.path("index"), desk.path("lost")).unwrap();
+    assert_eq!(new.json(&["search", "harbour"]), before);
+    assert_eq!(new.json(&["check"])["originals"], 2);
+    let server = new.serve(&[]);
+    assert_eq!(
+        (&server.search("harbour")["total"], &server.search(SECRET)["total"]),
+        (&json!(1), &json!(0))
+    );
+    assert_eq!(server.try_password("editor", crate::members::PASSWORD).status, 303);
+    let ran = desk.run(&["backup", new.path("index").to_str().unwrap(), "--archive", "lost"]);
+    assert!(ran.err.contains("used as an archive"), "{}", ran.err);
+}
+
+#[test]
+fn searches_and_changes_go_on_through_a_reindex() {
+    let desk = stocked();
+    for number in 0..40 {
+        desk.plant(&number.to_string(), &"The boats came home to the harbour. ".repeat(100), true);
+    }
+    let (server, is_done) = (desk.serve(&[]), AtomicBool::new(false));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                assert_eq!(server.search("harbour")["recordings"], 42);
+            }
+        });
+        let changes = scope.spawn(|| {
+            (0..20).for_each(|number| {
+                drop(desk.plant(&format!("late {number}"), "A latecomer.", true))
+            })
+        });
+        let codes = [(); 6].map(|()| desk.run(&["reindex"]).code);
+        let changed = changes.join();
+        is_done.store(true, Ordering::Relaxed);
+        assert!(codes == [0; 6] && changed.is_ok());
+    });
+    assert_eq!(server.search("latecomer")["recordings"], 20);
+    Index::verify(&Archive::open(&desk.path("index")).unwrap()).unwrap();
+}
