@@ -182,7 +182,8 @@ fn nothing_restricted_leaves_by_any_route() {
     );
 
     let desk = Desk::without_model();
-    let server = desk.serve(&[]);
+    // The walk asks more often than one visitor may.
+    let server = desk.serve(&["--requests-per-minute", "0"]);
     let cases = cases(&desk, &server);
     let (archive, _) = opened(&desk, &cases[0].id);
     super::routes::turn_everything_on(&archive);
