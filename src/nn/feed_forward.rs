@@ -16,20 +16,20 @@ pub struct FeedForward {
 }
 
 impl FeedForward {
-    /// Its hidden layer is four times `width`, and its output counts `share` times.
+    /// Its hidden layer is four times `width`, of which `units` are used. Its output counts `share` times.
     pub fn load(
         weights: &Weights,
         [norm, up, down]: [String; 3],
-        width: usize,
+        (width, units): (usize, &[u32]),
         activate: fn(&mut [f32]),
         share: f32,
     ) -> Result<Self> {
         let hidden = 4 * width;
-        let slice = |slice: usize| {
-            let columns = slice * SLICE..hidden.min((slice + 1) * SLICE);
-            weights.derived_linear(&format!("{down}.{slice}"), columns.len(), |checkpoint| {
+        let slice = |(slice, units): (usize, &[u32])| {
+            weights.derived_linear(&format!("{down}.{slice}"), units.len(), |checkpoint| {
                 let whole = checkpoint.dense(&down, hidden, width)?;
-                let weights = whole.weights.chunks(hidden).flat_map(|row| &row[columns.clone()]);
+                let rows = whole.weights.chunks(hidden);
+                let weights = rows.flat_map(|row| units.iter().map(|&unit| row[unit as usize]));
                 let bias_share = if slice == 0 { share } else { 0.0 };
                 Ok(Dense {
                     weights: weights.map(|weight| weight * share).collect(),
@@ -37,12 +37,20 @@ impl FeedForward {
                 })
             })
         };
+        let up = weights.derived_linear(&up, width, |checkpoint| {
+            let (whole, units) = (checkpoint.dense(&up, width, hidden)?, units.iter());
+            let rows = units.clone().map(|&unit| &whole.weights[unit as usize * width..][..width]);
+            Ok(Dense {
+                weights: Vec::from_iter(rows).concat(),
+                bias: units.map(|&unit| whole.bias[unit as usize]).collect(),
+            })
+        })?;
         Ok(Self {
             width,
             norm: LayerNorm::load(weights, &norm, width)?,
-            up: weights.linear(&up, width, hidden)?,
+            up,
             activate,
-            down: (0..hidden.div_ceil(SLICE)).map(slice).collect::<Result<_>>()?,
+            down: units.chunks(SLICE).enumerate().map(slice).collect::<Result<_>>()?,
         })
     }
 
@@ -74,11 +82,11 @@ impl FeedForward {
 
     /// Takes `gradient` back to the `frames` that the module was given. Its activation must be SiLU.
     pub fn back(&self, reversed: &ReversedFeedForward, frames: &[f32], gradient: &mut [f32]) {
-        let mut hidden = vec![0.0; 4 * frames.len()];
+        let mut hidden = vec![0.0; frames.len() / self.width * self.up.outputs()];
         self.up.write(&self.up.normalised_input(&self.norm, frames), &mut hidden);
         for (slice, down) in reversed.down.iter().enumerate() {
             let mut of_slice = down.apply(gradient);
-            let rows = hidden.chunks_exact_mut(4 * self.width);
+            let rows = hidden.chunks_exact_mut(self.up.outputs());
             for (row, of_slice) in rows.zip(of_slice.chunks_exact_mut(down.outputs())) {
                 let row = &mut row[slice * SLICE..][..of_slice.len()];
                 back_through_silu(row, of_slice);

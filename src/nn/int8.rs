@@ -1,5 +1,6 @@
 //! Matrix products in eight bits: one scale for each row of the input and each row of the weights.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use rten_gemm::{
@@ -7,6 +8,7 @@ use rten_gemm::{
     QuantParams,
 };
 use rten_tensor::NdTensorView;
+use rten_tensor::storage::Alloc;
 
 use super::vector;
 
@@ -39,6 +41,20 @@ fn quantise(
     (bytes, scales)
 }
 
+/// Hands out memory that has just been written. Packing stores a byte at a time, and takes up to twice as
+/// long when it has to wait for each cache line.
+struct Cached;
+
+impl Alloc for Cached {
+    fn alloc<T>(&self, capacity: usize) -> Vec<T> {
+        let mut buffer = Vec::with_capacity(capacity);
+        buffer.spare_capacity_mut().fill_with(MaybeUninit::zeroed);
+        std::hint::black_box(buffer)
+    }
+
+    fn dealloc<T>(&self, _: Vec<T>) {}
+}
+
 /// The left side of a product: activations, ready to be multiplied any number of times.
 pub struct QuantizedRows {
     packed: PackedAMatrix<u8>,
@@ -51,7 +67,8 @@ impl QuantizedRows {
         let (bytes, scales) = quantise(rows, width, 127.0, fill);
         let matrix = NdTensorView::from_data([rows, width], bytes.as_slice());
         let zero_point = &vec![ZERO; rows];
-        let packed = GEMM.with(|gemm| gemm.prepack_a_quantized(matrix, QuantParams { zero_point }));
+        let packed = GEMM
+            .with(|gemm| gemm.prepack_a_quantized_in(Cached, matrix, QuantParams { zero_point }));
         Self { packed: packed.expect("one zero point for each row"), scales }
     }
 

@@ -3,6 +3,7 @@
 mod attention;
 mod backward;
 mod checkpoint;
+mod dormant;
 mod feed_forward;
 mod float;
 mod install;
@@ -15,6 +16,7 @@ mod weights;
 pub use attention::KeysAndValues;
 pub use backward::{Adam, back_through_silu};
 pub use checkpoint::Checkpoint;
+pub use dormant::waking_units;
 pub use feed_forward::{FeedForward, ReversedFeedForward};
 pub use float::{PackedFloats, attend, multiply, multiply_transposed};
 pub use install::{Model, ModelSource, Preparation, Published, Step};

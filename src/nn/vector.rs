@@ -1,8 +1,10 @@
 //! Loops over one row of numbers, each compiled for AVX-512, AVX2 and NEON and chosen at run time.
 
-use rten_simd::ops::{BitOps, FloatOps, NumOps};
-use rten_simd::{Isa, SimdIterable, SimdOp, SimdUnaryOp};
-use rten_vecmath::{Exp, Sigmoid, Silu, Softmax, Sum, Tanh};
+use std::f32::consts::LOG2_E;
+
+use rten_simd::ops::{BitOps, FloatOps, IntOps, NumOps};
+use rten_simd::{Isa, Simd, SimdIterable, SimdOp, SimdUnaryOp};
+use rten_vecmath::{Exp, Sigmoid, Softmax, Sum, Tanh};
 
 /// Floats in the widest vector of any instruction set.
 const LANES: usize = 16;
@@ -33,29 +35,50 @@ pub fn sum(values: &[f32]) -> f32 {
     Sum::new(values).dispatch()
 }
 
+/// Within one part in 10,000, which is far finer than the int8 that follows, and in half the steps of
+/// the exact one. It levels off before its results would be subnormal, which is slow.
+#[inline(always)]
+fn rough_exp<I: Isa>(isa: I, x: I::F32) -> I::F32 {
+    let ops = isa.f32();
+    let x = ops.mul(ops.clamp(x, ops.splat(-60.0), ops.splat(60.0)), ops.splat(LOG2_E));
+    // Adding this rounds to a whole number, which lands in the lowest bits.
+    let rounder = ops.splat((3 << 22) as f32);
+    let whole = ops.add(x, rounder);
+    let rest = ops.sub(x, ops.sub(whole, rounder));
+    let mut power = ops.splat(0.055_171_67);
+    for factor in [0.242_611_12, 0.693_261, 0.999_928_07] {
+        power = ops.mul_add(power, rest, ops.splat(factor));
+    }
+    let exponent = isa.i32().shift_left::<23>(whole.reinterpret_cast());
+    isa.i32().add(power.reinterpret_cast(), exponent).reinterpret_cast()
+}
+
 pub fn softmax(values: &mut [f32]) {
     Softmax::new_mut(values).dispatch();
 }
 
+/// `x × sigmoid(x × (slope + cubic × x²))`
+struct Gated<const CUBIC: bool>;
+
+impl<const CUBIC: bool> SimdUnaryOp<f32> for Gated<CUBIC> {
+    #[inline(always)]
+    fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+        let ops = isa.f32();
+        let slope = match CUBIC {
+            true => ops.mul_add(ops.mul(x, x), ops.splat(-0.071_354_82), ops.splat(-1.595_769)),
+            false => ops.splat(-1.0),
+        };
+        ops.div(x, ops.add(ops.one(), rough_exp(isa, ops.mul(x, slope))))
+    }
+}
+
 pub fn silu(values: &mut [f32]) {
-    Silu {}.map_mut(values);
+    Gated::<false>.map_mut(values);
 }
 
 /// In its form with tanh, which is within 0.001 of the exact one and several times as fast.
 pub fn gelu(values: &mut [f32]) {
-    struct Gelu;
-
-    impl SimdUnaryOp<f32> for Gelu {
-        #[inline(always)]
-        fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
-            let ops = isa.f32();
-            let slope = ops.mul_add(ops.mul(x, x), ops.splat(-0.071_354_82), ops.splat(-1.595_769));
-            let power = ops.clamp(ops.mul(x, slope), ops.splat(-60.0), ops.splat(60.0));
-            ops.div(x, ops.add(ops.one(), Exp::apply(isa, power)))
-        }
-    }
-
-    Gelu.map_mut(values);
+    Gated::<true>.map_mut(values);
 }
 
 pub fn sigmoid(values: &mut [f32]) {
@@ -103,11 +126,7 @@ pub fn differing_bits<const WORDS: usize>(
 }
 
 /// One tap of a convolution: its weight for each channel, and the input under it.
-pub enum Tap<'a> {
-    PerChannel(&'a [f32], &'a [f32]),
-    /// One input that every channel shares.
-    Shared(&'a [f32], f32),
-}
+pub type Tap<'a> = [&'a [f32]; 2];
 
 /// `out = bias + Σ taps`. The channels must fill whole vectors.
 pub fn convolve(out: &mut [f32], bias: &[f32], taps: &[Tap]) {
@@ -127,14 +146,9 @@ pub fn convolve(out: &mut [f32], bias: &[f32], taps: &[Tap]) {
             for (block, out) in out.chunks_exact_mut(step).enumerate() {
                 let at = block * step;
                 let mut sums = ops.load_many::<SUMS>(&bias[at..]);
-                for tap in taps {
-                    let (weights, inputs) = match *tap {
-                        Tap::PerChannel(weights, inputs) => {
-                            (weights, ops.load_many::<SUMS>(&inputs[at..]))
-                        }
-                        Tap::Shared(weights, input) => (weights, [ops.splat(input); SUMS]),
-                    };
+                for [weights, inputs] in taps {
                     let weights = ops.load_many::<SUMS>(&weights[at..]);
+                    let inputs = ops.load_many::<SUMS>(&inputs[at..]);
                     for i in 0..SUMS {
                         sums[i] = ops.mul_add(weights[i], inputs[i], sums[i]);
                     }
@@ -264,25 +278,30 @@ pub(super) fn spread(values: &mut [f32]) -> f32 {
             let ops = isa.f32();
             let mut span = self.0.len();
             for _ in 0..spread_passes(span) {
-                let stride = span / 8;
-                for block in self.0.chunks_exact_mut(span) {
-                    for at in (0..stride).step_by(ops.len()) {
-                        let mut x = [ops.zero(); 8];
-                        for (i, x) in x.iter_mut().enumerate() {
-                            *x = ops.load(&block[at + i * stride..]);
-                        }
-                        for distance in [1, 2, 4] {
-                            for i in (0..8).filter(|i| i & distance == 0) {
-                                let (a, b) = (x[i], x[i + distance]);
-                                (x[i], x[i + distance]) = (ops.add(a, b), ops.sub(a, b));
+                for block in self.0.as_chunks_mut::<LANES>().0.chunks_exact_mut(span / LANES) {
+                    let (length, mut rest) = (block.len() / 8, block);
+                    let eighths: [_; 8] = std::array::from_fn(|_| {
+                        rest.split_off_mut(..length).expect("there are eight")
+                    });
+                    for at in 0..length {
+                        for lane in (0..LANES).step_by(ops.len()) {
+                            let mut x = [ops.zero(); 8];
+                            for i in 0..8 {
+                                x[i] = ops.load(&eighths[i][at][lane..]);
                             }
-                        }
-                        for (i, x) in x.into_iter().enumerate() {
-                            ops.store(x, &mut block[at + i * stride..]);
+                            for distance in [1, 2, 4] {
+                                for i in (0..8).filter(|i| i & distance == 0) {
+                                    let (a, b) = (x[i], x[i + distance]);
+                                    (x[i], x[i + distance]) = (ops.add(a, b), ops.sub(a, b));
+                                }
+                            }
+                            for i in 0..8 {
+                                ops.store(x[i], &mut eighths[i][at][lane..]);
+                            }
                         }
                     }
                 }
-                span = stride;
+                span /= 8;
             }
             let peaks = self.0.simd_iter(ops).fold_unroll::<4>(
                 ops.zero(),

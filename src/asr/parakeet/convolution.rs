@@ -64,11 +64,11 @@ impl Convolution {
         bias: &[f32],
         out: &mut [f32],
     ) {
-        let (mut taps, mut count) = ([const { Tap::Shared(&[], 0.0) }; TAPS], 0);
+        let (mut taps, mut count) = ([Tap::default(); TAPS], 0);
         for time in frame.saturating_sub(TAPS / 2)..(frame + TAPS / 2 + 1).min(input.len() / WIDTH)
         {
             let weights = row(&self.depthwise, tap_at(time + TAPS / 2 - frame), WIDTH);
-            taps[count] = Tap::PerChannel(weights, row(input, time, WIDTH));
+            taps[count] = [weights, row(input, time, WIDTH)];
             count += 1;
         }
         vector::convolve(out, bias, &taps[..count]);

@@ -7,7 +7,9 @@ use super::attention::{Attention, PROJECTED_WIDTH};
 use super::convolution::Convolution;
 use super::subsampling::Subsampling;
 use super::{Adapter, JOINT_WIDTH, MAX_FRAMES, WIDTH};
-use crate::nn::{FeedForward, LayerNorm, Linear, ReversedFeedForward, Weights, vector};
+use crate::nn::{
+    FeedForward, LayerNorm, Linear, ReversedFeedForward, Weights, vector, waking_units,
+};
 
 pub const LAYERS: usize = 24;
 const KEPT_BY_LAYER: usize = 7;
@@ -154,8 +156,9 @@ impl Layer {
         // Each of the two counts half.
         let feed_forward = |module: &str| {
             let [up, down] = [1, 2].map(|number| format!("{name}.{module}.linear{number}"));
-            let names = [format!("{name}.norm_{module}"), up, down];
-            FeedForward::load(weights, names, WIDTH, vector::silu, 0.5)
+            let norm = format!("{name}.norm_{module}");
+            let units = waking_units(weights, [&norm, &up], WIDTH, 4 * WIDTH)?;
+            FeedForward::load(weights, [norm, up, down], (WIDTH, &units), vector::silu, 0.5)
         };
         Ok(Self {
             first_feed_forward: feed_forward("feed_forward1")?,

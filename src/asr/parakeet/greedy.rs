@@ -7,8 +7,9 @@ use super::{JOINT_WIDTH, row};
 use crate::asr::lattice::Token;
 use crate::nn::vector;
 
-/// Frames scored at once. They cost little more than one, and serve until a token comes.
-const LOOKAHEAD: usize = 6;
+/// Frames scored at once, which serve until a token comes. With the neutral frame they fill the eight rows
+/// that a product takes at a time, so they cost no more than one.
+const LOOKAHEAD: usize = 7;
 
 /// The tokens, and the log probability of each by the model's own language model.
 pub fn decode(transducer: &Transducer, encoded: &[f32]) -> (Vec<Token>, Vec<f32>) {

@@ -71,7 +71,7 @@ impl Model for Parakeet {
             sha256: "bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91",
         },
         settings: None,
-        cache_format: 1,
+        cache_format: 2,
     };
 
     fn from_weights(weights: &Weights, name: &str, tokenizer: &Path) -> Result<Self> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::{MELS, WIDTH, row};
 use crate::nn::vector::{self, Tap};
-use crate::nn::{Linear, Weights};
+use crate::nn::{Linear, PackedFloats, Weights};
 
 const CHANNELS: usize = 256;
 const TAPS: usize = 3 * 3;
@@ -40,21 +40,16 @@ impl Strided {
         })
     }
 
-    /// Writes the channels of one output point. `tap` pairs a tap's weights with a point of `input`.
+    /// Writes the channels of one output point.
     #[inline]
-    fn point<'a>(
-        &'a self,
-        input: &Strip,
-        (time, band): (usize, usize),
-        tap: impl Fn(&'a [f32], usize) -> Tap<'a>,
-        out: &mut [f32],
-    ) {
-        let mut taps = [const { Tap::Shared(&[], 0.0) }; TAPS];
+    fn point(&self, input: &Strip, (time, band): (usize, usize), out: &mut [f32]) {
+        let mut taps = [Tap::default(); TAPS];
         let mut count = 0;
         for t in inputs_of(time..time + 1, input.total) {
             for b in inputs_of(band..band + 1, input.bands) {
                 let weights = row(&self.taps, (t + 1 - 2 * time) * 3 + b + 1 - 2 * band, CHANNELS);
-                taps[count] = tap(weights, (t - input.times.start) * input.bands + b);
+                let point = (t - input.times.start) * input.bands + b;
+                taps[count] = [weights, row(input.values, point, CHANNELS)];
                 count += 1;
             }
         }
@@ -88,8 +83,7 @@ impl Separable {
         let bands = input.bands / 2;
         let points = self.pointwise.input(times.len() * bands, |point, out| {
             let at = (times.start + point / bands, point % bands);
-            let tap = |weights, point| Tap::PerChannel(weights, row(input.values, point, CHANNELS));
-            self.depthwise.point(input, at, tap, out);
+            self.depthwise.point(input, at, out);
         });
         out.resize(points.rows() * CHANNELS, 0.0);
         self.pointwise.write(&points, out);
@@ -98,7 +92,8 @@ impl Separable {
 }
 
 pub struct Subsampling {
-    first: Strided,
+    /// It has one channel in, so it is a product: a row for each tap, and then one for the bias.
+    first: PackedFloats,
     second: Separable,
     third: Separable,
     output: Linear,
@@ -108,8 +103,9 @@ impl Subsampling {
     pub fn load(weights: &Weights) -> Result<Self> {
         let name = "encoder.subsampling";
         let (output, inputs) = (format!("{name}.linear"), CHANNELS * MELS / 8);
+        let Strided { taps, bias } = Strided::load(weights, &format!("{name}.layers.0"))?;
         Ok(Self {
-            first: Strided::load(weights, &format!("{name}.layers.0"))?,
+            first: PackedFloats::new(&[taps, bias].concat(), TAPS + 1, CHANNELS, CHANNELS),
             second: Separable::load(weights, name, 2)?,
             third: Separable::load(weights, name, 5)?,
             output: weights.derived_linear(&output, inputs, |checkpoint| {
@@ -148,17 +144,19 @@ impl Subsampling {
         let quarter_times = inputs_of(frames.clone(), total.div_ceil(4));
         let half_times = inputs_of(quarter_times.clone(), total.div_ceil(2));
 
-        let input = Strip { values: features, times: 0..total, total, bands: MELS };
         let bands = MELS / 2;
         halves.resize(half_times.len() * bands * CHANNELS, 0.0);
-        for (point, out) in halves.chunks_exact_mut(CHANNELS).enumerate() {
-            let at = (half_times.start + point / bands, point % bands);
-            self.first.point(
-                &input,
-                at,
-                |weights, point| Tap::Shared(weights, features[point]),
-                out,
-            );
+        let mut patches = [[1.0; TAPS + 1]; MELS / 2];
+        for (time, out) in half_times.clone().zip(halves.chunks_exact_mut(bands * CHANNELS)) {
+            for (band, patch) in patches.iter_mut().enumerate() {
+                for (tap, value) in patch[..TAPS].iter_mut().enumerate() {
+                    let at = (2 * time + tap / 3)
+                        .checked_sub(1)
+                        .zip((2 * band + tap % 3).checked_sub(1));
+                    *value = *at.and_then(|(t, b)| features.get(t * MELS + b)).unwrap_or(&0.0);
+                }
+            }
+            self.first.multiply(patches.as_flattened(), out);
             vector::relu(out);
         }
         let input = Strip { values: halves, times: half_times, total: total.div_ceil(2), bands };

@@ -53,6 +53,7 @@ impl Shape {
 
     pub fn feed_forward(&self, weights: &Weights, layer: &str) -> Result<FeedForward> {
         let names = ["final_layer_norm", "fc1", "fc2"].map(|part| format!("{layer}.{part}"));
-        FeedForward::load(weights, names, self.width, vector::gelu, 1.0)
+        let units = Vec::from_iter(0..4 * self.width as u32);
+        FeedForward::load(weights, names, (self.width, &units), vector::gelu, 1.0)
     }
 }
