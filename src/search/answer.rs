@@ -1,5 +1,6 @@
 //! One search, from the query to its ranked and filtered recordings.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use super::query::{Query, Role};
 use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
 use super::reading::Reading;
 use super::view::View;
-use super::{Facets, Group, Hit, Index, Match, Request, Sort, snippet};
+use super::{Facets, Filters, Group, Hit, Index, Match, Request, Sort, snippet};
 use crate::archive::{Archive, Recording};
 use crate::text::Language;
 
@@ -28,8 +29,9 @@ pub struct Answer<'a> {
     pub view: Arc<View>,
     /// What each reading of the query found.
     found: Vec<(Language, Vec<Found>)>,
-    /// Its recordings are filtered and in order.
+    /// Its recordings are filtered, and in no order.
     pub ranking: Ranking,
+    sort: Sort,
     pub facets: Facets,
     /// How many of its passages are exact hits.
     pub exact: usize,
@@ -54,31 +56,52 @@ impl<'a> Answer<'a> {
             found.push((reading.language, its_found));
             ranking.append(its_ranking);
         }
-        let mut answer =
-            Self { archive, view, found, ranking, facets: Facets::default(), exact: 0 };
-        answer.arrange(request);
+        let mut answer = Self {
+            archive,
+            view,
+            found,
+            ranking,
+            sort: request.sort,
+            facets: Facets::default(),
+            exact: 0,
+        };
+        answer.narrow(&request.filters);
         Ok(answer)
     }
 
-    fn arrange(&mut self, Request { filters, sort, .. }: &Request) {
+    fn narrow(&mut self, filters: &Filters) {
         let (all, ranked) = (&self.view.recordings, &mut self.ranking.recordings);
         if let Some(id) = &filters.recording {
             ranked.retain(|one| all[one.recording].id == *id);
         }
         self.facets = self.view.cards.narrow(ranked, &mut self.ranking.passages, filters);
-        // Before the sort, while they lie in the order in which they are read.
-        let passages = ranked.iter().flat_map(|one| &self.ranking.passages[one.passages.clone()]);
-        self.exact = passages.filter(|passage| passage.standing.kind == Match::Exact).count();
-        let dated = all.partition_point(|recording| recording.dates.is_some());
-        match sort {
-            Sort::Relevance => ranked.sort_unstable_by(|a, b| {
-                a.standing.order(&b.standing).then(a.recording.cmp(&b.recording))
-            }),
-            Sort::Oldest => ranked.sort_unstable_by_key(|one| one.recording),
-            Sort::Newest => ranked.sort_unstable_by_key(|one| {
-                dated.checked_sub(one.recording + 1).unwrap_or(one.recording)
-            }),
-        }
+        self.exact =
+            self.passages().filter(|passage| passage.standing.kind == Match::Exact).count();
+    }
+
+    fn own_passages(&self, recording: &RankedRecording) -> &[RankedPassage] {
+        &self.ranking.passages[recording.passages.clone()]
+    }
+
+    /// The first `count` of the recordings that are `wanted`, in the order that was asked for.
+    fn first_where(
+        &self,
+        count: usize,
+        wanted: impl Fn(&RankedRecording) -> bool,
+    ) -> Vec<&RankedRecording> {
+        let all = self.ranking.recordings.iter().filter(|one| wanted(one));
+        let dated = self.view.recordings.partition_point(|recording| recording.dates.is_some());
+        let from_newest =
+            |one: &RankedRecording| dated.checked_sub(one.recording + 1).unwrap_or(one.recording);
+        first(all, count, |a, b| match self.sort {
+            Sort::Relevance => a.standing.order(&b.standing).then(a.recording.cmp(&b.recording)),
+            Sort::Oldest => a.recording.cmp(&b.recording),
+            Sort::Newest => from_newest(a).cmp(&from_newest(b)),
+        })
+    }
+
+    pub fn first_ranked(&self, count: usize) -> Vec<&RankedRecording> {
+        self.first_where(count, |_| true)
     }
 
     pub fn added_terms(&self) -> Vec<String> {
@@ -86,58 +109,59 @@ impl<'a> Answer<'a> {
         added.map(|one| one.typed.clone()).collect()
     }
 
-    pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
-        self.ranking.recordings.iter().map(|one| &*self.view.recordings[one.recording])
+    pub fn first_recordings(&self, count: usize) -> impl Iterator<Item = &Recording> {
+        self.first_ranked(count).into_iter().map(|one| &*self.view.recordings[one.recording])
     }
 
     /// Recording by recording, and in order of time within each.
     pub fn passages(&self) -> impl Iterator<Item = &RankedPassage> {
-        self.ranking.recordings.iter().flat_map(|one| &self.ranking.passages[one.passages.clone()])
+        self.ranking.recordings.iter().flat_map(|one| self.own_passages(one))
     }
 
-    pub fn hits<'p>(
-        &self,
-        passages: impl IntoIterator<Item = &'p RankedPassage>,
-    ) -> Result<Vec<Hit>> {
-        let hit = |passage: &RankedPassage| {
-            let language = self.view.document(passage.document).language;
-            let found = self.found.iter().find(|(other, _)| *other == language);
-            let found = found.map_or(&[][..], |(_, found)| found);
-            let mut hit = snippet::hit(self.archive, &self.view, found, passage)?;
-            let added = self.ranking.added.get(&(passage.document, passage.number));
-            if let Some(word) = added.filter(|_| hit.highlights[0].is_whole_passage()) {
-                hit.highlights[0].asked.clone_from(word);
-            }
-            Ok(hit)
-        };
-        passages.into_iter().map(hit).collect()
+    pub fn hit(&self, passage: &RankedPassage) -> Result<Hit> {
+        let language = self.view.document(passage.document).language;
+        let found = self.found.iter().find(|(other, _)| *other == language);
+        let found = found.map_or(&[][..], |(_, found)| found);
+        let mut hit = snippet::hit(self.archive, &self.view, found, passage)?;
+        let added = self.ranking.added.get(&(passage.document, passage.number));
+        if let Some(word) = added.filter(|_| hit.highlights[0].is_whole_passage()) {
+            hit.highlights[0].asked.clone_from(word);
+        }
+        Ok(hit)
     }
 
     /// The first `count` of all the passages.
-    pub fn first_passages(&self, sort: Sort, count: usize) -> Vec<&RankedPassage> {
-        match sort {
-            Sort::Relevance => {
-                let (recordings, passages) = (&self.ranking.recordings, &self.ranking.passages);
-                let own = |one: &RankedRecording| &passages[one.passages.clone()];
-                // No passage scores more than its recording, so most recordings need no look.
-                let early = best(recordings.iter().take(count).flat_map(own), count);
-                let bar = early
-                    .last()
-                    .map(|last| last.standing)
-                    .filter(|bar| early.len() == count && bar.kind == Match::Exact);
-                let may_beat =
-                    |one: &&RankedRecording| bar.is_none_or(|bar| one.standing.score >= bar.score);
-                best(recordings.iter().filter(may_beat).flat_map(own), count)
-            }
-            _ => self.passages().take(count).collect(),
+    pub fn first_passages(&self, count: usize) -> Vec<&RankedPassage> {
+        let early = self.first_where(count, |one| !one.passages.is_empty());
+        let early = early.into_iter().flat_map(|one| self.own_passages(one));
+        if self.sort != Sort::Relevance {
+            return early.take(count).collect();
         }
+        // No passage scores more than its recording, so most recordings need no look.
+        let early = best(early, count);
+        let bar = early.last().map(|last| last.standing);
+        let bar = bar.filter(|bar| early.len() == count && bar.kind == Match::Exact);
+        let rivals = self
+            .first_where(usize::MAX, |one| bar.is_none_or(|bar| one.standing.score >= bar.score));
+        best(rivals.into_iter().flat_map(|one| self.own_passages(one)), count)
     }
 
-    pub fn group(&self, ranked: &RankedRecording, hits: usize) -> Result<Group> {
+    /// Hits that are among the `known` are not read again.
+    pub fn group(&self, ranked: &RankedRecording, hits: usize, known: &[Hit]) -> Result<Group> {
+        let recording = &*self.view.recordings[ranked.recording];
+        let hit = |passage: &RankedPassage| {
+            let is_it = |hit: &&Hit| {
+                hit.passage == passage.number as usize && hit.recording.id == recording.id
+            };
+            known.iter().find(is_it).cloned().map_or_else(|| self.hit(passage), Ok)
+        };
         Ok(Group {
-            recording: Recording::clone(&self.view.recordings[ranked.recording]),
+            recording: recording.clone(),
             total: ranked.passages.len(),
-            hits: self.hits(best(self.ranking.passages[ranked.passages.clone()].iter(), hits))?,
+            hits: best(self.own_passages(ranked).iter(), hits)
+                .into_iter()
+                .map(hit)
+                .collect::<Result<_>>()?,
             catalogue_match: ranked.catalogue_match,
         })
     }
@@ -203,24 +227,31 @@ fn by_words(
     Ok((found, ranking))
 }
 
-/// Of equals, the one that comes first.
 fn best<'p>(
     passages: impl Iterator<Item = &'p RankedPassage>,
     count: usize,
 ) -> Vec<&'p RankedPassage> {
-    let mut kept: Vec<&RankedPassage> = Vec::new();
-    let trim = |kept: &mut Vec<&RankedPassage>| {
-        kept.sort_by(|a, b| a.standing.order(&b.standing));
+    first(passages, count, |a, b| a.standing.order(&b.standing))
+}
+
+/// As if all were sorted, which would take far longer. Of equals, the one that comes first.
+fn first<'a, T>(
+    all: impl Iterator<Item = &'a T>,
+    count: usize,
+    order: impl Fn(&T, &T) -> Ordering,
+) -> Vec<&'a T> {
+    let (mut kept, mut bar) = (Vec::new(), None);
+    let trim = |kept: &mut Vec<&T>| {
+        kept.sort_by(|a, b| order(a, b));
         kept.truncate(count);
     };
-    let mut bar = None;
-    for passage in passages {
-        if bar.is_none_or(|bar| passage.standing.order(&bar).is_lt()) {
-            kept.push(passage);
+    for one in all {
+        if bar.is_none_or(|bar| order(one, bar).is_lt()) {
+            kept.push(one);
         }
-        if kept.len() > 2 * count {
+        if kept.len() > count.saturating_mul(2) {
             trim(&mut kept);
-            bar = kept.last().map(|last| last.standing);
+            bar = kept.last().copied();
         }
     }
     trim(&mut kept);

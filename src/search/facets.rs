@@ -68,16 +68,25 @@ impl Card {
 
 pub struct Cards {
     cards: Vec<Card>,
+    /// For each place among the recordings, that of its card.
+    card_of: Vec<u32>,
+    /// From the start of the earliest decade to the latest year.
+    years: RangeInclusive<i16>,
     numbers: Vec<u32>,
     names: Vec<String>,
 }
 
 impl Cards {
+    /// The cards lie in the order in which a search comes to them, which is that of the places `indexed`.
     /// `voices` are those of the recordings that have any, by their places.
-    pub fn of(recordings: &[Arc<Recording>], mut voices: HashMap<usize, Arc<Voices>>) -> Self {
+    pub fn of(
+        recordings: &[Arc<Recording>],
+        indexed: impl Iterator<Item = usize>,
+        mut voices: HashMap<usize, Arc<Voices>>,
+    ) -> Self {
         let (mut names, mut numbers, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        let card = |(place, recording): (usize, &Arc<Recording>)| {
-            let Recording { description, dates, .. } = &**recording;
+        let mut card = |place: usize| {
+            let recording @ Recording { description, dates, .. } = &*recordings[place];
             let voices = voices.remove(&place);
             let mut numbered = |listed: &mut dyn Iterator<Item = &str>| {
                 let number = |name: &str| {
@@ -111,7 +120,21 @@ impl Cards {
                 .map(|dates| dates.earliest.unwrap_or(dates.latest).year()..=dates.latest.year());
             Card { years, names: ranges, voices }
         };
-        Self { cards: recordings.iter().enumerate().map(card).collect(), numbers, names }
+        let (mut cards, mut card_of) = (Vec::new(), vec![u32::MAX; recordings.len()]);
+        for place in indexed.chain(0..recordings.len()) {
+            if card_of[place] == u32::MAX {
+                card_of[place] = cards.len() as u32;
+                cards.push(card(place));
+            }
+        }
+        let years = || cards.iter().flat_map(|card| &card.years);
+        let first = years().map(|years| years.start() / 10 * 10).min().unwrap_or(0);
+        let years = first..=years().map(|years| *years.end()).max().unwrap_or(0);
+        Self { cards, card_of, years, numbers, names }
+    }
+
+    fn card(&self, place: usize) -> &Card {
+        &self.cards[self.card_of[place] as usize]
     }
 
     /// For speakers, collections and languages: whether each name will do, unless any will.
@@ -127,14 +150,15 @@ impl Cards {
     }
 
     /// A card's names of each kind, and whether one of them is wanted.
+    #[inline(always)]
     fn named(&self, card: &Card, wanted: &[Option<Vec<bool>>; 3]) -> ([&[u32]; 3], [bool; 3]) {
-        let numbers =
-            card.names.clone().map(|at| &self.numbers[at.start as usize..at.end as usize]);
-        let named = [0, 1, 2].map(|kind| {
-            let has_one =
-                |wanted: &Vec<bool>| numbers[kind].iter().any(|&name| wanted[name as usize]);
-            wanted[kind].as_ref().is_none_or(has_one)
-        });
+        let (mut numbers, mut named) = ([&[][..]; 3], [true; 3]);
+        for (kind, at) in card.names.iter().enumerate() {
+            numbers[kind] = &self.numbers[at.start as usize..at.end as usize];
+            if let Some(wanted) = &wanted[kind] {
+                named[kind] = numbers[kind].iter().any(|&name| wanted[name as usize]);
+            }
+        }
         (numbers, named)
     }
 
@@ -143,7 +167,7 @@ impl Cards {
         let wanted = self.wanted(filters);
         let passes =
             move |card: &Card| is_dated(card, filters) && self.named(card, &wanted).1 == [true; 3];
-        (0..self.cards.len()).filter(move |&place| passes(&self.cards[place]))
+        (0..self.cards.len()).filter(move |&place| passes(self.card(place)))
     }
 
     /// Keeps those of `found` that pass, each with only the `passages` of the speakers wanted.
@@ -154,10 +178,11 @@ impl Cards {
         filters: &Filters,
     ) -> Facets {
         let wanted = self.wanted(filters);
-        let (mut years, mut decades) = (HashMap::default(), HashMap::default());
+        let [mut years, mut decades] = [(); 2].map(|()| vec![(0, 0); self.years.len()]);
+        let place = |year: i16| (year - self.years.start()) as usize;
         let mut names = [(); 3].map(|()| vec![(0, 0); self.names.len()]);
         found.retain_mut(|one| {
-            let card = &self.cards[one.recording];
+            let card = self.card(one.recording);
             let (numbers, mut named) = self.named(card, &wanted);
             let dated = is_dated(card, filters);
             // Speakers are counted before the passages of those who are not wanted go.
@@ -180,8 +205,8 @@ impl Cards {
             let count = |tally: &mut (usize, usize)| add(tally, one.passages.len());
             let failed = named.iter().filter(|passes| !**passes).count() + usize::from(!dated);
             if let Some(span) = card.years.as_ref().filter(|_| failed == usize::from(!dated)) {
-                count(years.entry(span.start().midpoint(*span.end())).or_default());
-                decades_of(span).for_each(|decade| count(decades.entry(decade).or_default()));
+                count(&mut years[place(span.start().midpoint(*span.end()))]);
+                decades_of(span).for_each(|decade| count(&mut decades[place(decade)]));
             }
             for kind in (1..3).filter(|&kind| failed == usize::from(!named[kind])) {
                 numbers[kind].iter().for_each(|&name| count(&mut names[kind][name as usize]));
@@ -189,9 +214,7 @@ impl Cards {
             failed == 0
         });
         let [years, decades] = [years, decades].map(|tallies| {
-            let mut facets: Vec<_> = tallies.into_iter().map(facet).collect();
-            facets.sort_unstable_by_key(|facet| facet.value);
-            facets
+            self.years.clone().zip(tallies).filter(|(_, tally)| tally.0 > 0).map(facet).collect()
         });
         let [speakers, collections, languages] = names.map(|tallies| {
             let used = self.names.iter().zip(tallies).filter(|(_, tally)| tally.0 > 0);

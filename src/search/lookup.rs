@@ -25,8 +25,8 @@ pub struct Found {
 }
 
 impl Found {
-    pub fn kind(&self, occurrence: &Occurrence) -> Match {
-        match (self.related, occurrence.sure) {
+    pub fn kind(&self, is_sure: bool) -> Match {
+        match (self.related, is_sure) {
             (true, _) => Match::Related,
             (_, true) => Match::Exact,
             _ => Match::Possible,

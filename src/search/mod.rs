@@ -28,6 +28,7 @@ mod sidecar;
 mod snippet;
 mod stored;
 mod suggest;
+mod tally;
 mod view;
 mod voices;
 
@@ -51,10 +52,19 @@ impl Index {
     pub fn search(&self, archive: &Archive, viewer: Viewer, request: &Request) -> Result<Results> {
         request.check_slice()?;
         let answer = self.answer(archive, viewer, request)?;
-        let Request { offset, limit, sort, hits_each, .. } = *request;
-        let total = answer.ranking.recordings.iter().map(|one| one.passages.len()).sum();
-        let passages = answer.first_passages(sort, offset.saturating_add(limit).min(total));
-        let groups = answer.ranking.recordings.iter().skip(offset).take(limit);
+        let Request { offset, limit, hits_each, .. } = *request;
+        let (total, end) = (
+            answer.ranking.recordings.iter().map(|one| one.passages.len()).sum(),
+            offset.saturating_add(limit),
+        );
+        let (hits, groups) = archive.unchanging(|| {
+            let passages = answer.first_passages(end.min(total)).into_iter().skip(offset);
+            let hits = passages.map(|one| answer.hit(one)).collect::<Result<Vec<_>>>()?;
+            let groups = answer.first_ranked(end).into_iter().skip(offset);
+            let groups =
+                groups.map(|one| answer.group(one, hits_each, &hits)).collect::<Result<_>>()?;
+            Ok((hits, groups))
+        })?;
         let (documents_total, documents) =
             answer.view.paper_hits(archive, &request.query, &request.filters)?;
         Ok(Results {
@@ -62,9 +72,9 @@ impl Index {
             documents,
             total,
             exact: answer.exact,
-            hits: answer.hits(passages.into_iter().skip(offset))?,
+            hits,
             recordings: answer.ranking.recordings.len(),
-            groups: groups.map(|one| answer.group(one, hits_each)).collect::<Result<_>>()?,
+            groups,
             added_terms: answer.added_terms(),
             suggestion: self.suggestion(archive, viewer, request, &answer)?,
             facets: answer.facets,
@@ -80,9 +90,8 @@ impl Index {
     ) -> Result<Vec<String>> {
         let answer = self.answer(archive, viewer, request)?;
         Ok(answer
-            .recordings()
+            .first_recordings(request.offset.saturating_add(request.limit))
             .skip(request.offset)
-            .take(request.limit)
             .map(|one| one.id.clone())
             .collect())
     }
@@ -97,7 +106,7 @@ impl Index {
     ) -> Result<Vec<Hit>> {
         let filters = Filters { recording: Some(recording.id.clone()), ..Filters::default() };
         let answer = self.answer(archive, viewer, &Request { filters, ..request.clone() })?;
-        answer.hits(answer.passages())
+        answer.passages().map(|one| answer.hit(one)).collect()
     }
 
     /// Up to `limit` other recordings that are about the same things, the likest first.
@@ -120,7 +129,7 @@ impl Index {
         let request = Request { possible: false, meaning: false, ..Request::new(&words.join(" ")) };
         let answer = self.answer(archive, viewer, &request)?;
         Ok(answer
-            .recordings()
+            .first_recordings(limit + 1)
             .filter(|other| other.id != recording.id)
             .take(limit)
             .cloned()

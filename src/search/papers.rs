@@ -61,15 +61,16 @@ impl View {
                 });
             }
             for lines in Vec::from_iter(lines).chunk_by(|a, b| a.0.0 == b.0.0) {
-                let has = |sought: usize, _| !within(&found[sought], lines[0].0.0).is_empty();
+                let has =
+                    |sought: usize, _| u64::from(!within(&found[sought], lines[0].0.0).is_empty());
                 let best = lines.iter().rev().max_by(|a, b| a.1.0.total_cmp(&b.1.0));
-                ranked.extend(best.filter(|_| query.condition.holds(true, &has)).copied());
+                ranked
+                    .extend(best.filter(|_| query.condition.met_by(true, &has) & 1 == 1).copied());
             }
         }
-        let owners = self.paper_owners(filters, !ranked.is_empty());
-        ranked.retain(|((number, _), _)| {
-            owners.contains_key(&owner_of(&self.papers[number].document))
-        });
+        let owner = |number: u32| owner_of(&self.papers[&number].document);
+        let owners = self.paper_owners(ranked.iter().map(|one| owner(one.0.0)), filters);
+        ranked.retain(|one| owners[&owner(one.0.0)].is_some());
         ranked.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
         let hit = |&((number, line), (_, token)): &((u32, usize), (f32, u32))| {
             let (paper, document) = (&self.papers[&number], self.papers[&number].document.clone());
@@ -88,7 +89,7 @@ impl View {
                 title: document
                     .collection
                     .clone()
-                    .unwrap_or_else(|| owners[&owner_of(&document)].title().into()),
+                    .unwrap_or_else(|| owners[&owner(number)].map_or("", Recording::title).into()),
                 page: page + 1,
                 text: format!("{before}{}{after}", words[shown].join(" ")),
                 link: format!("/documents/{}#page{}", document.id, page + 1),
@@ -98,24 +99,28 @@ impl View {
         Ok((ranked.len(), ranked.iter().take(MOST_HITS).map(hit).collect::<Result<_>>()?))
     }
 
-    /// The recordings that pass the filters, by their IDs and by their collections.
+    /// For each of the `owners`, a recording of it that passes the filters.
     fn paper_owners(
         &self,
+        owners: impl Iterator<Item = Owner>,
         filters: &Filters,
-        is_needed: bool,
-    ) -> foldhash::HashMap<Owner, &Recording> {
-        let passing = is_needed.then(|| self.cards.passing(filters)).into_iter().flatten();
-        let recordings = passing.map(|place| &*self.recordings[place]);
-        let chosen =
-            recordings.filter(|one| filters.recording.as_ref().is_none_or(|id| *id == one.id));
-        chosen
-            .flat_map(|one| {
-                [
-                    ((true, one.id.clone()), one),
-                    ((false, one.description.collection.to_ascii_lowercase()), one),
-                ]
-            })
-            .collect()
+    ) -> foldhash::HashMap<Owner, Option<&Recording>> {
+        let mut owners: foldhash::HashMap<_, _> = owners.map(|owner| (owner, None)).collect();
+        let passing = (!owners.is_empty()).then(|| self.cards.passing(filters));
+        let mut key = Owner::default();
+        for one in passing.into_iter().flatten().map(|place| &*self.recordings[place]) {
+            for (is_recording, name) in [(true, &one.id), (false, &one.description.collection)] {
+                key.0 = is_recording;
+                key.1.clone_from(name);
+                key.1.make_ascii_lowercase();
+                if let Some(owner) = owners.get_mut(&key)
+                    && filters.recording.as_ref().is_none_or(|id| *id == one.id)
+                {
+                    *owner = Some(one);
+                }
+            }
+        }
+        owners
     }
 }
 

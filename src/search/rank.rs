@@ -11,12 +11,10 @@ use super::Match;
 use super::lookup::Found;
 use super::query::{Condition, Role};
 use super::reading::Reading;
-use super::view::{Document, Occurrence, View};
+use super::tally::{BLOCK, Cursor, Tallies, members, saturated};
+use super::view::{Occurrence, View};
 
-/// BM25's k₁. Its b is 1: a count is taken wholly in proportion to the length.
-const SATURATION: f32 = 0.5;
 const CATALOGUE_WEIGHT: f32 = 1.5;
-const READ_AHEAD: usize = 256;
 
 /// What a kind of clue counts for in a passage, and in a whole recording.
 #[derive(Clone, Copy)]
@@ -119,74 +117,18 @@ impl Ranking {
     }
 }
 
-/// Hands out a list of occurrences one document at a time.
-struct Cursor<'a> {
-    here: &'a [Occurrence],
-    rest: &'a [Occurrence],
-    /// Those for which [`Self::read_ahead`] has yet to be done.
-    unread: &'a [Occurrence],
-    /// With the list's rarity in it.
-    weight: Weight,
-}
-
-impl<'a> Cursor<'a> {
-    fn new(view: &View, all: &'a [Occurrence], weight: Weight) -> Self {
-        // Doubtful occurrences do not make a word common. Each count stops at what there is room for.
+impl Weight {
+    /// With the rarity of a list in it. Doubtful occurrences do not make a word common.
+    fn of_list(self, view: &View, list: &[Occurrence]) -> Self {
         let (mut sure, mut documents, mut last) = (0, 0, u32::MAX);
-        for one in all.iter().filter(|one| one.sure) {
+        for one in list.iter().filter(|one| one.sure) {
             (sure, documents, last) =
                 (sure + 1, documents + usize::from(one.document != last), one.document);
         }
-        let weight = Weight(
-            weight.0 * rarity(sure, view.passages),
-            weight.1 * rarity(documents, view.recordings.len()),
-        );
-        Self { here: &[], rest: all, unread: all, weight }
-    }
-
-    fn turn_to(&mut self, document: u32) {
-        let count = self.rest.iter().take_while(|one| one.document == document).count();
-        (self.here, self.rest) = self.rest.split_at(count);
-    }
-
-    /// Brings the passages of the next occurrences into the cache. The processor does these reads all at
-    /// once, where `tally` would wait for each.
-    fn read_ahead(&mut self, view: &View) {
-        while self.unread.len() > self.rest.len() {
-            let next =
-                self.unread.split_off(..self.unread.len().min(READ_AHEAD)).unwrap_or_default();
-            let start = |one: &Occurrence| {
-                let document = view.documents[one.document as usize].as_ref()?;
-                document.starts.get(document.guess_passage(one.at)).copied()
-            };
-            std::hint::black_box(next.iter().filter_map(start).fold(0, u32::wrapping_add));
-        }
-    }
-
-    /// Adds its occurrences here to their passages, and returns their count. `maker` says how they match,
-    /// if they make hits.
-    fn tally(
-        &self,
-        document: &Document,
-        maker: Option<&Found>,
-        per_passage: f32,
-        tallies: &mut Tallies,
-    ) -> f32 {
-        let (mut rest, mut total) = (self.here, 0.0);
-        while let Some(first) = rest.first() {
-            let passage = document.passage_at(first.at);
-            let (start, end) = (document.starts[passage], document.starts[passage + 1]);
-            let (tally, mut count) = (tallies.of(passage), 0.0);
-            while let Some((one, later)) = rest.split_first().filter(|(one, _)| one.at < end) {
-                if let Some(kind) = maker.map(|found| found.kind(one)) {
-                    tally.kind = Some(tally.kind.map_or(kind, |other| other.min(kind)));
-                }
-                (count, rest) = (count + one.weight, later);
-            }
-            tally.score += self.weight.0 * saturated(count, (end - start) as f32 * per_passage);
-            total += count;
-        }
-        total
+        Self(
+            self.0 * rarity(sure, view.passages),
+            self.1 * rarity(documents, view.recordings.len()),
+        )
     }
 }
 
@@ -196,47 +138,6 @@ pub fn rarity(having: usize, of: usize) -> f32 {
     (1.0 + (of as f32 - having + 0.5) / (having + 0.5)).ln()
 }
 
-fn saturated(count: f32, relative_length: f32) -> f32 {
-    count * (SATURATION + 1.0) / (count + SATURATION * relative_length)
-}
-
-/// One passage's share of the lists so far.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    score: f32,
-    /// Set if it is a hit.
-    kind: Option<Match>,
-}
-
-/// The tallies of one document. Few of its passages have one, so a bit says which.
-#[derive(Default)]
-struct Tallies {
-    all: Vec<Tally>,
-    touched: Vec<u64>,
-}
-
-impl Tallies {
-    fn of(&mut self, passage: usize) -> &mut Tally {
-        if passage >= self.all.len() {
-            self.all.resize(passage + 1, Tally::default());
-            self.touched.resize(passage / 64 + 1, 0);
-        }
-        self.touched[passage / 64] |= 1 << (passage % 64);
-        &mut self.all[passage]
-    }
-
-    /// Hands them over in order, and is then ready for the next document.
-    fn drain(&mut self, passages: usize, mut take: impl FnMut(u32, Tally)) {
-        for (word, bits) in self.touched.iter_mut().take(passages.div_ceil(64)).enumerate() {
-            while *bits != 0 {
-                let passage = word * 64 + bits.trailing_zeros() as usize;
-                take(passage as u32, std::mem::take(&mut self.all[passage]));
-                *bits &= *bits - 1;
-            }
-        }
-    }
-}
-
 /// The recordings that meet `condition`, which numbers the things `found`, in the order of their documents.
 pub fn rank(view: &Reading, condition: &Condition, found: &[Found], clues: &[Clue]) -> Ranking {
     let weight = |found: &Found| match found.role {
@@ -244,69 +145,76 @@ pub fn rank(view: &Reading, condition: &Condition, found: &[Found], clues: &[Clu
         _ if found.related => ADDED_WORD,
         _ => WORD,
     };
-    let mut catalogued: Vec<_> =
-        found.iter().map(|one| Cursor::new(view, &one.catalogued, weight(one))).collect();
-    let mut said: Vec<_> = (found.iter().map(|one| Cursor::new(view, &one.said, weight(one))))
-        .chain(clues.iter().map(|clue| Cursor::new(view, &clue.occurrences, clue.weight)))
+    let list = |all, weight: Weight| (Cursor::new(all), weight.of_list(view, all));
+    let mut catalogued = Vec::from_iter(found.iter().map(|one| list(&one.catalogued, weight(one))));
+    let mut said: Vec<_> = (found.iter().map(|one| list(&one.said, weight(one))))
+        .chain(clues.iter().map(|clue| list(&clue.occurrences, clue.weight)))
         .collect();
     let [per_passage, per_recording] = [view.passages, view.recordings.len()]
         .map(|count| count as f32 / view.tokens.max(1) as f32);
 
-    let (mut ranking, mut tallies) = (Ranking::default(), Tallies::default());
-    ranking
-        .passages
-        .reserve(found.iter().map(|one| one.said.len()).sum::<usize>().min(view.passages));
-    let is_met_by_nothing = condition.holds(false, &|_, _| false);
-    for (number, document) in view.documents() {
-        said.iter_mut().chain(&mut catalogued).for_each(|cursor| cursor.turn_to(number));
-        if said.iter().chain(&catalogued).all(|cursor| cursor.here.is_empty()) && !is_met_by_nothing
+    let (mut ranking, mut tallies) = (Ranking::default(), Tallies::new(per_passage));
+    let occurrences = found.iter().map(|one| one.said.len()).sum::<usize>();
+    ranking.passages.reserve(occurrences.min(view.passages));
+    ranking.recordings.reserve(occurrences.min(view.recordings.len()));
+    for (block, documents) in view.documents.chunks(BLOCK).enumerate() {
+        said.iter_mut().chain(&mut catalogued).for_each(|(cursor, _)| cursor.turn_to(block));
+        let having = |sought: usize, surely: bool| {
+            let [said, catalogued] = [&said, &catalogued].map(|lists| &lists[sought].0);
+            match surely {
+                false => said.having | catalogued.having,
+                true if found[sought].related => 0,
+                true => said.surely_having | catalogued.surely_having,
+            }
+        };
+        let meeting = members(condition.met_by(false, &having)).filter_map(|slot| {
+            Some((slot, documents.get(slot)?.as_ref().filter(|one| one.language == view.language)?))
+        });
+        let met = meeting.clone().fold(0, |met, (slot, _)| met | 1 << slot);
+        if met == 0 {
+            continue;
+        }
+        tallies.begin(documents, met);
+        let mut lengths = [1.0; BLOCK];
+        meeting
+            .clone()
+            .for_each(|(slot, one)| lengths[slot] = one.tokens.max(1) as f32 * per_recording);
+        let (mut wholes, mut in_catalogue) = ([0.0; BLOCK], [0.0; BLOCK]);
+        for (number, (cursor, weight)) in
+            said.iter().enumerate().filter(|(_, list)| list.0.having & met != 0)
         {
-            continue;
+            let maker = found.get(number).filter(|found| found.role == Role::MakesHit);
+            let kinds = maker.map(|found| [false, true].map(|is_sure| found.kind(is_sure)));
+            let counts = tallies.add(cursor, weight.0, kinds);
+            for ((whole, count), length) in wholes.iter_mut().zip(counts).zip(lengths) {
+                *whole += weight.1 * saturated(count, length);
+            }
         }
-        said.iter_mut().for_each(|cursor| cursor.read_ahead(view));
-        let has = |sought: usize, surely: bool| {
-            let is_enough = |one: &Occurrence| !surely || found[sought].kind(one) == Match::Exact;
-            said[sought].here.iter().chain(catalogued[sought].here).any(is_enough)
-        };
-        if !condition.holds(false, &has) {
-            continue;
+        for (cursor, weight) in &catalogued {
+            members(cursor.having)
+                .for_each(|slot| in_catalogue[slot] += CATALOGUE_WEIGHT * (weight.0 + weight.1));
         }
-        let mut whole = 0.0;
-        for (list, cursor) in said.iter().enumerate().filter(|(_, one)| !one.here.is_empty()) {
-            let maker = found.get(list).filter(|found| found.role == Role::MakesHit);
-            let count = cursor.tally(document, maker, per_passage, &mut tallies);
-            whole += cursor.weight.1 * saturated(count, document.tokens as f32 * per_recording);
+        let surely_met = condition.met_by(true, &having);
+        for (slot, one) in meeting {
+            let (document, whole) =
+                ((block * BLOCK + slot) as u32, wholes[slot] + in_catalogue[slot]);
+            let (first, mut surest, mut best) = (ranking.passages.len(), None, whole);
+            tallies.drain(slot, |number, kind, score| {
+                let standing = Standing { kind, score: whole + score };
+                surest = Some(kind.min(surest.unwrap_or(kind)));
+                best = best.max(standing.score);
+                ranking.passages.push(RankedPassage { document, number, standing });
+            });
+            let unsure = surest.max(Some(Match::Possible)).filter(|_| surely_met >> slot & 1 == 0);
+            ranking.recordings.push(RankedRecording {
+                document,
+                recording: one.recording,
+                standing: Standing { kind: unsure.unwrap_or(Match::Exact), score: best },
+                whole,
+                catalogue_match: in_catalogue[slot] > 0.0,
+                passages: first..ranking.passages.len(),
+            });
         }
-        let in_catalogue =
-            || catalogued.iter().filter(|cursor| !cursor.here.is_empty() && cursor.weight.1 > 0.0);
-        whole += in_catalogue()
-            .map(|cursor| CATALOGUE_WEIGHT * (cursor.weight.0 + cursor.weight.1))
-            .sum::<f32>();
-
-        let first = ranking.passages.len();
-        tallies.drain(document.passages(), |passage, Tally { score, kind }| {
-            let standing = kind.map(|kind| Standing { kind, score: whole + score });
-            ranking.passages.extend(standing.map(|standing| RankedPassage {
-                document: number,
-                number: passage,
-                standing,
-            }));
-        });
-        let standings = || ranking.passages[first..].iter().map(|passage| passage.standing);
-        let unsure = standings().map(|standing| standing.kind).min().max(Some(Match::Possible));
-        let kind = unsure.filter(|_| !condition.holds(true, &has)).unwrap_or(Match::Exact);
-        let standing = Standing {
-            kind,
-            score: standings().map(|standing| standing.score).fold(whole, f32::max),
-        };
-        ranking.recordings.push(RankedRecording {
-            document: number,
-            recording: document.recording,
-            standing,
-            whole,
-            catalogue_match: in_catalogue().next().is_some(),
-            passages: first..ranking.passages.len(),
-        });
     }
     ranking
 }

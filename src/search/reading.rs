@@ -57,6 +57,9 @@ impl Reading<'_> {
     /// Where one term follows another, as many as there are.
     pub fn find(&self, field: Field, terms: &[impl AsRef<str>]) -> Result<Vec<Occurrence>> {
         let (mut found, mut starts, mut positions) = (Vec::new(), Vec::new(), Vec::new());
+        if let [term] = terms {
+            found.reserve(self.count(field, term.as_ref())?);
+        }
         for (first, segment) in self.segments() {
             let index = segment.inverted_index(field)?;
             let mut lists: Vec<(u32, SegmentPostings)> = Vec::new();
@@ -102,13 +105,21 @@ impl Reading<'_> {
 
     /// How often a term occurs, which is quicker to learn than where.
     pub fn count(&self, field: Field, term: &str) -> Result<usize> {
+        self.count_up_to(field, term, usize::MAX)
+    }
+
+    pub fn has_term(&self, field: Field, term: &str) -> Result<bool> {
+        Ok(self.count_up_to(field, term, 1)? > 0)
+    }
+
+    fn count_up_to(&self, field: Field, term: &str, enough: usize) -> Result<usize> {
         let (term, mut count) = (Term::from_field_text(field, term), 0);
         for (first, segment) in self.segments() {
             let postings = segment
                 .inverted_index(field)?
                 .read_postings(&term, IndexRecordOption::WithFreqs)?;
             let Some(mut postings) = postings else { continue };
-            while postings.doc() != TERMINATED {
+            while postings.doc() != TERMINATED && count < enough {
                 if self.has(first + postings.doc()) {
                     count += postings.term_freq() as usize;
                 }

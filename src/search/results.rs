@@ -56,6 +56,7 @@ pub enum Match {
     Related,
 }
 
+#[derive(Clone)]
 pub struct Hit {
     pub recording: Recording,
     /// The passage's number in its transcript, from 0.

@@ -28,7 +28,7 @@ pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassa
         occurrences
             .extend(from_here.take_while(|one| one.at < positions.end).map(|one| (found, one)));
     }
-    occurrences.sort_by_key(|(found, one)| (one.at, found.kind(one)));
+    occurrences.sort_by_key(|(found, one)| (one.at, found.kind(one.sure)));
     let last = occurrences.iter().map(|(_, one)| one.end() - 1).fold(positions.start, u32::max);
 
     let (mut words, mut owners) = (Vec::new(), Vec::new());
@@ -47,7 +47,12 @@ pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassa
         let owner = |position: u32| owners.get((position - positions.start) as usize);
         let span = owner(one.at)?.start..owner(one.end() - 1)?.end;
         let heard = trimmed(&text_of(&words[span.clone()])).to_owned();
-        Some(Highlight { words: span, kind: found.kind(one), asked: found.typed.clone(), heard })
+        Some(Highlight {
+            words: span,
+            kind: found.kind(one.sure),
+            asked: found.typed.clone(),
+            heard,
+        })
     };
     let mut highlights: Vec<Highlight> = (occurrences.iter().map(highlight).collect::<Option<_>>())
         .context("the search index does not agree with the archive")?;

@@ -46,7 +46,7 @@ impl View {
             let term = reading.language.term(&token).filter(|_| token.chars().count() >= SHORTEST);
             let Some(term) = term else { return Ok(None) };
             for text in texts {
-                if reading.count(text.terms, &term)? > 0 {
+                if reading.has_term(text.terms, &term)? {
                     return Ok(None);
                 }
             }

@@ -71,17 +71,8 @@ pub struct Document {
 }
 
 impl Document {
-    /// Passages are much of a length, so this is close, and touches less memory than halving does.
-    pub fn guess_passage(&self, position: u32) -> usize {
-        (u64::from(position) * self.passages() as u64 / u64::from(self.tokens)) as usize
-    }
-
     pub fn passage_at(&self, position: u32) -> usize {
-        let mut passage = self.guess_passage(position);
-        while self.starts[passage] > position {
-            passage -= 1;
-        }
-        passage + self.starts[passage + 1..].iter().take_while(|&&start| start <= position).count()
+        self.starts.partition_point(|&start| start <= position) - 1
     }
 
     pub fn passages(&self) -> usize {
@@ -194,7 +185,11 @@ impl View {
             papers,
             sayings: archive.sayings()?,
             fields,
-            cards: Cards::of(&recordings, voices),
+            cards: Cards::of(
+                &recordings,
+                documents.iter().flatten().map(|one| one.recording),
+                voices,
+            ),
             recordings,
             documents,
             passages,

@@ -60,13 +60,15 @@ pub enum Condition {
 }
 
 impl Condition {
-    /// `has` says whether a recording has a thing; its second argument asks for certainty.
-    pub fn holds(&self, surely: bool, has: &impl Fn(usize, bool) -> bool) -> bool {
+    /// Which of up to 64 recordings meet it, a bit for each. `having` says which have a thing; its second
+    /// argument asks for certainty.
+    pub fn met_by(&self, surely: bool, having: &impl Fn(usize, bool) -> u64) -> u64 {
+        let met_by = |condition: &Self| condition.met_by(surely, having);
         match self {
-            Self::Has(sought) => has(*sought, surely),
-            Self::Not(condition) => !condition.holds(true, has),
-            Self::All(conditions) => conditions.iter().all(|one| one.holds(surely, has)),
-            Self::Any(conditions) => conditions.iter().any(|one| one.holds(surely, has)),
+            Self::Has(sought) => having(*sought, surely),
+            Self::Not(condition) => !condition.met_by(true, having),
+            Self::All(conditions) => conditions.iter().map(met_by).fold(u64::MAX, |a, b| a & b),
+            Self::Any(conditions) => conditions.iter().map(met_by).fold(0, |a, b| a | b),
         }
     }
 }

@@ -1,0 +1,167 @@
+//! Counting lists of occurrences by document and passage, a block of documents at a time.
+//!
+//! A common word is said a few times in each of thousands of documents. Loops that run on across the
+//! documents of a block, and do not branch on what they read, let the processor fetch many at once.
+
+use std::hint::select_unpredictable;
+
+use super::Match;
+use super::view::{Document, Occurrence};
+
+/// Documents in a block. A set of them is the bits of a `u64`.
+pub const BLOCK: usize = u64::BITS as usize;
+/// BM25's k₁. Its b is 1: a count is taken wholly in proportion to the length.
+const SATURATION: f32 = 0.5;
+
+pub fn saturated(count: f32, relative_length: f32) -> f32 {
+    count * (SATURATION + 1.0) / (count + SATURATION * relative_length)
+}
+
+/// The members of a set, in order.
+pub fn members(mut set: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        first
+    })
+}
+
+/// Hands out a list of occurrences one block at a time.
+pub struct Cursor<'a> {
+    here: &'a [Occurrence],
+    rest: &'a [Occurrence],
+    /// The documents of the block that have any, and those that have a sure one.
+    pub having: u64,
+    pub surely_having: u64,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(all: &'a [Occurrence]) -> Self {
+        Self { here: &[], rest: all, having: 0, surely_having: 0 }
+    }
+
+    pub fn turn_to(&mut self, block: usize) {
+        let (mut count, mut having, mut surely_having) = (0, 0, 0);
+        for one in self.rest.iter().take_while(|one| one.document as usize / BLOCK == block) {
+            let slot = one.document as usize % BLOCK;
+            (count, having) = (count + 1, having | 1 << slot);
+            surely_having |= u64::from(one.sure) << slot;
+        }
+        let (here, rest) = self.rest.split_at(count);
+        *self = Self { here, rest, having, surely_having };
+    }
+}
+
+/// One passage's share of the lists so far.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    score: f32,
+    /// A bit for each kind of [`Match`] that it has.
+    kinds: u8,
+}
+
+/// A document that is being counted.
+#[derive(Clone, Copy)]
+struct Counted<'a> {
+    document: &'a Document,
+    starts: &'a [u32],
+    passages_per_token: f32,
+    first_tally: usize,
+}
+
+impl Counted<'_> {
+    /// Passages are much of a length, so a guess is close, and saves the steps of halving.
+    fn passage_at(&self, position: u32) -> usize {
+        const NEAR: usize = 16;
+        let guess = (position as f32 * self.passages_per_token) as i32 as usize;
+        let from = guess.saturating_sub(NEAR / 2 - 1).min(self.starts.len().saturating_sub(NEAR));
+        let begun = |near: &[u32; NEAR]| {
+            near.iter().map(|&start| u32::from(start <= position)).sum::<u32>() as usize
+        };
+        match self.starts[from..].first_chunk().map(begun) {
+            Some(count @ 1..NEAR) => from + count - 1,
+            _ => self.document.passage_at(position),
+        }
+    }
+}
+
+/// The tallies of a block. Few passages have one, so a bit says which.
+pub struct Tallies<'a> {
+    documents: [Option<Counted<'a>>; BLOCK],
+    all: Vec<Tally>,
+    touched: Vec<u64>,
+    /// One over the usual length of a passage.
+    per_token: f32,
+}
+
+impl<'a> Tallies<'a> {
+    pub fn new(per_token: f32) -> Self {
+        Self { documents: [None; BLOCK], all: Vec::new(), touched: Vec::new(), per_token }
+    }
+
+    /// Begins on the `counted` documents of a block. Each of them must be drained before the next.
+    pub fn begin(&mut self, block: &'a [Option<Document>], counted: u64) {
+        let (mut words, mut read) = (0, 0);
+        self.documents = [None; BLOCK];
+        for (slot, document) in
+            members(counted).filter_map(|slot| Some((slot, block[slot].as_ref()?)))
+        {
+            let (starts, first_tally) = (&*document.starts, 64 * words);
+            let passages_per_token = document.passages() as f32 / document.tokens as f32;
+            self.documents[slot] =
+                Some(Counted { document, starts, passages_per_token, first_tally });
+            words += document.passages().div_ceil(64);
+        }
+        // Reading a value of each cache line now fetches them all at once, where `add` would wait for each.
+        for one in self.documents.iter().flatten() {
+            read = one.starts.chunks(16).fold(read, |read, line| read ^ line[0]);
+        }
+        std::hint::black_box(read);
+        self.touched.resize(words.max(self.touched.len()), 0);
+        self.all.resize(64 * self.touched.len(), Tally::default());
+    }
+
+    /// Adds a list's score to its passages, and returns its count in each document. If it makes hits, `kinds`
+    /// are those of a doubtful and of a sure occurrence.
+    pub fn add(&mut self, list: &Cursor, weight: f32, kinds: Option<[Match; 2]>) -> [f32; BLOCK] {
+        let kinds = kinds.map_or([0; 2], |kinds| kinds.map(|kind| 1 << kind as u8));
+        let (mut counts, mut in_passage) = ([0.0; BLOCK], 0.0);
+        let key = |document: u32, at: u32| u64::from(document) << 32 | u64::from(at);
+        for (number, one) in list.here.iter().enumerate() {
+            let slot = one.document as usize % BLOCK;
+            let Some(document) = &self.documents[slot] else { continue };
+            let passage = document.passage_at(one.at);
+            let (start, end) = (document.starts[passage], document.starts[passage + 1]);
+            let next =
+                list.here.get(number + 1).map_or(u64::MAX, |next| key(next.document, next.at));
+            let goes_on = next < key(one.document, end);
+            counts[slot] += one.weight;
+            in_passage += one.weight;
+            let score = weight * saturated(in_passage, (end - start) as f32 * self.per_token);
+            let place = document.first_tally + passage;
+            self.all[place].score +=
+                f32::from_bits(select_unpredictable(goes_on, 0, score.to_bits()));
+            self.all[place].kinds |= kinds[usize::from(one.sure)];
+            self.touched[place / 64] |= 1 << (place % 64);
+            in_passage = f32::from_bits(select_unpredictable(goes_on, in_passage.to_bits(), 0));
+        }
+        counts
+    }
+
+    /// Hands over the number, kind and score of each hit of a document, in order.
+    pub fn drain(&mut self, slot: usize, mut take: impl FnMut(u32, Match, f32)) {
+        let Some(Counted { document, first_tally: first, .. }) = self.documents[slot] else {
+            return;
+        };
+        let words = &mut self.touched[first / 64..][..document.passages().div_ceil(64)];
+        for (word, bits) in words.iter_mut().enumerate() {
+            for passage in members(std::mem::take(bits)).map(|bit| 64 * word + bit) {
+                let Tally { score, kinds } = std::mem::take(&mut self.all[first + passage]);
+                let surest = [Match::Exact, Match::Possible, Match::Related];
+                if let Some(&kind) = surest.get(kinds.trailing_zeros() as usize) {
+                    take(passage as u32, kind, score);
+                }
+            }
+        }
+    }
+}
