@@ -1,12 +1,16 @@
 //! Progress on stderr: a bar on a terminal, and a line now and then in a log.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{
     HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle,
 };
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use crate::ingest::{Event, Progress, Remark, Report};
 use crate::nn::{Preparation, Step};
@@ -14,6 +18,8 @@ use crate::text::counted;
 use crate::transcript::clock;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
+
+static IS_LOGGED: AtomicBool = AtomicBool::new(false);
 
 pub struct Console {
     bar: ProgressBar,
@@ -36,15 +42,28 @@ pub fn watching<T>(work: impl FnOnce(&Report) -> Result<T>) -> Result<(T, Vec<Re
 
 /// Whether this is a service, with a log.
 fn is_logged() -> bool {
-    tracing::dispatcher::has_been_set()
+    IS_LOGGED.load(Ordering::Relaxed)
+}
+
+/// From here on, progress goes to the log too.
+pub(super) fn leave_to_log() {
+    IS_LOGGED.store(true, Ordering::Relaxed);
+}
+
+/// For a command with no log: the warnings of every module go to stderr as they are.
+pub(super) fn show_warnings() {
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
+    let lines = lines.without_time().with_level(false).with_target(false);
+    tracing_subscriber::registry()
+        .with(Targets::new().with_target("hearken", Level::WARN))
+        .with(lines)
+        .init();
 }
 
 /// Tells of something that went wrong and stops nothing.
 pub fn warn(message: &str) {
-    match is_logged() {
-        true => tracing::warn!("{}", printable(message)),
-        false => eprintln!("{}", printable(message)),
-    }
+    tracing::warn!("{}", printable(message));
 }
 
 impl Console {

@@ -212,6 +212,9 @@ fn run() -> Result<Outcome> {
     let matches = settings::applied(Cli::command())?.get_matches();
     let Cli { common, command } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if !matches!(command, Command::Serve(_) | Command::Worker(_)) {
+        console::show_warnings();
+    }
     match command {
         Command::Serve(serve) => serve.run(&common),
         Command::Ingest(ingest) => ingest.run(&common),

@@ -35,8 +35,8 @@ pub struct Logging {
 }
 
 impl Logging {
-    /// From here on, progress goes to the log too.
     pub fn start(&self) {
+        super::console::leave_to_log();
         let own = Targets::new().with_target("hearken", self.log_level);
         let lines = tracing_subscriber::fmt::layer()
             .with_writer(std::io::stderr)

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Arg, Command};
 use toml::{Table, Value};
 
+use crate::asr::whisper::Size;
 use crate::formats::document::stream::{self, Limited};
 
 const USUAL: &str = "hearken.toml";
@@ -64,11 +65,13 @@ fn apply(mut command: Command, path: &Path) -> Result<Command> {
 fn values(option: &Arg, value: Value, file: &Path) -> Result<Vec<String>> {
     let is_path =
         option.get_value_names().is_some_and(|names| ["DIR", "FILE"].contains(&names[0].as_str()));
+    let is_own_whisper =
+        |text: &str| name(option) == Some("whisper") && matches!(text.parse(), Ok(Size::Folder(_)));
     let is_switch = !option.get_action().takes_values();
     let one = |value: Value| match value {
         Value::Boolean(flag) if is_switch => Ok(flag.to_string()),
         _ if is_switch => bail!("give true or false"),
-        Value::String(text) if is_path => {
+        Value::String(text) if is_path || is_own_whisper(&text) => {
             Ok(file.with_file_name("").join(text).display().to_string())
         }
         Value::String(text) => Ok(text),

@@ -29,14 +29,11 @@ impl Added {
     }
 }
 
-/// A recording by its ID, identifier or file name.
+/// A recording as any command names it, or as loosely as a transcript's file may.
 pub fn find_recording(archive: &Archive, name: &str) -> Result<Recording> {
-    match archive.recording(Viewer::Staff, name)? {
-        Some(recording) => Ok(recording),
-        None => {
-            Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
-        }
-    }
+    archive.named(name).or_else(|_| {
+        Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
+    })
 }
 
 /// Stores each transcript with the recording of its name or, if one is given, with `recording`.

@@ -193,7 +193,7 @@ impl Group {
             normaliser: Vec::from_iter(normalisers).join(", "),
             files: members.len(),
             files_by_segment: members.iter().filter(|member| member.by_segment).count(),
-            minutes: facts().map(minutes).sum(),
+            minutes: facts().try_fold(0.0, |sum, facts| Some(sum + minutes(facts)?)),
             snr: weighted.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|(sum, minutes)| sum / minutes),
             oov,
             perplexity,

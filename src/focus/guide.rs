@@ -131,7 +131,7 @@ impl Focus {
     /// For one window: the same, unless each slide has its own models.
     pub fn at(&self, draft: &Draft) -> Self {
         let scoped = self.topic.as_deref().and_then(|(topic, plan)| {
-            let slides = topic.slides_of(&draft.plain())?;
+            let slides = topic.slides_of(|| draft.plain())?;
             plan.with_topic(topic, Some(&slides), &Vec::from_iter(draft.first_passes())).ok()
         });
         Self { mixture: scoped.unwrap_or_else(|| self.mixture.clone()), ..self.clone() }

@@ -125,8 +125,9 @@ impl Topic {
     }
 
     /// The slides that a window is about, with their neighbours, if each slide has its own model.
-    pub fn slides_of(&self, heard: &Heard) -> Option<Range<usize>> {
+    pub fn slides_of(&self, heard: impl FnOnce() -> Heard) -> Option<Range<usize>> {
         let (deck, neighbours) = self.subject.deck().zip(self.subject.topics.neighbours)?;
+        let heard = heard();
         let slides = match deck.times.as_slice() {
             [] => Deck::new(&deck.pages, self.language)
                 .follow(&Vec::from_iter(crate::transcript::sentences(&heard.words))),
@@ -241,9 +242,9 @@ mod tests {
         let times = Vec::from(
             [(0, 0), (1, 20_000), (2, 40_000)].map(|(slide, start_ms)| Shown { slide, start_ms }),
         );
-        assert_eq!(topic(None, times.clone()).slides_of(&heard), None);
-        assert_eq!(topic(Some(0), times).slides_of(&heard), Some(0..2));
-        assert_eq!(topic(Some(0), Vec::new()).slides_of(&heard), Some(2..3));
-        assert_eq!(topic(Some(1), Vec::new()).slides_of(&heard), Some(1..4));
+        assert_eq!(topic(None, times.clone()).slides_of(|| heard.clone()), None);
+        assert_eq!(topic(Some(0), times).slides_of(|| heard.clone()), Some(0..2));
+        assert_eq!(topic(Some(0), Vec::new()).slides_of(|| heard.clone()), Some(2..3));
+        assert_eq!(topic(Some(1), Vec::new()).slides_of(|| heard.clone()), Some(1..4));
     }
 }

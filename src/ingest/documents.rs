@@ -220,9 +220,13 @@ impl Companions {
                 continue;
             }
             let Ok(one) = offer.inspect_err(|name| missing(audio, name, report)) else { continue };
-            let attach = || match archive.has_met_document(owner, &one.name, &one.hash()?)? {
-                true => Ok(false),
-                false => one.attach(archive, owner, standing).map(|_| true),
+            let attach = || {
+                let hash = one.hash()?;
+                let is_new = !archive.has_met_document(owner, &one.name, &hash)?;
+                if is_new {
+                    archive.add_document(owner, [&one.name, &hash], &one.read()?, standing)?;
+                }
+                anyhow::Ok(is_new)
             };
             match attach() {
                 Ok(true) if standing == Standing::Shown => {

@@ -54,6 +54,10 @@ impl<'a> Report<'a> {
         self.problems.into_inner().expect("no job panicked")
     }
 
+    pub(super) fn has_problems(&self) -> bool {
+        !self.problems.lock().expect("no job panicked").is_empty()
+    }
+
     pub(super) fn send(&self, event: Event) {
         (self.listener)(event);
     }

@@ -57,7 +57,7 @@ pub fn softmax(values: &mut [f32]) {
     Softmax::new_mut(values).dispatch();
 }
 
-/// `x × sigmoid(x × (slope + cubic × x²))`
+/// `x × sigmoid(x)`, or with the cubic inside that makes it GELU.
 struct Gated<const CUBIC: bool>;
 
 impl<const CUBIC: bool> SimdUnaryOp<f32> for Gated<CUBIC> {
@@ -283,6 +283,7 @@ pub(super) fn spread(values: &mut [f32]) -> f32 {
                     let eighths: [_; 8] = std::array::from_fn(|_| {
                         rest.split_off_mut(..length).expect("there are eight")
                     });
+                    #[expect(clippy::needless_range_loop, reason = "it runs along all eight")]
                     for at in 0..length {
                         for lane in (0..LANES).step_by(ops.len()) {
                             let mut x = [ops.zero(); 8];
@@ -326,4 +327,20 @@ fn spread_passes(width: usize) -> u32 {
 
 pub(super) fn spread_gain(width: usize) -> f32 {
     8u32.pow(spread_passes(width)) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn silu_is_near_the_exact_one_at_any_size() {
+        let inputs = Vec::from_iter((-9_000..9_000).map(|i| i as f32 / 89.0).chain([-1e9, 1e9]));
+        let mut found = inputs.clone();
+        silu(&mut found);
+        for (x, found) in inputs.into_iter().zip(found) {
+            let exact = x / (1.0 + (-x).exp());
+            assert!((found - exact).abs() <= 1e-4 * exact.abs() + 1e-9, "{x}: {found}");
+        }
+    }
 }

@@ -144,12 +144,20 @@ impl Index {
         request: &Request,
         answer: &Answer,
     ) -> Result<Option<String>> {
-        let finds = |answer: &Answer| !answer.ranking.recordings.is_empty();
-        let helps = |query: &String| {
+        let finds = |query: &String| {
             let respelt = Request { query: query.clone(), meaning: false, ..request.clone() };
-            finds(answer) || self.answer(archive, viewer, &respelt).as_ref().is_ok_and(finds)
+            self.answer(archive, viewer, &respelt)
+                .is_ok_and(|one| !one.ranking.recordings.is_empty())
+                || answer
+                    .view
+                    .paper_hits(archive, query, &request.filters)
+                    .is_ok_and(|(count, _)| count > 0)
         };
-        Ok(answer.view.suggestion(&request.query, finds(answer))?.filter(helps))
+        let has_results = !answer.ranking.recordings.is_empty();
+        Ok(answer
+            .view
+            .suggestion(&request.query, has_results)?
+            .filter(|query| has_results || finds(query)))
     }
 
     /// Vectors and expansions can be made again, so their damage never stops a search.
@@ -161,10 +169,7 @@ impl Index {
     ) -> Result<Answer<'a>> {
         match self.answer_as_asked(archive, viewer, request) {
             Err(error) if error.is::<Unreadable>() => {
-                self.complaint.call_once(|| match tracing::dispatcher::has_been_set() {
-                    true => tracing::warn!("searching by words alone: {error:#}"),
-                    false => eprintln!("hearken: searching by words alone: {error:#}"),
-                });
+                self.complaint.call_once(|| tracing::warn!("searching by words alone: {error:#}"));
                 let request = Request { meaning: false, ..request.clone() };
                 self.answer_as_asked(archive, viewer, &request)
             }

@@ -86,6 +86,54 @@ fn farms() -> Shelf {
 }
 
 #[test]
+fn counts_and_pages_are_right_over_many_recordings_with_uneven_passages() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut recording = |number: usize| {
+        // Short passages first and long ones last put a guess at a word's passage far out.
+        let count = [1, 20, 150][number % 3];
+        let passage = |at: usize| {
+            let length = if 2 * at < count { 1 } else { random.usize(1..20) };
+            let word = |_| *["wheat", "coast", "ship"].get(random.usize(..30)).unwrap_or(&"road");
+            Vec::from_iter((0..length).map(word)).join(" ")
+        };
+        Vec::from_iter((0..count).map(passage))
+    };
+    let all = Vec::from_iter((0..140).map(&mut recording));
+    let entry = |(n, passages): (usize, &Vec<String>)| {
+        format!("{n}, , {}: {}", 1900 + n % 70, passages.join(" | "))
+    };
+    let entries = Vec::from_iter(all.iter().enumerate().map(entry));
+    let shelf = Shelf::of(&Vec::from_iter(entries.iter().map(String::as_str)));
+    let has = |passages: &[String], word: &str| passages.iter().any(|one| one.contains(word));
+    for (query, words, barred) in [
+        ("wheat", &["wheat"][..], "none"),
+        ("wheat coast", &["wheat", "coast"], "none"),
+        ("wheat -ship", &["wheat"], "ship"),
+    ] {
+        let hits = |passages: &Vec<String>| {
+            let is_hit = |one: &&String| words.iter().any(|word| one.contains(word));
+            passages.iter().filter(is_hit).count() * usize::from(!has(passages, barred))
+        };
+        for sort in [Sort::Relevance, Sort::Newest] {
+            let request =
+                Request { sort, possible: false, limit: MAX_LIMIT, ..Request::new(query) };
+            let whole = shelf.ask(&request);
+            assert_eq!(whole.total, all.iter().map(hits).sum::<usize>(), "{query}");
+            assert_eq!(whole.facets.years.iter().map(|year| year.hits).sum::<usize>(), whole.total);
+            for group in &whole.groups {
+                assert_eq!(
+                    group.total,
+                    hits(&all[group.recording.title().parse::<usize>().unwrap()])
+                );
+            }
+            let page = shelf.ask(&Request { offset: 2, limit: 3, ..request });
+            let cut = (&whole.hits[2..5], &whole.groups[2..5]);
+            assert_eq!(serde_json::json!((&page.hits, &page.groups)), serde_json::json!(cut));
+        }
+    }
+}
+
+#[test]
 fn operators_choose_recordings() {
     let shelf = farms();
     for (query, expected) in [

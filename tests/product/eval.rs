@@ -122,7 +122,8 @@ fn the_archive_compares_its_transcripts_with_the_versions_they_replaced() {
             && ran.out == "Added 1 reference.\n"
             && ran.err.contains("nobody.txt: no recording")
     );
-    assert_eq!(eval(&desk, "transcripts --against previous --json").json()["files"], 0);
+    let none = eval(&desk, "transcripts --against previous --json");
+    assert!(none.json()["files"] == 0 && !none.out.contains("-0.0"), "{}", none.out);
 
     let database = rusqlite::Connection::open(desk.path("index/archive.sqlite")).unwrap();
     database.execute("UPDATE transcripts SET system = 'older settings'", []).unwrap();

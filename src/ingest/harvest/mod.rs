@@ -87,7 +87,13 @@ pub fn harvest_to(
     let mut corpus = Corpus::create(out, SAMPLE_RATE as u32)?;
     let harvested =
         harvest(request, engine, report, &mut |clip| corpus.add(&clip.utterance).map(|()| true))?;
-    corpus.write_manifests().map(|()| harvested)
+    // A run that has only failed is no reason to lose an earlier one's clips, but a restriction is.
+    if harvested.total.clips == 0 && harvested.left_out == 0 && report.has_problems() {
+        report.note(out, "left as it was");
+    } else {
+        corpus.write_manifests()?;
+    }
+    Ok(harvested)
 }
 
 pub fn harvest(

@@ -45,6 +45,7 @@ fn slides_are_searched_and_become_chapters_for_those_who_may_hear_everything() {
     for unseen in ["zeppelin", "aside", "quillwort -alga", "\"spores fronds\""] {
         assert_eq!(server.search(unseen)["documents_total"], 0, "{unseen}");
     }
+    assert_eq!(server.search("quilwort")["suggestion"], "quillwort");
     assert_eq!(json_at(&server, "/api/search?q=quillwort&from=1990")["documents_total"], 0);
     assert!(server.get("/search?q=quillwort").text().contains(&page));
     assert!(server.get(&page).text().contains("Lichens &#60;b&#62;"));

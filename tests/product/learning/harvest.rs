@@ -92,6 +92,13 @@ fn restricted_material_stays_out_unless_it_is_asked_for() {
         [words(&["tapes", "--include-unpublished"]), words(&["--include-restricted"])],
         [0, all]
     );
+
+    let before = manifest(&desk);
+    desk.write("broken/b.mp3", "not sound");
+    desk.write("broken/b.txt", script(DROUGHT));
+    let ran = desk.run(&["harvest", "--out", "out", "broken", "--include-restricted"]);
+    assert!(ran.code == 1 && ran.err.contains("left as it was"), "{}", ran.err);
+    assert_eq!(manifest(&desk), before);
 }
 
 #[test]

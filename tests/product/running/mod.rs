@@ -33,6 +33,11 @@ fn the_command_line_overrides_the_environment_and_that_the_settings_file() {
         "second",
     );
     made(desk.command(&["--archive", "third"]).env("HEARKEN_ARCHIVE", "second"), "third");
+    for (whisper, used) in [("models/own", "etc/models/own"), ("Base", "Base")] {
+        desk.write("etc/settings.toml", format!("whisper = '{whisper}'"));
+        let help = desk.run(&["--config", "etc/settings.toml", "--help"]).out;
+        assert!(help.contains(&format!("[default: {used}]")), "{help}");
+    }
     for (settings, cause) in [
         ("lisen = 'x'", "no setting \"lisen\"; there are"),
         ("listen = 1.5", "listen: give"),

@@ -183,6 +183,19 @@ fn a_long_job_keeps_its_claim_and_a_file_that_keeps_failing_is_set_aside() {
 }
 
 #[test]
+fn an_ingest_says_when_it_waits_for_a_worker() {
+    let desk = Desk::new();
+    let nats = Nats::start(&desk, free_port(), &[]);
+    desk.clip(MILL, "tapes/a.wav");
+    let mut ingest = desk.command(&["ingest", "tapes", "--queue", &nats.url()]);
+    let _ingest = Running(ingest.stderr(File::create(desk.path("said")).unwrap()).spawn().unwrap());
+    wait_until("it says so", || {
+        let said = fs::read_to_string(desk.path("said")).unwrap();
+        said.lines().any(|line| line.starts_with("waiting for a worker; start one"))
+    });
+}
+
+#[test]
 fn transcripts_made_elsewhere_as_json_come_in_without_a_model() {
     let desk = Desk::new();
     fs::copy(sample(MILL), desk.path("tapes/mill.mp3")).unwrap();
