@@ -86,7 +86,7 @@ impl Index {
                 {
                     let Stored { source, starts, digest, .. } =
                         Stored::read(&searcher.doc(address)?, &self.fields)?;
-                    if starts.len() > 1
+                    if starts.passages() > 0
                         && matches!(source, Source::Transcript(key) if key == recording.transcript_key())
                     {
                         editions.insert(digest.to_string(), recording.clone());

@@ -26,6 +26,7 @@ mod request;
 mod results;
 mod sidecar;
 mod snippet;
+mod starts;
 mod stored;
 mod suggest;
 mod tally;

@@ -49,9 +49,8 @@ impl View {
                 found.iter().zip(&query.sought).filter(|(_, (_, role))| *role == Role::MakesHit)
             {
                 let place = |one: &super::view::Occurrence| {
-                    let starts = &self.papers[&one.document].starts;
-                    let line = starts.partition_point(|&start| start <= one.at) - 1;
-                    ((one.document, line), one.at - starts[line])
+                    let (line, positions) = self.papers[&one.document].starts.passage_at(one.at);
+                    ((one.document, line), one.at - positions.start)
                 };
                 let mut places: Vec<_> = all.iter().map(place).collect();
                 places.dedup_by_key(|(line, _)| *line);

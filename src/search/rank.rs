@@ -121,9 +121,10 @@ impl Weight {
     /// With the rarity of a list in it. Doubtful occurrences do not make a word common.
     fn of_list(self, view: &View, list: &[Occurrence]) -> Self {
         let (mut sure, mut documents, mut last) = (0, 0, u32::MAX);
-        for one in list.iter().filter(|one| one.sure) {
-            (sure, documents, last) =
-                (sure + 1, documents + usize::from(one.document != last), one.document);
+        for one in list {
+            sure += usize::from(one.sure);
+            documents += usize::from(one.sure & (one.document != last));
+            last = if one.sure { one.document } else { last };
         }
         Self(
             self.0 * rarity(sure, view.passages),
@@ -176,9 +177,9 @@ pub fn rank(view: &Reading, condition: &Condition, found: &[Found], clues: &[Clu
         }
         tallies.begin(documents, met);
         let mut lengths = [1.0; BLOCK];
-        meeting
-            .clone()
-            .for_each(|(slot, one)| lengths[slot] = one.tokens.max(1) as f32 * per_recording);
+        meeting.clone().for_each(|(slot, one)| {
+            lengths[slot] = one.starts.tokens().max(1) as f32 * per_recording
+        });
         let (mut wholes, mut in_catalogue) = ([0.0; BLOCK], [0.0; BLOCK]);
         for (number, (cursor, weight)) in
             said.iter().enumerate().filter(|(_, list)| list.0.having & met != 0)
@@ -202,7 +203,7 @@ pub fn rank(view: &Reading, condition: &Condition, found: &[Found], clues: &[Clu
             tallies.drain(slot, |number, kind, score| {
                 let standing = Standing { kind, score: whole + score };
                 surest = Some(kind.min(surest.unwrap_or(kind)));
-                best = best.max(standing.score);
+                best = if standing.score > best { standing.score } else { best };
                 ranking.passages.push(RankedPassage { document, number, standing });
             });
             let unsure = surest.max(Some(Match::Possible)).filter(|_| surely_met >> slot & 1 == 0);

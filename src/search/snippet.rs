@@ -20,7 +20,7 @@ const NEARBY: usize = 8;
 pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassage) -> Result<Hit> {
     let (document, passage) = (view.document(ranked.document), ranked.number as usize);
     let recording = &*view.recordings[document.recording];
-    let positions = document.starts[passage]..document.starts[passage + 1];
+    let positions = document.starts.positions(passage);
     let mut occurrences: Vec<(&Found, &Occurrence)> = Vec::new();
     for found in found.iter().filter(|found| found.role != Role::Excludes) {
         let all = within(&found.said, ranked.document);
@@ -32,8 +32,8 @@ pub fn hit(archive: &Archive, view: &View, found: &[Found], ranked: &RankedPassa
     let last = occurrences.iter().map(|(_, one)| one.end() - 1).fold(positions.start, u32::max);
 
     let (mut words, mut owners) = (Vec::new(), Vec::new());
-    for more in
-        archive.passage_words(recording, ranked.number..document.passage_at(last) as u32 + 1)?
+    for more in archive
+        .passage_words(recording, ranked.number..document.starts.passage_at(last).0 as u32 + 1)?
     {
         let shift = words.len();
         owners.extend(

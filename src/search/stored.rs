@@ -7,13 +7,14 @@ use tantivy::schema::Value;
 use tantivy::{SegmentReader, TantivyDocument};
 
 use super::document::Fields;
+use super::starts::Starts;
 use super::voices::Voices;
 use crate::text::Language;
 
 pub struct Stored {
     pub source: Source,
-    /// The position at which each passage or line starts, and then the end of the last.
-    pub starts: Arc<[u32]>,
+    /// Of its passages or lines.
+    pub starts: Starts,
     pub language: Language,
     pub voices: Option<Arc<Voices>>,
     /// Tells its words from any others, in any copy of the archive.
@@ -37,13 +38,9 @@ impl Stored {
             .or(number(fields.paper).map(Source::Paper));
         let (source, lengths) =
             source.zip(bytes(fields.lengths)).context("the search index is damaged")?;
-        let ends = lengths.as_chunks().0.iter().scan(0, |end, length| {
-            *end += u32::from_le_bytes(*length);
-            Some(*end)
-        });
         Ok(Self {
             source,
-            starts: [0].into_iter().chain(ends).collect(),
+            starts: Starts::of(lengths.as_chunks().0.iter().copied().map(u32::from_le_bytes)),
             language: text(fields.language).and_then(Language::tagged).unwrap_or_default(),
             voices: bytes(fields.voices).map(serde_json::from_slice).transpose()?.map(Arc::new),
             digest: text(fields.digest).unwrap_or_default().into(),

@@ -4,8 +4,10 @@
 //! documents of a block, and do not branch on what they read, let the processor fetch many at once.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::Match;
+use super::starts::Starts;
 use super::view::{Document, Occurrence};
 
 /// Documents in a block. A set of them is the bits of a `u64`.
@@ -60,34 +62,10 @@ struct Tally {
     kinds: u8,
 }
 
-/// A document that is being counted.
-#[derive(Clone, Copy)]
-struct Counted<'a> {
-    document: &'a Document,
-    starts: &'a [u32],
-    passages_per_token: f32,
-    first_tally: usize,
-}
-
-impl Counted<'_> {
-    /// Passages are much of a length, so a guess is close, and saves the steps of halving.
-    fn passage_at(&self, position: u32) -> usize {
-        const NEAR: usize = 16;
-        let guess = (position as f32 * self.passages_per_token) as i32 as usize;
-        let from = guess.saturating_sub(NEAR / 2 - 1).min(self.starts.len().saturating_sub(NEAR));
-        let begun = |near: &[u32; NEAR]| {
-            near.iter().map(|&start| u32::from(start <= position)).sum::<u32>() as usize
-        };
-        match self.starts[from..].first_chunk().map(begun) {
-            Some(count @ 1..NEAR) => from + count - 1,
-            _ => self.document.passage_at(position),
-        }
-    }
-}
-
 /// The tallies of a block. Few passages have one, so a bit says which.
 pub struct Tallies<'a> {
-    documents: [Option<Counted<'a>>; BLOCK],
+    /// For each document that is counted: its passages, and the place of its first tally.
+    documents: [Option<(&'a Starts, usize)>; BLOCK],
     all: Vec<Tally>,
     touched: Vec<u64>,
     /// One over the usual length of a passage.
@@ -101,22 +79,15 @@ impl<'a> Tallies<'a> {
 
     /// Begins on the `counted` documents of a block. Each of them must be drained before the next.
     pub fn begin(&mut self, block: &'a [Option<Document>], counted: u64) {
-        let (mut words, mut read) = (0, 0);
+        let mut words = 0;
         self.documents = [None; BLOCK];
-        for (slot, document) in
-            members(counted).filter_map(|slot| Some((slot, block[slot].as_ref()?)))
-        {
-            let (starts, first_tally) = (&*document.starts, 64 * words);
-            let passages_per_token = document.passages() as f32 / document.tokens as f32;
-            self.documents[slot] =
-                Some(Counted { document, starts, passages_per_token, first_tally });
-            words += document.passages().div_ceil(64);
+        for slot in members(counted) {
+            if let Some(Document { starts, .. }) = &block[slot] {
+                self.documents[slot] = Some((starts, 64 * words));
+                words += starts.passages().div_ceil(64);
+            }
         }
-        // Reading a value of each cache line now fetches them all at once, where `add` would wait for each.
-        for one in self.documents.iter().flatten() {
-            read = one.starts.chunks(16).fold(read, |read, line| read ^ line[0]);
-        }
-        std::hint::black_box(read);
+        self.documents.iter().flatten().for_each(|(starts, _)| starts.fetch());
         self.touched.resize(words.max(self.touched.len()), 0);
         self.all.resize(64 * self.touched.len(), Tally::default());
     }
@@ -129,16 +100,15 @@ impl<'a> Tallies<'a> {
         let key = |document: u32, at: u32| u64::from(document) << 32 | u64::from(at);
         for (number, one) in list.here.iter().enumerate() {
             let slot = one.document as usize % BLOCK;
-            let Some(document) = &self.documents[slot] else { continue };
-            let passage = document.passage_at(one.at);
-            let (start, end) = (document.starts[passage], document.starts[passage + 1]);
+            let Some((starts, first)) = self.documents[slot] else { continue };
+            let (passage, Range { start, end }) = starts.passage_at(one.at);
             let next =
                 list.here.get(number + 1).map_or(u64::MAX, |next| key(next.document, next.at));
             let goes_on = next < key(one.document, end);
             counts[slot] += one.weight;
             in_passage += one.weight;
             let score = weight * saturated(in_passage, (end - start) as f32 * self.per_token);
-            let place = document.first_tally + passage;
+            let place = first + passage;
             self.all[place].score +=
                 f32::from_bits(select_unpredictable(goes_on, 0, score.to_bits()));
             self.all[place].kinds |= kinds[usize::from(one.sure)];
@@ -150,10 +120,8 @@ impl<'a> Tallies<'a> {
 
     /// Hands over the number, kind and score of each hit of a document, in order.
     pub fn drain(&mut self, slot: usize, mut take: impl FnMut(u32, Match, f32)) {
-        let Some(Counted { document, first_tally: first, .. }) = self.documents[slot] else {
-            return;
-        };
-        let words = &mut self.touched[first / 64..][..document.passages().div_ceil(64)];
+        let Some((starts, first)) = self.documents[slot] else { return };
+        let words = &mut self.touched[first / 64..][..starts.passages().div_ceil(64)];
         for (word, bits) in words.iter_mut().enumerate() {
             for passage in members(std::mem::take(bits)).map(|bit| 64 * word + bit) {
                 let Tally { score, kinds } = std::mem::take(&mut self.all[first + passage]);

@@ -14,6 +14,7 @@ use tantivy_fst::Automaton;
 use super::document::Fields;
 use super::facets::Cards;
 use super::nearly::Nearly;
+use super::starts::Starts;
 use super::stored::{Source, Stored};
 use crate::archive::{self, Archive, Recording, Viewer};
 use crate::text::Language;
@@ -61,9 +62,7 @@ pub fn within(occurrences: &[Occurrence], document: u32) -> &[Occurrence] {
 pub struct Document {
     /// Its place in the view's recordings.
     pub recording: usize,
-    /// The position at which each passage starts, and then the end of the last.
-    pub starts: Arc<[u32]>,
-    pub tokens: u32,
+    pub starts: Starts,
     /// Whose rules it was indexed by.
     pub language: Language,
     /// Tells its words from any others, in any copy of the archive.
@@ -71,20 +70,16 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn passage_at(&self, position: u32) -> usize {
-        self.starts.partition_point(|&start| start <= position) - 1
-    }
-
     pub fn passages(&self) -> usize {
-        self.starts.len() - 1
+        self.starts.passages()
     }
 }
 
 /// Slides or a paper.
 pub struct Paper {
     pub document: archive::Document,
-    /// The position at which each line starts.
-    pub starts: Arc<[u32]>,
+    /// Of its lines.
+    pub starts: Starts,
     pub language: Language,
 }
 
@@ -159,11 +154,9 @@ impl View {
                     }
                 };
                 voices.extend(recording.zip(own.clone()));
-                let tokens = starts[starts.len() - 1];
                 documents.push(recording.map(|recording| Document {
                     recording,
                     starts,
-                    tokens,
                     language,
                     digest: digest.clone(),
                 }));
@@ -171,7 +164,8 @@ impl View {
             stored.insert(segment.segment_id(), all);
         }
         let passages = documents.iter().flatten().map(Document::passages).sum();
-        let tokens = documents.iter().flatten().map(|document| u64::from(document.tokens)).sum();
+        let tokens =
+            documents.iter().flatten().map(|document| u64::from(document.starts.tokens())).sum();
         let mut languages: Vec<_> = documents.iter().flatten().map(|one| one.language).collect();
         languages.sort_unstable();
         languages.dedup();
@@ -181,7 +175,7 @@ impl View {
             searcher,
             stored,
             revision,
-            paper_lines: papers.values().map(|paper: &Paper| paper.starts.len()).sum(),
+            paper_lines: papers.values().map(|paper: &Paper| paper.starts.passages() + 1).sum(),
             papers,
             sayings: archive.sayings()?,
             fields,

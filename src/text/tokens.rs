@@ -14,6 +14,10 @@ pub fn tokens(text: &str) -> Vec<String> {
 
 /// Lends `take` each of the [`tokens`] in turn, which saves an allocation for each.
 pub fn for_each_token(text: &str, mut take: impl FnMut(&str)) {
+    // Most words are tokens as they stand.
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return take(text);
+    }
     let letters = plain_letters(text);
     let mut token = String::with_capacity(32);
     for (at, c) in letters.char_indices().chain([(letters.len(), ' ')]) {

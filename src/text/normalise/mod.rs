@@ -71,8 +71,12 @@ impl Language {
                 _ => neutral::read(rest),
             };
             let words = rest[0].word..rest[used - 1].word + 1;
-            let token = |text: &str| Token { text: text.into(), words: words.clone() };
-            tokens.extend(text.split_whitespace().map(token));
+            if text.is_empty() || text.contains(char::is_whitespace) {
+                let token = |text: &str| Token { text: text.into(), words: words.clone() };
+                tokens.extend(text.split_whitespace().map(token));
+            } else {
+                tokens.push(Token { text, words });
+            }
             at += used;
         }
         tokens

@@ -1,6 +1,6 @@
 //! Tokens, with what the tokeniser drops and the rules need: signs, capitals and punctuation.
 
-use crate::text::tokens;
+use crate::text::for_each_token;
 
 /// These are said aloud, so each is a piece.
 const SIGNS: [char; 7] = ['$', '£', '€', '¢', '%', '&', '°'];
@@ -22,13 +22,15 @@ pub fn split(words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Piece> {
         {
             let capital = part.chars().find(|c| c.is_alphabetic()).is_some_and(char::is_uppercase);
             let sign = part.chars().next_back().filter(|c| SIGNS.contains(c));
-            for text in tokens(part).into_iter().chain(sign.map(String::from)) {
-                let piece = |text| Piece { text, word, capital, mark: None };
-                match hour_of(&text) {
-                    Some((hour, half)) => pieces.extend([hour, half].map(|t| piece(t.into()))),
-                    None => pieces.push(piece(text)),
+            let mut add = |token: &str| {
+                let piece = |text: &str| Piece { text: text.into(), word, capital, mark: None };
+                match hour_of(token) {
+                    Some((hour, half)) => pieces.extend([hour, half].map(piece)),
+                    None => pieces.push(piece(token)),
                 }
-            }
+            };
+            for_each_token(part, &mut add);
+            sign.iter().for_each(|sign| add(&sign.to_string()));
             let mut after = part.chars().rev().take_while(|c| !c.is_alphanumeric());
             let mark = after.find(|c| PAUSES.contains(c) || ['.', ','].contains(c));
             if let (Some(last), None) = (pieces.last_mut(), sign) {
