@@ -1,12 +1,14 @@
 //! Progress on stderr: a bar on a terminal, and a line now and then in a log.
 
-use std::sync::Mutex;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{
     HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle,
+    WeakProgressBar,
 };
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -19,6 +21,7 @@ use crate::transcript::clock;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(15);
 
+static NEWEST_BAR: LazyLock<Mutex<WeakProgressBar>> = LazyLock::new(Mutex::default);
 static IS_LOGGED: AtomicBool = AtomicBool::new(false);
 
 pub struct Console {
@@ -53,12 +56,27 @@ pub(super) fn leave_to_log() {
 /// For a command with no log: the warnings of every module go to stderr as they are.
 pub(super) fn show_warnings() {
     let lines =
-        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
+        tracing_subscriber::fmt::layer().with_writer(|| AboveBar).log_internal_errors(false);
     let lines = lines.without_time().with_level(false).with_target(false);
     tracing_subscriber::registry()
         .with(Targets::new().with_target("hearken", Level::WARN))
         .with(lines)
         .init();
+}
+
+/// Stderr, with any progress bar lifted out of the way.
+struct AboveBar;
+
+impl Write for AboveBar {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let bar = NEWEST_BAR.lock().expect("printing does not panic").upgrade();
+        let write = || io::stderr().write_all(line).map(|()| line.len());
+        bar.map_or_else(write, |bar| bar.suspend(write))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
 }
 
 /// Tells of something that went wrong and stops nothing.
@@ -73,6 +91,7 @@ impl Console {
         if is_logged() {
             bar.set_draw_target(ProgressDrawTarget::hidden());
         }
+        *NEWEST_BAR.lock().expect("printing does not panic") = bar.downgrade();
         let state =
             State { progress: Progress::default(), last_line: Instant::now(), downloading: false };
         Self { bar, state: Mutex::new(state) }
@@ -139,7 +158,7 @@ impl Console {
                 );
             }
             Event::Note(note) => self.line(state, &format!("{}: {}", note.file, note.message)),
-            Event::Problem(problem) => self.bar.suspend(|| warn(&format!("error: {problem}"))),
+            Event::Problem(problem) => warn(&format!("error: {problem}")),
             Event::Adapting { done, steps } => self.advance(
                 state,
                 done as u64,

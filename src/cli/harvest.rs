@@ -82,7 +82,7 @@ impl Harvest {
         common.print(&result, || {
             let each = harvested.recordings.iter().map(|one| printable(&format!("{}: {}", one.file, describe(one))) + "\n");
             let advice = match (harvested.left_out, harvested.recordings.len()) {
-                (0, 0) => "Nothing has words to harvest. Import transcripts, or mark passages as checked.\n",
+                (0, 0) if problems.is_empty() => "Nothing has words to harvest. Import transcripts, or mark passages as checked.\n",
                 (0, _) => "",
                 _ => "--include-unpublished or --include-restricted takes them in.\n",
             };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::directory::Directory;
 use super::files::{Files, Named, Remark};
 use crate::archive::references::Reference;
-use crate::archive::{Archive, Recording, Viewer};
+use crate::archive::{Archive, Recording, Refusal, Viewer};
 use crate::audio::estimate_snr;
 use crate::text::counted;
 
@@ -31,9 +31,12 @@ impl Added {
 
 /// A recording as any command names it, or as loosely as a transcript's file may.
 pub fn find_recording(archive: &Archive, name: &str) -> Result<Recording> {
-    archive.named(name).or_else(|_| {
-        Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
-    })
+    match archive.named(name) {
+        Err(error) if !error.is::<Refusal>() && !error.is::<rusqlite::Error>() => {
+            Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
+        }
+        other => other,
+    }
 }
 
 /// Stores each transcript with the recording of its name or, if one is given, with `recording`.

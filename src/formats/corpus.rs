@@ -12,7 +12,7 @@ use crate::text::{plain_letters, tokens};
 const CLIPS: &str = "clips";
 const KALDI: &str = "kaldi";
 const NEMO: &str = "nemo-manifest.json";
-/// Marks a folder whose clips may be replaced.
+/// Marks a folder whose clips may be replaced, and holds the terms on which they were gathered.
 const MARK: &str = ".hearken-harvest";
 
 pub struct Utterance<'a> {
@@ -43,16 +43,22 @@ impl Corpus {
             fs::create_dir_all(folder)?;
             let is_ours = folder.join(MARK).exists() || folder.read_dir()?.next().is_none();
             ensure!(is_ours, "it holds other files; name an empty folder");
-            fs::write(folder.join(MARK), "")?;
+            fs::File::options().create(true).append(true).open(folder.join(MARK))?;
             Ok(Self { folder: folder.canonicalize()?, rate, listed: BTreeMap::new() })
         };
         begin().with_context(|| format!("cannot write clips to {}", folder.display()))
+    }
+
+    /// Whether the folder holds a whole corpus that was finished with these `terms`.
+    pub fn holds_one_of(&self, terms: &str) -> bool {
+        fs::read_to_string(self.folder.join(MARK)).is_ok_and(|earlier| earlier == terms)
     }
 
     /// An earlier corpus is deleted once there is one to take its place, be that empty. It may hold
     /// what has been restricted since.
     fn make_room(&self) -> Result<()> {
         if self.listed.is_empty() {
+            fs::write(self.folder.join(MARK), "")?;
             let _ = fs::remove_file(self.folder.join(NEMO));
             for part in [CLIPS, KALDI].map(|name| self.folder.join(name)) {
                 if part.exists() {
@@ -99,7 +105,8 @@ impl Corpus {
         self.folder.join(CLIPS).join(format!("{id}.wav"))
     }
 
-    pub fn write_manifests(&self) -> Result<()> {
+    /// Writes the manifests.
+    pub fn finish(&self, terms: &str) -> Result<()> {
         self.make_room()?;
         let write = |name: &str, line: &dyn Fn(&String, &Listed) -> String| {
             fs::write(
@@ -125,6 +132,7 @@ impl Corpus {
             .for_each(|(id, one)| by_speaker.entry(&one.speaker).or_default().push(id));
         let lines =
             by_speaker.iter().map(|(speaker, ids)| format!("{speaker} {}\n", ids.join(" ")));
-        Ok(fs::write(self.folder.join("kaldi/spk2utt"), String::from_iter(lines))?)
+        fs::write(self.folder.join("kaldi/spk2utt"), String::from_iter(lines))?;
+        Ok(fs::write(self.folder.join(MARK), terms)?)
     }
 }

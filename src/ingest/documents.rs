@@ -73,7 +73,17 @@ impl Attachment {
 
     /// Returns the document's ID.
     pub fn attach(&self, archive: &Archive, owner: Owner, standing: Standing) -> Result<String> {
-        archive.add_document(owner, [&self.name, &self.hash()?], &self.read()?, standing)
+        self.attach_as(&self.hash()?, archive, owner, standing)
+    }
+
+    fn attach_as(
+        &self,
+        hash: &str,
+        archive: &Archive,
+        owner: Owner,
+        standing: Standing,
+    ) -> Result<String> {
+        archive.add_document(owner, [&self.name, hash], &self.read()?, standing)
     }
 
     /// Attaches files that came from a browser. One that is no document gives the times of the one other.
@@ -224,7 +234,7 @@ impl Companions {
                 let hash = one.hash()?;
                 let is_new = !archive.has_met_document(owner, &one.name, &hash)?;
                 if is_new {
-                    archive.add_document(owner, [&one.name, &hash], &one.read()?, standing)?;
+                    one.attach_as(&hash, archive, owner, standing)?;
                 }
                 anyhow::Ok(is_new)
             };

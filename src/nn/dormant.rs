@@ -1,4 +1,5 @@
-//! Hidden units that training has switched off for good. A ninth of Parakeet's are, and need no work.
+//! Hidden units that training has left so far below zero that they add next to nothing. A ninth of
+//! Parakeet's are such, and are left out.
 //!
 //! A norm gives its bias plus values of variance one times its gain. So the weights alone say where a
 //! unit's input rests, and how far it strays from there.
@@ -14,7 +15,7 @@ const DEVIATIONS: f32 = 5.5;
 /// Rows are quantised best in multiples of this. The units nearest to waking make up the number.
 const MULTIPLE: usize = 128;
 
-/// Which of the `hidden` outputs of the layer `up`, which follows `norm`, can get through SiLU.
+/// Which of the `hidden` outputs of the layer `up`, which follows `norm`, are not dormant.
 pub fn waking_units(
     weights: &Weights,
     [norm, up]: [&str; 2],

@@ -99,8 +99,12 @@ impl ModelSource {
             None => model.checkpoint.sha256.into(),
         };
         let name = format!("{}-{}-int{}", model.name(), &sha256[..12], weight_bits());
-        let file = self.cache.join(format!("{name}-f{}.bin", model.cache_format));
+        let file = self.file_in_format(&name, model.cache_format);
         Ok((name, file))
+    }
+
+    fn file_in_format(&self, name: &str, format: u32) -> PathBuf {
+        self.cache.join(format!("{name}-f{format}.bin"))
     }
 
     /// The model, if an earlier run has prepared it.
@@ -156,8 +160,16 @@ impl ModelSource {
         report(Step::Quantising);
         let tokenizer = folder.join(model.tokenizer.name);
         let load = |weights: &Weights| M::from_weights(weights, &name, &tokenizer);
-        Weights::prepare(Checkpoint::open(&folder.join(model.checkpoint.name))?, &prepared, load)
-            .with_context(|| format!("cannot prepare the model in {}", folder.display()))
+        let loaded = Weights::prepare(
+            Checkpoint::open(&folder.join(model.checkpoint.name))?,
+            &prepared,
+            load,
+        )
+        .with_context(|| format!("cannot prepare the model in {}", folder.display()))?;
+        for outdated in 1..model.cache_format {
+            let _ = fs::remove_file(self.file_in_format(&name, outdated));
+        }
+        Ok(loaded)
     }
 
     fn download(

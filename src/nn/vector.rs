@@ -35,6 +35,10 @@ pub fn sum(values: &[f32]) -> f32 {
     Sum::new(values).dispatch()
 }
 
+pub fn softmax(values: &mut [f32]) {
+    Softmax::new_mut(values).dispatch();
+}
+
 /// Within one part in 10,000, which is far finer than the int8 that follows, and in half the steps of
 /// the exact one. It levels off before its results would be subnormal, which is slow.
 #[inline(always)]
@@ -53,32 +57,35 @@ fn rough_exp<I: Isa>(isa: I, x: I::F32) -> I::F32 {
     isa.i32().add(power.reinterpret_cast(), exponent).reinterpret_cast()
 }
 
-pub fn softmax(values: &mut [f32]) {
-    Softmax::new_mut(values).dispatch();
-}
-
-/// `x × sigmoid(x)`, or with the cubic inside that makes it GELU.
-struct Gated<const CUBIC: bool>;
-
-impl<const CUBIC: bool> SimdUnaryOp<f32> for Gated<CUBIC> {
-    #[inline(always)]
-    fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
-        let ops = isa.f32();
-        let slope = match CUBIC {
-            true => ops.mul_add(ops.mul(x, x), ops.splat(-0.071_354_82), ops.splat(-1.595_769)),
-            false => ops.splat(-1.0),
-        };
-        ops.div(x, ops.add(ops.one(), rough_exp(isa, ops.mul(x, slope))))
-    }
-}
-
 pub fn silu(values: &mut [f32]) {
-    Gated::<false>.map_mut(values);
+    struct Silu;
+
+    impl SimdUnaryOp<f32> for Silu {
+        #[inline(always)]
+        fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+            let ops = isa.f32();
+            ops.div(x, ops.add(ops.one(), rough_exp(isa, ops.neg(x))))
+        }
+    }
+
+    Silu.map_mut(values);
 }
 
 /// In its form with tanh, which is within 0.001 of the exact one and several times as fast.
 pub fn gelu(values: &mut [f32]) {
-    Gated::<true>.map_mut(values);
+    struct Gelu;
+
+    impl SimdUnaryOp<f32> for Gelu {
+        #[inline(always)]
+        fn eval<I: Isa>(&self, isa: I, x: I::F32) -> I::F32 {
+            let ops = isa.f32();
+            let slope = ops.mul_add(ops.mul(x, x), ops.splat(-0.071_354_82), ops.splat(-1.595_769));
+            let power = ops.clamp(ops.mul(x, slope), ops.splat(-60.0), ops.splat(60.0));
+            ops.div(x, ops.add(ops.one(), Exp::apply(isa, power)))
+        }
+    }
+
+    Gelu.map_mut(values);
 }
 
 pub fn sigmoid(values: &mut [f32]) {

@@ -56,6 +56,10 @@ pub enum Match {
     Related,
 }
 
+impl Match {
+    pub(super) const ALL: [Self; 3] = [Self::Exact, Self::Possible, Self::Related];
+}
+
 #[derive(Clone)]
 pub struct Hit {
     pub recording: Recording,

@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
 #[derive(Clone, Copy, Default)]
 struct Tally {
     score: f32,
-    /// A bit for each kind of [`Match`] that it has.
+    /// A bit for each of [`Match::ALL`] that it has.
     kinds: u8,
 }
 
@@ -125,8 +125,7 @@ impl<'a> Tallies<'a> {
         for (word, bits) in words.iter_mut().enumerate() {
             for passage in members(std::mem::take(bits)).map(|bit| 64 * word + bit) {
                 let Tally { score, kinds } = std::mem::take(&mut self.all[first + passage]);
-                let surest = [Match::Exact, Match::Possible, Match::Related];
-                if let Some(&kind) = surest.get(kinds.trailing_zeros() as usize) {
+                if let Some(&kind) = Match::ALL.get(kinds.trailing_zeros() as usize) {
                     take(passage as u32, kind, score);
                 }
             }

@@ -175,7 +175,7 @@ impl View {
             searcher,
             stored,
             revision,
-            paper_lines: papers.values().map(|paper: &Paper| paper.starts.passages() + 1).sum(),
+            paper_lines: papers.values().map(|paper: &Paper| paper.starts.passages()).sum(),
             papers,
             sayings: archive.sayings()?,
             fields,

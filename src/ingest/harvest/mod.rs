@@ -16,6 +16,7 @@ use super::{Engine, Report};
 use crate::archive::{Archive, Recording, Suited};
 use crate::asr::align::{Chunk, checked_chunks, chunks};
 use crate::audio::{SAMPLE_RATE, excerpts, require_ffmpeg};
+use crate::files::fingerprint;
 use crate::formats::catalogue::listed;
 use crate::formats::corpus::{Corpus, Utterance};
 use crate::text::folded;
@@ -85,13 +86,18 @@ pub fn harvest_to(
     report: &Report,
 ) -> Result<Harvested> {
     let mut corpus = Corpus::create(out, SAMPLE_RATE as u32)?;
+    // While these are the same, an earlier run's clips hold nothing that this one would leave out as closed.
+    let archive =
+        Archive::exists(request.archive).then(|| Archive::open(request.archive)).transpose()?;
+    let state =
+        archive.map(|one| anyhow::Ok((one.folder().to_owned(), one.revision()?))).transpose()?;
+    let terms = fingerprint(&[format!("{state:?} {:?}", request.reach)]);
     let harvested =
         harvest(request, engine, report, &mut |clip| corpus.add(&clip.utterance).map(|()| true))?;
-    // A run that has only failed is no reason to lose an earlier one's clips, but a restriction is.
-    if harvested.total.clips == 0 && harvested.left_out == 0 && report.has_problems() {
+    if harvested.total.clips == 0 && report.has_problems() && corpus.holds_one_of(&terms) {
         report.note(out, "left as it was");
     } else {
-        corpus.write_manifests()?;
+        corpus.finish(&terms)?;
     }
     Ok(harvested)
 }

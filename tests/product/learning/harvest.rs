@@ -99,6 +99,11 @@ fn restricted_material_stays_out_unless_it_is_asked_for() {
     let ran = desk.run(&["harvest", "--out", "out", "broken", "--include-restricted"]);
     assert!(ran.code == 1 && ran.err.contains("left as it was"), "{}", ran.err);
     assert_eq!(manifest(&desk), before);
+    desk.json(&["remove", "a.mp3", "--yes"]);
+    let ran = desk.run(&["harvest", "--out", "out", "broken", "--include-restricted"]);
+    assert!(ran.code == 1 && !ran.out.contains("Import transcripts"), "{}", ran.out);
+    assert!(manifest(&desk).is_empty());
+    assert!(!fs::exists(before[0]["audio_filepath"].as_str().unwrap()).unwrap());
 }
 
 #[test]
