@@ -44,7 +44,9 @@ pub fn adapt(
     let (mut clips, mut length, mut subject) = (Vec::new(), 0, None);
     let harvest =
         harvest(&Harvesting { suited: Some(suited), ..*request }, engine, report, &mut |clip| {
-            let (recording, start_ms) = (clip.utterance.recording, clip.utterance.start_ms);
+            // By its sound, since an ID is random and would make every archive's result another.
+            let recording = clip.subject.sound_hash.as_deref().unwrap_or(clip.utterance.recording);
+            let start_ms = clip.utterance.start_ms;
             if length < MOST {
                 let is_held = (crc32fast::hash(recording.as_bytes()) % BLOCKS
                     + start_ms / BLOCK_MS)

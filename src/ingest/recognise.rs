@@ -99,7 +99,9 @@ pub fn recognise(
             let survey = Survey::new(surveyor.finish()?, decoded.duration_ms);
             let checked = language.filter(|_| make == Make::Parakeet);
             let strays = checked.and_then(|language| warn_of_strays(&heard, language));
-            let mut words = survey.without_strays(&stitch(heard));
+            let all = stitch(heard);
+            let mut words = survey.without_strays(&all);
+            let left_out = warn_of_left_out(all.len(), words.len());
             if let Some((voices, plan)) = voices.zip(plan) {
                 let speakers = diarise(&Cepstra::joined(voices.finish()?), &words, plan.speakers());
                 number_speakers(&mut words, &speakers);
@@ -109,10 +111,22 @@ pub fn recognise(
             let note = (decoded.sound_tracks > 1).then(|| {
                 format!("it has {} sound tracks, and only the first is used", decoded.sound_tracks)
             });
-            let notes = note.into_iter().chain(strays).collect();
+            let notes = note.into_iter().chain(strays).chain(left_out).collect();
             return Ok(Recognised { transcript, damage: decoded.damage, notes, findings });
         }
     }
+}
+
+/// Music gives a few stray words. Many are more likely a language that was not recognised.
+fn warn_of_left_out(heard: usize, kept: usize) -> Option<String> {
+    const MANY: usize = 10;
+    let count = heard - kept;
+    (count >= MANY && count > kept).then(|| {
+        format!(
+            "{count} doubtful words were taken for music or noise and left out; if it is speech, name its \
+             language in the catalogue or with --language"
+        )
+    })
 }
 
 const FAILED: &str = "the recogniser failed";

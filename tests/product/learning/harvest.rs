@@ -111,7 +111,7 @@ fn an_adapter_is_installed_only_if_it_helps_and_goes_with_what_taught_it() {
     let desk = Desk::new();
     let sources = [DROUGHT, SATELLITE, MILL, LIBRARY];
     let worn = |name: &str, speed: f32, target: &str| {
-        let noise = format!("anoisesrc=a=0.11:r=16000:seed={}", (speed * 100.0) as u32);
+        let noise = format!("anoisesrc=a=0.16:r=16000:seed={}", (speed * 100.0) as u32);
         desk.ffmpeg(&[sample(name)], &format!("-filter_complex [0]atempo={speed},aresample=16000,lowpass=900,lowpass=1500,loudnorm[a];{noise}[n];[a][n]amix=duration=first -ar 16000 {target}"));
     };
     let mut catalogue = "file,speaker\n".to_owned();

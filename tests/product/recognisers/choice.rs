@@ -37,11 +37,32 @@ fn without_whisper_english_and_spanish_are_transcribed_and_afrikaans_fails() {
 }
 
 #[test]
-fn the_sound_alone_keeps_afrikaans_from_parakeet() {
+fn the_sound_alone_keeps_a_language_that_it_lacks_from_parakeet() {
+    // Whisper base finds no speech at all in this synthetic voice's Afrikaans, at most speeds.
+    const INDONESIAN: &str = "Selamat pagi, para pendengar. Hari ini kita berbicara tentang kekeringan di \
+        desa kami. Para petani kehilangan banyak domba, karena tidak ada hujan selama tiga tahun.";
     let desk = desk();
-    let mut command = desk.command(&["transcribe", "tapes/af.wav", "--whisper", "base"]);
-    let (found, ran) = transcribed(&mut command);
+    say(&desk, "id", INDONESIAN, "id.wav");
+    let (found, ran) =
+        transcribed(&mut desk.command(&["transcribe", "id.wav", "--whisper", "base"]));
     assert!(found[0].starts_with("whisper"), "{found:?} {}", ran.err);
+}
+
+#[test]
+fn speech_that_is_taken_for_noise_is_not_left_out_in_silence() {
+    const TURKISH: &str = "Günaydın, sevgili dinleyiciler. Bugün köyümüzdeki büyük kuraklık hakkında \
+        konuşuyoruz. Çünkü üç yıl boyunca hiç yağmur yağmadı.";
+    let desk = Desk::new();
+    say(&desk, "tr", TURKISH, "tr.wav");
+    // Whether nonsense is doubtful enough to go is a near thing, so it is tried at several speeds.
+    for percent in [90, 95, 100, 105, 110, 115] {
+        desk.ffmpeg(
+            &[desk.path("tr.wav")],
+            &format!("-af atempo={percent}/100 tapes/{percent}.wav"),
+        );
+    }
+    let ran = desk.run(&["transcribe", "tapes", "--recogniser", "parakeet", "--plain"]);
+    assert!(ran.err.contains("taken for music or noise and left out"), "{}{}", ran.out, ran.err);
 }
 
 #[test]
