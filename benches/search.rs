@@ -12,7 +12,7 @@ mod common;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, RwLock};
 use std::time::{Duration, Instant};
@@ -237,14 +237,7 @@ fn under_load(address: &str, words: &[&str], folder: &Path) -> Result<()> {
         ("As by default", "", 200, false),
         ("Keywords, during an ingest", KEYWORDS, 50, true),
     ] {
-        let mut ingest = Command::new(HEARKEN);
-        ingest
-            .args(["ingest", "--publish", "--no-meaning", "--archive"])
-            .arg(folder)
-            .args(common::recordings("historical")?);
-        let ingest = ingests
-            .then(|| ingest.stdout(Stdio::null()).stderr(Stdio::null()).spawn())
-            .transpose()?;
+        let mut ingest = ingests.then(|| start_ingest(folder)).transpose()?;
         let (start, gap) = (Instant::now(), Duration::from_secs(CLIENTS.into()) / rate);
         let one_client = |seed: u32| {
             let (agent, mut random) = (client(), fastrand::Rng::with_seed(u64::from(seed + rate)));
@@ -271,19 +264,30 @@ fn under_load(address: &str, words: &[&str], folder: &Path) -> Result<()> {
             answers.len(),
             Vec::from_iter(answers.into_iter().flatten()),
         );
+        if let Some(ingest) = &mut ingest {
+            ensure!(ingest.try_wait()?.is_none(), "the ingest ended before the searches did");
+            ensure!(ingest.wait()?.success(), "the ingest failed");
+        }
         println!(
             "| {name} | {rate} | {:.0} | {} | {} |",
             times.len() as f64 / seconds,
             asked - times.len(),
             spread(times)
         );
-        ensure!(
-            ingest
-                .map(|mut ingest| ingest.wait())
-                .transpose()?
-                .is_none_or(|status| status.success()),
-            "the ingest failed"
-        );
     }
     Ok(())
+}
+
+/// Each recording loses a random moment at its start, so that a kept archive has not met it.
+fn start_ingest(folder: &Path) -> Result<Child> {
+    let tapes = folder.with_extension("tapes");
+    std::fs::create_dir_all(&tapes)?;
+    for (number, file) in common::recordings("historical")?.into_iter().enumerate() {
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args(["-y", "-i"]).arg(file).args(["-ss", &format!("{:.4}", fastrand::f32())]);
+        common::result_of(ffmpeg.arg(tapes.join(format!("{number}.flac"))))?;
+    }
+    let mut ingest = Command::new(HEARKEN);
+    ingest.args(["ingest", "--publish", "--no-meaning", "--archive"]).args([folder, &tapes]);
+    Ok(ingest.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?)
 }

@@ -94,7 +94,9 @@ pub fn harvest_to(
     let terms = fingerprint(&[format!("{state:?} {:?}", request.reach)]);
     let harvested =
         harvest(request, engine, report, &mut |clip| corpus.add(&clip.utterance).map(|()| true))?;
-    if harvested.total.clips == 0 && report.has_problems() && corpus.holds_one_of(&terms) {
+    let has_only_failed =
+        harvested.total.clips == 0 && harvested.left_out == 0 && report.has_problems();
+    if has_only_failed && corpus.holds_one_of(&terms) {
         report.note(out, "left as it was");
     } else {
         corpus.finish(&terms)?;
