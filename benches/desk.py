@@ -87,7 +87,8 @@ with tempfile.TemporaryDirectory() as folder:
     plant()
     run("user", "add", "bench", "--role", "editor", typed="not a real password\n")
     token = run("user", "token", "add", "bench")
-    with subprocess.Popen([*hearken, "serve", "--json", "--listen", "127.0.0.1:0"], stdout=subprocess.PIPE) as server:
+    serve = [*hearken, "serve", "--json", "--listen", "127.0.0.1:0", "--log-level", "warn"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
         try:
             measure(server, token)
         finally:
