@@ -138,6 +138,10 @@ impl Archive {
         Self::open_or_create(folder)
     }
 
+    pub fn open_if_exists(folder: &Path) -> Result<Option<Self>> {
+        Self::exists(folder).then(|| Self::open(folder)).transpose()
+    }
+
     pub fn exists(folder: &Path) -> bool {
         folder.join(DATABASE).exists()
     }

@@ -43,7 +43,7 @@ pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
     let (report, named) = (Report::new(&|_| ()), request.catalogue.as_deref());
     let found = walk::find(&request.paths, Some(archive), named, &report);
     let pairing = catalogues::pair(&found, named, request.publish, &report)?;
-    let archive = Archive::exists(archive).then(|| Archive::open(archive)).transpose()?;
+    let archive = Archive::open_if_exists(archive)?;
     let shown = |path: &PathBuf| path.display().to_string();
     let nearby = found.catalogues.iter().chain(&found.catalogues_above).filter(|_| named.is_none());
     let (transcripts, documents, strays) =

@@ -52,8 +52,7 @@ impl Guidance {
         if self.plain {
             return Ok(order);
         }
-        let archive =
-            Archive::exists(&self.archive).then(|| Archive::open(&self.archive)).transpose()?;
+        let archive = Archive::open_if_exists(&self.archive)?;
         if let Some(archive) = &archive {
             order.adapter = adapter(archive, Suited::all_of(&subject.description))?;
             subject.topics = archive.topic_settings()?;

@@ -87,8 +87,7 @@ pub fn harvest_to(
 ) -> Result<Harvested> {
     let mut corpus = Corpus::create(out, SAMPLE_RATE as u32)?;
     // While these are the same, an earlier run's clips hold nothing that this one would leave out as closed.
-    let archive =
-        Archive::exists(request.archive).then(|| Archive::open(request.archive)).transpose()?;
+    let archive = Archive::open_if_exists(request.archive)?;
     let state =
         archive.map(|one| anyhow::Ok((one.folder().to_owned(), one.revision()?))).transpose()?;
     let terms = fingerprint(&[format!("{state:?} {:?}", request.reach)]);

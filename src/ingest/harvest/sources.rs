@@ -70,8 +70,7 @@ impl Reach {
 
 /// With how many more were left out for their access.
 pub fn find(request: &Harvesting, report: &Report) -> Result<(Vec<Source>, usize)> {
-    let archive =
-        Archive::exists(request.archive).then(|| Archive::open(request.archive)).transpose()?;
+    let archive = Archive::open_if_exists(request.archive)?;
     let (paths, names): (Vec<_>, Vec<_>) =
         request.named.iter().cloned().partition(|name| name.exists());
     let mut all = from_files(paths, archive.as_ref(), request, report)?;
