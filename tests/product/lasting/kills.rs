@@ -8,6 +8,9 @@ use hearken::transcript::text_of;
 use super::*;
 
 const KILLS: usize = 200;
+/// One command of a kind in so many runs to its end, so that there are promises to keep and the
+/// moments of the kills follow the machine's speed.
+const SPARED_ONE_IN: usize = 10;
 
 /// What commands have said that they did.
 #[derive(Default)]
@@ -101,7 +104,7 @@ impl Promises {
 fn two_hundred_kills_lose_nothing_that_was_acknowledged() {
     let (desk, mut promises, mut random) =
         (Desk::without_model(), Promises::default(), fastrand::Rng::with_seed(8));
-    let (mut usual, mut kills) = ([Duration::from_secs(600); 4], [0; 4]);
+    let (mut usual, mut runs, mut kills) = ([Duration::ZERO; 4], [0; 4], [0; 4]);
     for turn in 0.. {
         let Some(kind) =
             (turn..turn + 4).map(|kind| kind % 4).find(|&kind| kills[kind] < KILLS / 4)
@@ -112,8 +115,12 @@ fn two_hundred_kills_lose_nothing_that_was_acknowledged() {
         let mut command = desk.command(&Vec::from_iter(arguments.iter().map(String::as_str)));
         let mut running =
             Running(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
-        let (start, moment) =
-            (Instant::now(), usual[kind].mul_f64(if turn < 4 { 1.0 } else { 1.3 * random.f64() }));
+        let start = Instant::now();
+        let moment = match runs[kind] % SPARED_ONE_IN {
+            0 => Duration::MAX,
+            _ => usual[kind].mul_f64(1.2 * random.f64()),
+        };
+        runs[kind] += 1;
         while start.elapsed() < moment && running.0.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_micros(200));
         }
