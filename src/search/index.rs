@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use tantivy::merge_policy::{LogMergePolicy, NoMergePolicy};
 use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Searcher, Term};
 
 use super::document::{Fields, PlacedTokenizer, TOKENIZER};
@@ -27,6 +28,8 @@ const WRITER_MEMORY: usize = 256 << 20;
 const BATCH_WORDS: usize = 10_000_000;
 /// How long a search waits for another process to finish indexing.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(1);
+/// A search that finds changes to index merges no segment of more documents than this.
+const MERGED_BY_A_SEARCH: usize = 8;
 
 /// What each commit says of the archive that it was made from.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -75,11 +78,22 @@ pub(super) fn create(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Only segments of a like size are merged. Tantivy takes all under 10,000 documents for alike, which
+/// here is 5,000 hours, and would write them all again at every seventh change.
+fn merging() -> LogMergePolicy {
+    let mut policy = LogMergePolicy::default();
+    policy.set_min_layer_size(1);
+    policy.set_level_log_size(2.0);
+    policy.set_del_docs_ratio_before_merge(0.5);
+    policy
+}
+
 /// Opened afresh, since Tantivy keeps its list of files in memory and other processes add to them.
 pub(super) fn writer_in(folder: &Path) -> Result<IndexWriter> {
     let index = tantivy::Index::open_in_dir(folder)?;
     index.tokenizers().register(TOKENIZER, PlacedTokenizer);
     let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?;
+    writer.set_merge_policy(Box::new(merging()));
     // A killed commit leaves files under the names that the next will want.
     writer.garbage_collect_files().wait()?;
     Ok(writer)
@@ -181,7 +195,9 @@ impl Index {
         while archive.last_unindexed()?.is_some() && start.elapsed() < SEARCH_PATIENCE {
             let turn = File::create(self.folder.join(LOCK))?;
             if turn.try_lock().is_ok() {
-                return self.index_queued(archive);
+                let mut lightly = merging();
+                lightly.set_max_docs_before_merge(MERGED_BY_A_SEARCH);
+                return self.index_queued_merging(archive, lightly);
             }
             std::thread::sleep(Duration::from_millis(5));
         }
@@ -190,6 +206,10 @@ impl Index {
 
     /// For whoever has the turn.
     pub(super) fn index_queued(&self, archive: &Archive) -> Result<()> {
+        self.index_queued_merging(archive, merging())
+    }
+
+    fn index_queued_merging(&self, archive: &Archive, policy: LogMergePolicy) -> Result<()> {
         let folder = folder_in(&self.folder);
         if !folder.join("meta.json").exists() {
             create(&folder)?;
@@ -197,6 +217,7 @@ impl Index {
             return Ok(());
         }
         let (mut writer, after) = (writer_in(&folder)?, Archive::new_index_mark()?);
+        writer.set_merge_policy(Box::new(policy));
         let lineage = self.commit_of(archive)?.map(|commit| commit.lineage);
         if lineage.is_none() {
             archive.mark_all_unindexed()?;
@@ -220,7 +241,7 @@ impl Index {
         let _no_rebuild = super::rebuild::hold_off(&self.folder)?;
         let _alone = take_turn(&self.folder)?;
         let mut writer = writer_in(&folder_in(&self.folder))?;
-        writer.set_merge_policy(Box::new(tantivy::merge_policy::NoMergePolicy));
+        writer.set_merge_policy(Box::new(NoMergePolicy));
         for &key in recordings {
             writer.delete_term(Term::from_field_i64(self.fields.recording, key));
         }

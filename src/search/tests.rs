@@ -315,3 +315,31 @@ fn any_query_is_answered_and_its_counts_agree() {
         shelf.ask(&Request::new(&query));
     }
 }
+
+#[test]
+fn adding_recordings_one_by_one_rewrites_only_segments_of_their_own_size() {
+    let shelf = Shelf::of(&["old: the mill"; 40]);
+    let sizes = || {
+        let searcher = shelf.index.searcher().unwrap();
+        let mut sizes = Vec::from_iter(searcher.segment_readers().iter().map(|one| one.num_docs()));
+        sizes.sort_unstable();
+        sizes
+    };
+    let add = || shelf.archive.add_soundless(&Description::default(), spoken("a mill", 0)).unwrap();
+    for _ in 0..9 {
+        add();
+        shelf.index.catch_up(&shelf.archive).unwrap();
+    }
+    assert_eq!(sizes(), [1, 8, 40]);
+
+    // Eight large segments are due to be merged, but not while someone waits for an answer.
+    for _ in 0..7 {
+        (0..40).for_each(|_| drop(add()));
+        shelf.index.catch_up_for_search(&shelf.archive).unwrap();
+    }
+    assert_eq!(sizes().len(), 10);
+    add();
+    shelf.index.catch_up(&shelf.archive).unwrap();
+    assert_eq!(sizes(), [1, 1, 8, 320]);
+    assert_eq!(shelf.ask(&Request::new("mill")).total, 330);
+}
