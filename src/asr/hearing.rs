@@ -1,5 +1,6 @@
 //! Getting all the speech out of a stretch of samples, with further tries where some is skipped.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use super::{FirstPass, Recognizer};
@@ -13,7 +14,9 @@ const SUSPECT_GAP: usize = samples_in(2_000);
 const SUSPECT_SOUND: usize = samples_in(1_000);
 /// Kept around the sound that is decoded again.
 const MARGIN: usize = samples_in(400);
-pub const RETRIES: u32 = 2;
+const RETRIES: u32 = 2;
+/// Music and noise give a word or two on another try. So many are speech that was skipped.
+const SKIPPED_SPEECH: usize = 4;
 /// A clip up to this long that starts in mid-word may give nothing, unless quiet comes before it.
 const SHORT_CLIP: usize = samples_in(8_000);
 const LEAD_MS: u32 = 300;
@@ -77,11 +80,13 @@ pub struct Listener<'a> {
     recognizer: &'a dyn Recognizer,
     samples: &'a [f32],
     levels: Levels,
+    /// Trying these again would give the same.
+    tried: RefCell<Vec<Range<usize>>>,
 }
 
 impl<'a> Listener<'a> {
     pub fn new(recognizer: &'a dyn Recognizer, samples: &'a [f32]) -> Self {
-        Self { recognizer, samples, levels: Levels::new(&[samples]) }
+        Self { recognizer, samples, levels: Levels::new(&[samples]), tried: RefCell::default() }
     }
 
     /// `stretch` in two, cut at the longest pause in its middle half.
@@ -93,6 +98,19 @@ impl<'a> Listener<'a> {
     }
 
     /// The recogniser sometimes skips whole sentences, and hears them when they are framed otherwise.
+    pub fn hear_all(&self) -> Hearing {
+        let mut hearing = self.hear(0..self.samples.len(), RETRIES);
+        let is_speech = |retry: &Hearing| retry.plain_words().len() >= SKIPPED_SPEECH;
+        // Where it skipped some, it may have skipped more, and what was found frames the rest anew.
+        let mut known = 0;
+        while hearing.retries[known..].iter().any(is_speech) {
+            known = hearing.retries.len();
+            let more = self.in_gaps(&hearing, RETRIES);
+            hearing.retries.extend(more.into_iter().filter(is_speech));
+        }
+        hearing
+    }
+
     pub fn hear(&self, stretch: Range<usize>, retries: u32) -> Hearing {
         if stretch.len() < SHORTEST_WORD {
             return Hearing::default();
@@ -101,23 +119,37 @@ impl<'a> Listener<'a> {
         if retries == 0 {
             return hearing;
         }
-        let words = hearing.plain_words();
-        if words.is_empty() && self.samples.len() <= SHORT_CLIP && retries == RETRIES {
+        if hearing.pass.words.is_empty() && self.samples.len() <= SHORT_CLIP && retries == RETRIES {
             let eased_in = self.recognize(stretch.clone(), LEAD_MS);
             if eased_in.is_clear() {
                 return eased_in;
             }
         }
-        let starts = [stretch.start].into_iter().chain(words.iter().map(|w| samples_in(w.end_ms)));
-        let ends = words.iter().map(|word| samples_in(word.start_ms)).chain([stretch.end]);
-        let parts =
-            starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, &stretch));
-        hearing.retries =
-            parts.map(|part| self.hear(part, retries - 1)).filter(Hearing::is_clear).collect();
+        hearing.retries = self.in_gaps(&hearing, retries);
         hearing
     }
 
+    fn in_gaps(&self, hearing: &Hearing, retries: u32) -> Vec<Hearing> {
+        let (words, stretch) = (hearing.plain_words(), &hearing.stretch);
+        let starts = [stretch.start].into_iter().chain(words.iter().map(|w| samples_in(w.end_ms)));
+        let ends = words.iter().map(|word| samples_in(word.start_ms)).chain([stretch.end]);
+        let parts =
+            starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, stretch));
+        let untried = parts.flat_map(|part| self.untried(part));
+        untried.map(|part| self.hear(part, retries - 1)).filter(Hearing::is_clear).collect()
+    }
+
+    /// `part` or, if that has been tried, what its halves have that has not.
+    fn untried(&self, part: Range<usize>) -> Vec<Range<usize>> {
+        if !self.tried.borrow().contains(&part) {
+            return vec![part];
+        }
+        let halves = (part.len() >= SUSPECT_GAP).then(|| self.halves(part));
+        halves.into_iter().flatten().flat_map(|half| self.untried(half)).collect()
+    }
+
     fn recognize(&self, stretch: Range<usize>, lead_ms: u32) -> Hearing {
+        self.tried.borrow_mut().push(stretch.clone());
         let samples = &self.samples[stretch.clone()];
         // The features have a floor, which a very quiet transfer would sink below.
         let gain = (0.1 / peak(samples).max(1e-9)).max(1.0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::hearing::{Hearing, Listener, RETRIES, shifted};
+use super::hearing::{Hearing, Listener, shifted};
 use super::reconcile::reconcile;
 use super::second::{Care, Voice};
 use super::stitch::interleave;
@@ -41,8 +41,7 @@ impl Draft {
         let hear_voice = |voice: &Vec<f32>| {
             let (samples, condensed) = Condensed::new(voice);
             let voice = prepare(samples);
-            let hearing =
-                Listener::new(recognizer, voice.samples()).hear(0..voice.samples().len(), RETRIES);
+            let hearing = Listener::new(recognizer, voice.samples()).hear_all();
             (condensed, voice, hearing)
         };
         Self {

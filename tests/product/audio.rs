@@ -189,6 +189,18 @@ fn speech_that_gave_no_words_is_decoded_again() {
     }
 }
 
+/// The model hears nothing in the whole of this, or in either half.
+#[test]
+fn voices_that_are_spliced_in_mid_sentence_are_all_heard() {
+    let [mill, library] = [MILL, LIBRARY].map(|name| samples_of(&sample(name)));
+    let samples = [&mill[..128_000], &library[..128_000], &mill[128_000..224_000]].concat();
+    let window = Window { span_ms: 0..ms_of(samples.len()), voices: vec![samples] };
+    let text = hearken::transcript::text_of(&Draft::listen(&*model(), &window).plain().words);
+    for said in ["cotton mill", "whistle blew", "our new library", "a computer", "loom next"] {
+        assert_eq!(text.matches(said).count(), 1, "{said}: {text}");
+    }
+}
+
 #[test]
 fn a_playlist_dressed_as_audio_reads_nothing_else() {
     let desk = Desk::new();
