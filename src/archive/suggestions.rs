@@ -7,6 +7,7 @@ use rusqlite::{Connection, Params, params};
 
 use super::transcripts::OF_VERSION;
 use super::{Archive, Draft, Passage, Recording, Refusal, Viewer};
+use crate::transcript::{Word, text_of};
 
 pub const LONGEST_SUGGESTION: usize = 2_000;
 pub const LONGEST_NOTE: usize = 500;
@@ -24,7 +25,7 @@ pub struct Suggestion {
     pub key: i64,
     pub recording: Recording,
     pub passage: i64,
-    /// The words of the passage that its author could see.
+    /// The passage's words then. Sealed ones beside those that its author saw are in `text` too.
     pub shown: String,
     pub text: String,
     pub note: String,
@@ -79,10 +80,11 @@ impl Archive {
                 && count(db, &format!("{lately} AND recording = ?"), [recording.key])?
                     < HOURLY_FOR_A_RECORDING;
             ensure!(has_room, BoxFull);
-            // What a seal leaves of a passage has no key of its own.
-            let stored = format!("SELECT key {OF_VERSION} AND place = ?2");
+            // What a seal leaves of a passage has no key of its own, and its words may come twice in it.
+            let stored = format!("SELECT * {OF_VERSION} AND place = ?2");
             let at = params![recording.transcript, passage.place];
-            let key: i64 = db.query_row(&stored, at, |row| row.get(0))?;
+            let Passage { key, words, .. } = db.query_row(&stored, at, Passage::from_row)?;
+            let [shown, text] = [&shown, &text].map(|text| in_place_of(passage, text, &words));
             db.execute(
                 "INSERT INTO suggestions (recording, passage, shown, text, note, author, sender)
                  SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE NOT EXISTS (SELECT 1 FROM suggestions
@@ -150,6 +152,17 @@ impl Draft<'_> {
     pub fn settle(&self, suggestion: &Suggestion) -> Result<()> {
         settle(self.db, suggestion.key)
     }
+}
+
+/// The text of `whole`, with `text` for the words of `piece`.
+fn in_place_of(piece: &Passage, text: &str, whole: &[Word]) -> String {
+    let is_seen = |word: &Word| {
+        piece.words.iter().any(|seen| (seen.start_ms, &seen.text) == (word.start_ms, &word.text))
+    };
+    let before = &whole[..whole.iter().position(is_seen).unwrap_or(0)];
+    let after = &whole[whole.iter().rposition(is_seen).map_or(whole.len(), |last| last + 1)..];
+    let parts = [text_of(before), text.into(), text_of(after)];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 fn settle(db: &Connection, key: i64) -> Result<()> {

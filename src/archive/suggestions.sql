@@ -3,7 +3,7 @@ CREATE TABLE suggestions (
     key       INTEGER PRIMARY KEY AUTOINCREMENT,
     recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
     passage   INTEGER NOT NULL,
-    shown     TEXT NOT NULL,  -- the words of it that the visitor could see
+    shown     TEXT NOT NULL,  -- its words then
     text      TEXT NOT NULL,
     note      TEXT NOT NULL,
     author    TEXT NOT NULL,

@@ -1,6 +1,6 @@
 //! Turning a visitor's suggestion into a correction.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{Edit, Outcome};
 use crate::archive::suggestions::Suggestion;
@@ -12,8 +12,8 @@ pub struct Proposal {
     pub suggestion: Suggestion,
     /// None if the transcript no longer has anything at that time.
     pub passage: Option<Passage>,
-    /// The passage with the suggestion's changes, and with the words that its author could not see
-    /// or that were changed since. None if both changed the same words.
+    /// The passage with the suggestion's changes, and with those made since. None if both changed the
+    /// same words.
     pub text: Option<String>,
 }
 
@@ -48,6 +48,11 @@ impl Proposal {
 
     /// Accepts it in an editor's own words for the passage that they were shown.
     pub fn accept_as(&self, archive: &Archive, passage: i64, text: &str) -> Result<()> {
+        let is_unchanged = |now: &Passage| now.text().split(' ').eq(text.split_whitespace());
+        ensure!(
+            self.text.is_some() || !self.passage.as_ref().is_some_and(is_unchanged),
+            Refusal::new("that would change nothing; make the change in the box, or reject it")
+        );
         let edit = Edit { passage, text: Some(text.into()), ..Edit::default() };
         archive.correct(&self.suggestion.recording, Action::Accept, |draft| {
             draft.settle(&self.suggestion)?;

@@ -230,8 +230,31 @@ fn a_suggestion_is_joined_with_what_has_changed_since() {
         |key| Proposal::of(&tape.archive, tape.archive.suggestion(key)?)?.accept(&tape.archive);
     accept(1).unwrap();
     assert!(accept(1).is_err() && accept(2).is_err());
+    let clashing = Proposal::of(&tape.archive, tape.archive.suggestion(2).unwrap()).unwrap();
+    let key = tape.passages()[0].key;
+    assert!(clashing.accept_as(&tape.archive, key, "the mill shut in June\r\n").is_err());
     assert_eq!(tape.texts(), ["the mill shut in June"]);
     assert_eq!(tape.archive.suggestions(0..9).unwrap().0, 1);
+}
+
+#[test]
+fn a_suggestion_for_what_a_seal_leaves_changes_those_very_words() {
+    for (piece, text, whole) in [
+        (1, "he shouted no", "he said no secret he shouted no"),
+        (0, "he said yes", "he said yes secret he said no"),
+        (1, "then he said no", "he said no secret then he said no"),
+    ] {
+        let tape = Tape::of(&["he said no secret he said no"]);
+        tape.archive.take_suggestions(true).unwrap();
+        let secret = &tape.passages()[0].words[3];
+        tape.archive.seal(&tape.recording(), secret.start_ms..secret.end_ms, None, "").unwrap();
+        let public = tape.archive.recording(Viewer::Public, &tape.id).unwrap().unwrap();
+        let seen = &tape.archive.passages(&public).unwrap()[piece];
+        tape.archive.suggest(&public, seen, text, "", "").unwrap();
+        let proposal = Proposal::of(&tape.archive, tape.archive.suggestion(1).unwrap()).unwrap();
+        proposal.accept(&tape.archive).unwrap();
+        assert_eq!(tape.texts(), [whole]);
+    }
 }
 
 proptest! {
