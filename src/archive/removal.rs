@@ -143,7 +143,7 @@ impl Archive {
     }
 
     /// Writers wait while this waits for readers, so it gives up long before they would.
-    fn empty_write_ahead_log(&self) -> Result<()> {
+    pub fn empty_write_ahead_log(&self) -> Result<()> {
         self.db.busy_timeout(PATIENCE / 4)?;
         let is_busy =
             self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));

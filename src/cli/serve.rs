@@ -115,6 +115,8 @@ impl Serve {
         let archive = Archive::open(&common.archive)?;
         std::thread::spawn(move || work_the_queue(&archive, || engine_for(&Hearing::default())));
         web::serve(site, listener, told_to_stop())?;
+        // The threads above never close the database, which would do this.
+        let _ = common.open_archive()?.empty_write_ahead_log().map_err(complain);
         Ok(Outcome::Clean)
     }
 }

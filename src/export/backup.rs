@@ -65,6 +65,8 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
         format!("{}\n{}\n", Archive::state_of(&partial)?.1, earlier.unwrap_or_default()),
     )?;
     commit(&partial, &database)?;
+    // Copied over an archive, it replaces the changes that SQLite would otherwise apply to this database.
+    File::create(database.with_extension("sqlite-wal"))?;
     // One that was removed a moment ago is not lost.
     let needed = needed_files(archive)?;
     for (from, to) in stores() {
@@ -81,7 +83,7 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
 /// That of an earlier backup's `database`, unless replacing it would lose something.
 fn unused_state(archive: &Archive, database: &Path, mark: &Path) -> Result<String> {
     const USED: &str = "that backup has been used as an archive since; name another folder";
-    ensure!(!database.with_extension("sqlite-wal").exists(), USED);
+    ensure!(!database.with_extension("sqlite-shm").exists(), USED);
     let (owner, state) = Archive::state_of(database)?;
     let (own, _) = Archive::state_of(&Archive::database_in(archive.folder()))?;
     ensure!(owner == own, "it holds a backup of another archive; name another folder");

@@ -84,6 +84,27 @@ fn check_makes_again_what_it_can_and_names_what_it_cannot() {
 }
 
 #[test]
+fn a_backup_copied_over_the_archive_gets_none_of_the_later_changes() {
+    let desk = stocked();
+    let log_size = || desk.path("index/archive.sqlite-wal").metadata().map_or(0, |log| log.len());
+    for signal in ["TERM", "KILL"] {
+        let mut server = desk.serve(&[]);
+        desk.json(&["backup", signal]);
+        desk.json(&["correct", "replace", "harbour", "port", "--apply"]);
+        assert_eq!(server.search("port")["total"], 2);
+        assert_eq!(server.get("/health").status, 200);
+        server.process.signal(signal);
+        server.process.0.wait().unwrap();
+        assert_eq!(log_size() == 0, signal == "TERM");
+        let mut copy = std::process::Command::new("cp");
+        copy.arg("-r").arg(desk.path(signal).join(".")).arg(desk.path("index"));
+        assert_eq!(Ran::of(&mut copy).code, 0);
+        desk.json(&["check"]);
+        assert_eq!(desk.json(&["search", "harbour"])["total"], 2);
+    }
+}
+
+#[test]
 fn a_backup_made_while_serving_restores_everything() {
     let desk = stocked();
     let server = desk.serve(&[]);
