@@ -23,8 +23,18 @@ transcript.addEventListener("click", (event) => {
   void cite(link.href);
 });
 
+/** @param {HTMLInputElement} field */
+const secondsIn = (field) => field.value.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+
+dialog.addEventListener("input", () => {
+  const from = element("[name=from]", HTMLInputElement, dialog);
+  const to = element("[name=to]", HTMLInputElement, dialog);
+  to.setCustomValidity(to.value && secondsIn(to) <= secondsIn(from) ? "The end must come after the start." : "");
+});
+
 dialog.addEventListener("submit", (event) => {
   if (!(event.target instanceof HTMLFormElement) || event.target.method === "dialog") return;
+  if (event.submitter?.hasAttribute("formaction")) return;
   event.preventDefault();
   void cite(addressOf(event.target));
 });

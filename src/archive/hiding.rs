@@ -36,6 +36,16 @@ impl Recording {
         &self.hidden_ms
     }
 
+    /// The parts of those that lie within `span_ms`.
+    pub fn cuts_within(&self, span_ms: &Range<u32>) -> Vec<Range<u32>> {
+        let part = |cut: &Range<u32>| cut.start.max(span_ms.start)..cut.end.min(span_ms.end);
+        self.hidden_ms.iter().map(part).filter(|part| !part.is_empty()).collect()
+    }
+
+    pub fn cuts_ms(&self) -> Vec<Range<u32>> {
+        self.cuts_within(&(0..self.duration_ms))
+    }
+
     /// Its viewer may see only its catalogue entry.
     pub fn is_closed(&self) -> bool {
         self.access.opens().is_some() && !self.hidden_ms.is_empty()

@@ -1,5 +1,7 @@
 //! Which recordings go into an export, and whether the public may see all of that.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
@@ -89,7 +91,7 @@ impl<'a> Choice<'a> {
 
 /// How a recording, as it was read for some viewer, goes beyond what the public gets.
 #[derive(PartialEq)]
-pub(super) enum Exposure {
+pub enum Exposure {
     Public,
     Sealed,
     Restricted,
@@ -97,10 +99,20 @@ pub(super) enum Exposure {
 
 impl Exposure {
     pub fn of(archive: &Archive, recording: &Recording) -> Result<Self> {
+        Self::within(archive, recording, &(0..u32::MAX))
+    }
+
+    pub fn within(archive: &Archive, recording: &Recording, span_ms: &Range<u32>) -> Result<Self> {
+        let cuts = |recording: &Recording| recording.cuts_within(span_ms);
         Ok(match archive.recording(Viewer::Public, &recording.id)? {
             None => Self::Restricted,
-            Some(public) if public.transcript_key() != recording.transcript_key() => Self::Sealed,
+            Some(public) if cuts(&public) != cuts(recording) => Self::Sealed,
             Some(_) => Self::Public,
         })
+    }
+
+    /// What a download's name ends with, so that it is not passed on by mistake.
+    pub fn name_ending(&self) -> &'static str {
+        if *self == Self::Public { "" } else { "-restricted" }
     }
 }

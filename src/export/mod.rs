@@ -16,7 +16,7 @@ mod whole;
 use crate::formats::catalogue::listed;
 pub use backup::{BackedUp, back_up};
 pub use catalogue::CatalogueFormat;
-pub use choice::{Choice, Contents};
+pub use choice::{Choice, Contents, Exposure};
 pub use links::Links;
 use record::collection_key;
 pub use record::public_collections;

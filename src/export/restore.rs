@@ -24,6 +24,10 @@ pub fn is_whole_archive(path: &Path) -> bool {
 pub fn restore(export: &Path, folder: &Path) -> Result<Totals> {
     let restore = || {
         let mut bag = BagReader::open(export)?;
+        ensure!(
+            bag.has(LABEL),
+            "it is not a whole archive; if it holds transcripts, unzip it and import the folder"
+        );
         let label: Label =
             bag.read(LABEL, |file| Ok(serde_json::from_reader(file.take(LONGEST_LABEL))?))?;
         ensure!(label.format == FORMAT, "it is not an export of a Hearken archive");

@@ -55,6 +55,7 @@ fn provenance(archive: &Archive, recording: &Recording) -> Result<Provenance> {
         ],
         originating_file: recording.file_name.clone(),
         notes: notes.map(|(name, note)| (name, note.into())).into(),
+        cuts_ms: recording.cuts_ms(),
     })
 }
 

@@ -55,7 +55,7 @@ impl Sweep {
             let transcripts = transcribe_with_each(file, &mixtures, workers);
             let transcripts = transcripts.inspect_err(|cause| report.problem(file, cause));
             for (transcript, folder) in transcripts.iter().flatten().zip(&folders) {
-                let json = json(&name.to_string_lossy(), transcript);
+                let json = json(&name.to_string_lossy(), transcript, &[]);
                 fs::write(folder.join(name).with_added_extension("json"), json)?;
             }
             Ok(())

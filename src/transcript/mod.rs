@@ -1,5 +1,6 @@
 //! What was said, and when? The types that every other module shares.
 
+mod cuts;
 pub mod diff;
 mod origin;
 mod passages;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use cuts::{CUT_MARK, with_cuts_marked};
 pub use origin::{Kind, Origin, WeightedModel};
 pub use passages::{passages, sentences};
 pub use retime::retimed;

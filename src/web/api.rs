@@ -66,7 +66,7 @@ pub async fn transcript(caller: Caller, Path(id): Path<String>) -> Response {
         words.iter_mut().for_each(|word| word.alternatives.clear());
         let (origin, duration_ms) = (visit.archive.origin(&recording)?, recording.duration_ms);
         let transcript = Transcript { origin, duration_ms, words };
-        Ok(written(formats::transcript::json(recording.title(), &transcript)))
+        Ok(written(formats::transcript::json(recording.title(), &transcript, &recording.cuts_ms())))
     });
     transcript.await
 }

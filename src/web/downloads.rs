@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 
 use super::failure::Failure;
 use super::site::{Caller, Visit};
-use crate::export::{file_stem, transcript_file};
+use crate::export::{Exposure, file_stem, transcript_file};
 use crate::formats::transcript::Format;
 
 /// A download that stalls for this long is given up, since it holds a snapshot of the database.
@@ -40,7 +40,8 @@ pub async fn transcript(
     let format = Format::with_extension(&extension).ok_or(Failure::NotFound)?;
     let file = caller.visit(move |visit| {
         let recording = visit.recording(&id)?;
-        let name = format!("{}.{}", file_stem(&recording), format.extension());
+        let ending = Exposure::of(visit.archive, &recording)?.name_ending();
+        let name = format!("{}{ending}.{}", file_stem(&recording), format.extension());
         let content = transcript_file(visit.archive, visit.viewer, &recording, format)?;
         Ok((attachment(&name, format.media_type()), content))
     });

@@ -4,16 +4,19 @@ use std::ops::Range;
 
 use askama::Template;
 use axum::extract::{Path, Query};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Response};
 use serde::Deserialize;
 
+use super::downloads::attachment;
 use super::failure::Failure;
 use super::pages::{Frame, Page};
 use super::site::{Caller, Visit};
 use crate::archive::Recording;
 use crate::audio::{self, ClipTags};
-use crate::transcript::{Kind, Word, clock, exact_clock, moment_ms, seconds, span_ms, text_of};
+use crate::export::Exposure;
+use crate::transcript::{
+    Kind, Word, clock, exact_clock, moment_ms, seconds, span_ms, text_of, with_cuts_marked,
+};
 
 const LONGEST_MINUTES: u32 = 10;
 /// A word's times may be a little out, so a clip has this much more on each side.
@@ -32,6 +35,11 @@ struct Excerpt {
     span_ms: Range<u32>,
     words: Vec<Word>,
     link: String,
+    exposure: Exposure,
+}
+
+fn widened(span_ms: &Range<u32>) -> Range<u32> {
+    span_ms.start.saturating_sub(MARGIN_MS)..span_ms.end + MARGIN_MS
 }
 
 impl Excerpt {
@@ -60,13 +68,13 @@ impl Excerpt {
         // A word that has begun is finished.
         let span_ms = from..to.max(span_ms(&words).end);
         let link = format!("{}/recordings/{id}?t={}", visit.origin, seconds(from));
-        Ok(Self { recording, span_ms, words, link })
+        let exposure = Exposure::within(visit.archive, &recording, &widened(&span_ms))?;
+        Ok(Self { recording, span_ms, words, link, exposure })
     }
 
     /// The words, with a sign wherever some are sealed.
     fn quotation(&self) -> String {
-        let pieces = self.words.chunk_by(|word, next| !self.recording.hides_between(word, next));
-        pieces.map(text_of).collect::<Vec<_>>().join(" [sealed] ")
+        text_of(&with_cuts_marked(&self.words, &self.recording.cuts_within(&self.span_ms)))
     }
 
     fn times(&self) -> String {
@@ -127,12 +135,10 @@ pub async fn clip(
             rights: &about.rights,
             citation: &excerpt.citation(),
         };
-        let wider = span_ms.start.saturating_sub(MARGIN_MS)..span_ms.end + MARGIN_MS;
-        let clip = audio::clip(&visit.archive.sound(recording), wider, &tags)?;
-        let name = format!("{}-{}-{}.mp3", recording.id, span_ms.start / 1000, span_ms.end / 1000);
-        let disposition = format!("attachment; filename=\"{name}\"");
-        Ok(([(CONTENT_TYPE, "audio/mpeg"), (CONTENT_DISPOSITION, &disposition)], clip)
-            .into_response())
+        let clip = audio::clip(&visit.archive.sound(recording), widened(span_ms), &tags)?;
+        let (from, to) = (span_ms.start / 1000, span_ms.end / 1000);
+        let name = format!("{}-{from}-{to}{}.mp3", recording.id, excerpt.exposure.name_ending());
+        Ok((attachment(&name, "audio/mpeg"), clip).into_response())
     });
     clip.await
 }

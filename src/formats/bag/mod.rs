@@ -4,6 +4,7 @@ mod read;
 mod write;
 
 use std::io::{self, Read, Write};
+use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
@@ -16,6 +17,11 @@ const INFO: &str = "bag-info.txt";
 const PAYLOAD: &str = "data/";
 /// Heads the number of bytes and of files in the payload.
 const OXUM: &str = "Payload-Oxum: ";
+
+/// Whether it is one of the files in which a bag describes itself.
+pub fn is_tag_file(file: &Path) -> bool {
+    [DECLARATION, MANIFEST, INFO].iter().any(|name| file.ends_with(name))
+}
 
 /// Hashes and counts what passes through it.
 struct Summed<T> {

@@ -8,7 +8,7 @@ mod timed;
 
 use clap::ValueEnum;
 
-use crate::transcript::{Transcript, Word, passages, text_of};
+use crate::transcript::{Transcript, Word, passages, text_of, with_cuts_marked};
 pub use captions::timecode;
 pub(super) use docx::without_record;
 pub use provenance::Provenance;
@@ -65,14 +65,19 @@ impl Format {
 
     /// All but a Word document are UTF-8 text.
     pub fn write(self, provenance: &Provenance, transcript: &Transcript) -> Vec<u8> {
+        let for_reading = || Transcript {
+            words: with_cuts_marked(&transcript.words, &provenance.cuts_ms),
+            origin: transcript.origin.clone(),
+            ..*transcript
+        };
         match self {
-            Self::Txt => text(&transcript.words).into(),
-            Self::Vtt => captions::webvtt(provenance, transcript).into(),
-            Self::Srt => captions::srt(transcript).into(),
-            Self::Json => json(&provenance.name, transcript).into(),
+            Self::Txt => text(&for_reading().words).into(),
+            Self::Vtt => captions::webvtt(provenance, &for_reading()).into(),
+            Self::Srt => captions::srt(&for_reading()).into(),
+            Self::Json => json(&provenance.name, transcript, &provenance.cuts_ms).into(),
             Self::Ctm => ctm(&provenance.name, "1", &transcript.words).into(),
             Self::Rttm => super::rttm::write(&provenance.name, &transcript.words).into(),
-            Self::Docx => docx::write(provenance, transcript).expect("memory can be written"),
+            Self::Docx => docx::write(provenance, &for_reading()).expect("memory can be written"),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What a transcript's file says about itself.
 
+use std::ops::Range;
+
 use super::one_line;
 use crate::transcript::{Kind, Origin};
 
@@ -18,6 +20,8 @@ pub struct Provenance {
     pub originating_file: String,
     /// Anything else that a reader should know, under its heading.
     pub notes: Vec<(&'static str, String)>,
+    /// The sealed spans whose words it lacks, in order.
+    pub cuts_ms: Vec<Range<u32>>,
 }
 
 impl Provenance {

@@ -1,5 +1,7 @@
 //! The formats that give each word's times: JSON and CTM.
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 
 use super::nist_field;
@@ -23,7 +25,7 @@ pub fn word_json(word: &Word) -> Value {
 }
 
 /// On one line, in the shape that Whisper's readers know.
-pub fn json(name: &str, transcript: &Transcript) -> String {
+pub fn json(name: &str, transcript: &Transcript, cuts_ms: &[Range<u32>]) -> String {
     let segment = |words: &[Word]| {
         let span = span_ms(words);
         let timed: Vec<_> = words.iter().map(word_json).collect();
@@ -36,10 +38,12 @@ pub fn json(name: &str, transcript: &Transcript) -> String {
     let segments: Vec<_> = passages(&transcript.words).map(segment).collect();
     let duration = seconds(transcript.duration_ms);
     let Origin { recognizer, system, models, language, .. } = &transcript.origin;
-    format!(
-        "{}\n",
-        json!({"name": name, "language": language, "recognizer": recognizer, "system": system, "models": models, "duration": duration, "segments": segments})
-    )
+    let mut whole = json!({"name": name, "language": language, "recognizer": recognizer, "system": system, "models": models, "duration": duration, "segments": segments});
+    if !cuts_ms.is_empty() {
+        let span = |cut: &Range<u32>| json!({"start": seconds(cut.start), "end": seconds(cut.end)});
+        whole["sealed"] = cuts_ms.iter().map(span).collect();
+    }
+    format!("{whole}\n")
 }
 
 /// NIST's format: sorted by time, with fields that hold no spaces and words without punctuation.

@@ -21,8 +21,9 @@ pub fn is_export(
         script.words().0.into_iter().map(|word| (word.text, word.speaker, word.start_ms)).collect()
     };
     let (offered, duration_ms) = (said(script), recording.duration_ms);
-    let provenance = Provenance { name: recording.id.clone(), ..Provenance::default() };
     for version in archive.exportable_versions(recording)? {
+        let (name, cuts_ms) = (recording.id.clone(), version.cuts_ms());
+        let provenance = Provenance { name, cuts_ms, ..Provenance::default() };
         let words = archive.words(&version)?;
         let transcript = Transcript { origin: Origin::default(), duration_ms, words };
         let scripts = read_existing(file, &format.write(&provenance, &transcript));

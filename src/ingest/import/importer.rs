@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Directory, Fit, Offer, Options, last_import, names};
 use crate::archive::{Archive, Recording};
 use crate::files::walk;
+use crate::formats::bag;
 use crate::formats::segments::Script;
 use crate::ingest::report::{Remark, remark};
 use crate::transcript::Kind;
@@ -52,10 +53,11 @@ impl<'a> Importer<'a> {
 
     /// Files, and the transcripts in folders.
     pub fn paths(mut self, paths: &[PathBuf]) -> Imports {
+        let is_other = |file: &Path| names::rank(file).is_none() || bag::is_tag_file(file);
         let mut files = Vec::new();
         for found in paths.iter().flat_map(|root| walk(root, |folder| !Archive::exists(folder))) {
             match found {
-                Ok(file) if file.depth > 0 && names::rank(&file.path).is_none() => {}
+                Ok(file) if file.depth > 0 && is_other(&file.path) => {}
                 Ok(file) => files.push((file.path, ())),
                 Err(error) => self.done.problems.push(remark(&error.path, &error)),
             }

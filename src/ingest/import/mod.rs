@@ -5,6 +5,7 @@ mod exported;
 mod fit;
 mod importer;
 mod names;
+mod sealed;
 mod standalone;
 mod timing;
 mod unheard;
@@ -91,12 +92,14 @@ impl Offer {
             heard = archive.words(recording)?;
             heard.retain(|word| !word.unplaced);
         }
-        let timing::Timed { transcript, mut fit, misfit } =
+        let timing::Timed { mut transcript, mut fit, misfit } =
             timing::time(script, &self.source(), Some(&heard), recording.duration_ms)?;
         if let Some(reason) = misfit {
             ensure!(options.force, "it does not fit {}: {reason}", recording.file_name);
             fit.flags.insert(0, format!("it was imported although {reason}"));
         }
+        let (current, sealed_ms) = (archive.words(recording)?, recording.sealed_ms());
+        sealed::restore_sealed(&mut transcript.words, &current, &sealed_ms);
         let record = self.record(Ok(&fit))?;
         if !archive.import_transcript(
             recording,

@@ -39,7 +39,7 @@ pub fn in_files(file: &Path, description: &Description) -> Vec<String> {
 /// `talk_transcript.en`, `talk_transcript` and `talk`.
 pub fn of_transcript(file: &Path) -> Vec<String> {
     static ADDED: LazyLock<Regex> = LazyLock::new(|| {
-        let kind = "(?:transcript(?:ion)?|captions?|subtitles?|ohms)";
+        let kind = "(?:transcript(?:ion)?|captions?|subtitles?|ohms|restricted)";
         let language = r"\.[a-z]{2,3}(?:-[a-z]{2,4})?";
         Regex::new(&format!(r"(?:[ ._-]+\(?{kind}\)?|{language})$|^{kind}[ ._-]+"))
             .expect("a valid pattern")

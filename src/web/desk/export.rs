@@ -108,7 +108,11 @@ async fn download(form: StaffForm) -> Result<Response, Failure> {
     let checked = wanted.clone();
     let check = form.caller.clone().visit_as(role, move |visit| match checked.what {
         What::Archive => Ok(()),
-        _ => Ok(checked.choice(visit.archive)?.some_contents().map(drop)?),
+        _ => {
+            let count = checked.choice(visit.archive)?.some_contents()?.recordings;
+            let what = format!("the {stem} of {}, for staff", counted(count, "recording"));
+            Ok(if checked.only_public { Ok(()) } else { visit.archive.log_export(&what) }?)
+        }
     });
     check.await?;
     let audience = if wanted.only_public { "public" } else { "restricted" };

@@ -119,6 +119,6 @@ fn clover_on_another_origin_plays_the_sound_and_shows_the_captions() {
     browser.wait_for("player.currentTime > 0.3 && player.webkitAudioDecodedByteCount > 0 && window.caption != null");
     let cues =
         browser.value("[...player.textTracks[0].cues].map(cue => cue.getCueAsHTML().textContent)");
-    assert_eq!(cues, json!(["Was the mill by the harbour?", "Yes, R&D <said> so."]));
+    assert_eq!(cues, json!(["Was the mill by the harbour?", "[sealed]", "Yes, R&D <said> so."]));
     assert!(cues.as_array().unwrap().contains(&browser.value("caption")));
 }

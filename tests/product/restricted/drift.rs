@@ -44,7 +44,10 @@ fn a_new_transcript_with_other_times_frees_no_sealed_word() {
             let late = Transcript { origin, duration_ms: recording.duration_ms, words };
             archive.add_transcript(&recording, &late).unwrap();
         }
-        assert_eq!(public_text(&desk), "We worked at the mill. It was who took the money home.");
+        assert_eq!(
+            public_text(&desk),
+            "We worked at the mill. It was [sealed] who took the money home."
+        );
         let seals = opened(&desk, &id).1.seals;
         assert_eq!((&seals[1].span_ms, seals[1].until), (&(4_500..4_900), seals[0].until));
     }
@@ -68,5 +71,8 @@ fn a_sealed_name_that_the_machine_missed_stays_sealed_when_it_is_typed_in() {
     words.drain(7..9);
     let id = sealed(&desk, words);
     type_over(&desk, &id, &SAID.replace("old ", ""));
-    assert_eq!(public_text(&desk), "We worked at the mill. It was who took the money home.");
+    assert_eq!(
+        public_text(&desk),
+        "We worked at the mill. It was [sealed] who took the money home."
+    );
 }

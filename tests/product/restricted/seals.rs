@@ -211,3 +211,57 @@ fn correcting_a_restricted_recording_does_not_outdate_the_models_each_time() {
     assert!(!before.is_empty() && made("+1 minute") == before);
     assert_ne!(made("-1 hour"), before);
 }
+
+#[test]
+fn downloads_show_where_words_were_cut_or_that_they_are_not_public() {
+    let desk = Desk::without_model();
+    let id = public_tape(&desk, "Mill", "zanzibar");
+    desk.json(&["seal", &id, "4", "6"]);
+    let server = desk.serve(&[]);
+    let editor = server.with_token(Role::Editor);
+    let at = |rest: &str| format!("/recordings/{id}/{rest}");
+    for format in ["txt", "vtt", "srt"] {
+        let public = server.get(&at(&format!("transcript.{format}")));
+        let (before, after) = public.text().split_once("[sealed]").unwrap();
+        assert!(before.contains("river") && after.contains("until"), "{}", public.text());
+    }
+    let spans = json(server.get(&at("transcript.json")))["sealed"].clone();
+    assert_eq!(spans, serde_json::json!([{"start": 4.0, "end": 6.0}]));
+    assert!(server.get(&at("passage?from=4.5&to=5")).text().contains(">[sealed]<"));
+
+    let is_restricted = |answer: Answer| {
+        answer.headers["content-disposition"].to_str().unwrap().contains("-restricted.")
+    };
+    for (rest, has_sealed) in
+        [("transcript.txt", true), ("clip.mp3?from=3&to=7", true), ("clip.mp3?from=0&to=2", false)]
+    {
+        assert!(!is_restricted(server.get(&at(rest))), "{rest}");
+        assert_eq!(is_restricted(editor.get(&at(rest))), has_sealed, "{rest}");
+    }
+    let warns = |span: &str| editor.get(&at(span)).text().contains("of this passage is sealed");
+    assert!(warns("passage?from=3&to=7") && !warns("passage?from=0&to=2"));
+    editor.post("/desk/export/download", &[("what", "txt"), ("audience", "staff")]);
+    assert!(desk.run(&["log"]).out.contains("the transcripts of 1 recording, for staff"));
+}
+
+#[test]
+fn an_edited_public_export_comes_back_with_the_sealed_words_still_sealed() {
+    for format in ["txt", "vtt", "srt", "json", "ctm"] {
+        let desk = Desk::without_model();
+        let id = public_tape(&desk, "Mill", "zanzibar");
+        desk.json(&["seal", &id, "4", "6"]);
+        let public = desk.run(&["export", "transcripts", &id, "--public", "--format", format]).out;
+        // As the staff page gives it, in a bag.
+        desk.write(&format!("bag/data/Mill.{format}"), public.replace("froze", "thawed"));
+        desk.write("bag/bagit.txt", "BagIt-Version: 1.0");
+        desk.json(&["import", "bag"]);
+        let archive = Archive::open(&desk.path("index")).unwrap();
+        let [staff, public] = [Viewer::Staff, Viewer::Public].map(|viewer| {
+            let recording = archive.recording(viewer, &id).unwrap().unwrap();
+            hearken::transcript::text_of(&archive.words(&recording).unwrap())
+        });
+        let whole = "river zanzibar hid zanzibarward money until the harbour thawed";
+        assert!(staff.contains(whole), "{format}: {staff}");
+        assert!(public.contains("river until the harbour thawed"), "{format}: {public}");
+    }
+}

@@ -82,6 +82,14 @@ fn selected_words_are_cited() {
     );
     browser.click(".cite-now");
     browser.wait_for("document.querySelector('dialog blockquote')?.textContent == 'new day came'");
+
+    // The clip is of the extent as it is typed, and an end before the start goes nowhere.
+    browser.wait_for(
+        "(() => { const to = document.querySelector('dialog [name=to]');
+            to.value = '0:00.2'; to.dispatchEvent(new Event('input', {bubbles: true}));
+            const download = document.querySelector('dialog [formaction*=clip]');
+            return download.form === to.form && !to.form.checkValidity(); })()",
+    );
 }
 
 #[test]
