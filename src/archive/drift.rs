@@ -119,8 +119,10 @@ fn successors(old: &[&Word], new: &[&Word], seal: &Range<u32>) -> Vec<bool> {
         verdicts.extend_from_slice(&sealed[from..hunk.old.start]);
         let before = old[..hunk.old.start].last().map_or(0, |word| word.end_ms);
         let after = old.get(hunk.old.end).map_or(u32::MAX, |word| word.start_ms);
+        let beside = &sealed[hunk.old.start.saturating_sub(1)..old.len().min(hunk.old.end + 1)];
         let stands_in = sealed[hunk.old.clone()].contains(&true)
-            || hunk.new.len() > hunk.old.len() && is_under(before..after);
+            || hunk.new.len() > hunk.old.len()
+                && (is_under(before..after) || beside.contains(&true));
         verdicts.extend(hunk.new.map(|at| stands_in || is_copy(at)));
         from = hunk.old.end;
     }
@@ -142,6 +144,15 @@ mod tests {
         let [old, new] = [&old, &new].map(|words| words.iter().collect::<Vec<_>>());
         let judged = new.iter().zip(successors(&old, &new, &(1150..1550)));
         judged.filter(|(_, is)| *is).map(|(word, _)| &*word.text).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn what_is_added_beside_a_sealed_word_is_sealed_although_the_seal_has_no_margin() {
+        let old = spoken("it was Jons who took it", 0);
+        let new = spoken("it was old Jons senior who took it all", 2_000);
+        let [old, new] = [&old, &new].map(|words| words.iter().collect::<Vec<_>>());
+        let verdicts = successors(&old, &new, &(old[2].start_ms..old[2].end_ms));
+        assert_eq!(verdicts, [false, false, true, true, true, false, false, false, false]);
     }
 
     #[test]
