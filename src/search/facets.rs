@@ -90,7 +90,7 @@ impl Cards {
             let voices = voices.remove(&place);
             let mut numbered = |listed: &mut dyn Iterator<Item = &str>| {
                 let number = |name: &str| {
-                    *known.entry(name.to_lowercase()).or_insert_with(|| {
+                    *known.entry(comparable(name)).or_insert_with(|| {
                         names.push(name.to_owned());
                         names.len() as u32 - 1
                     })
@@ -142,9 +142,8 @@ impl Cards {
         let languages = filters.languages.iter().flat_map(|name| Language::usual_names(name));
         let languages = languages.map(String::from).collect();
         [&filters.speakers, &filters.collections, &languages].map(|wanted| {
-            let wanted: Vec<String> =
-                wanted.iter().map(|name| name.trim().to_lowercase()).collect();
-            let is_wanted = |name: &String| wanted.contains(&name.to_lowercase());
+            let wanted: Vec<String> = wanted.iter().map(|name| comparable(name)).collect();
+            let is_wanted = |name: &String| wanted.contains(&comparable(name));
             (!wanted.is_empty()).then(|| self.names.iter().map(is_wanted).collect())
         })
     }
@@ -227,6 +226,10 @@ impl Cards {
         });
         Facets { years, decades, speakers, collections, languages }
     }
+}
+
+fn comparable(name: &str) -> String {
+    name.trim().to_lowercase().replace('’', "'")
 }
 
 /// Counts one recording.

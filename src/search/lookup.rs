@@ -89,7 +89,8 @@ impl Reading<'_> {
                 };
             }
             Pattern::Prefix(prefix) => {
-                let tokens = self.completions(fields.exact, prefix)?;
+                let mut tokens = self.completions(fields.exact, prefix)?;
+                tokens.extend(self.language.respelt_beginning(prefix));
                 for token in tokens.iter().filter(|token| !self.language.is_stop_word(token)) {
                     found.extend(self.find(fields.exact, &[token])?);
                 }

@@ -61,11 +61,12 @@ impl Reading<'_> {
             let Some(term) = self.language.term(token).filter(|_| is_guessable) else { continue };
             let mut guesses = self.alternatives(&term)?;
             guesses.extend(self.as_staff_say(token)?);
+            guesses.extend(self.in_compounds(token, &query.loose)?);
             if let Some(sounds) = sounds_in(self.language, token) {
                 let is_unheard = found[number].said.is_empty();
                 guesses.extend(self.sounding_like(&sounds, Limits::of_word(&sounds, is_unheard))?);
                 guesses.extend(self.in_two_words(&sounds)?);
-                // Two words may have been written as one.
+                // Two words may have been written as one that is spelt otherwise.
                 if let Some((first, mut both)) = earlier {
                     sound::append(&mut both, &sounds);
                     let mut joined = self.sounding_like(&both, Limits::strict(&both))?;
@@ -102,6 +103,17 @@ impl Reading<'_> {
                     let limits = Limits { any: Some(strict.doubtful), ..strict };
                     guesses.extend(self.sounding_like(&sounds, limits)?);
                 }
+            }
+        }
+        Ok(guesses)
+    }
+
+    /// Where it is written as one word with its neighbour among the `loose` ones.
+    fn in_compounds(&self, token: &String, loose: &[String]) -> Result<Vec<Occurrence>> {
+        let mut guesses = Vec::new();
+        for compound in loose.windows(2).filter(|pair| pair.contains(token)).map(<[_]>::concat) {
+            if let Some(term) = self.language.term(&compound) {
+                guesses.extend(guessed(self.find(self.fields.said.terms, &[term])?, SOUND_WEIGHT));
             }
         }
         Ok(guesses)

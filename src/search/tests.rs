@@ -343,3 +343,25 @@ fn adding_recordings_one_by_one_rewrites_only_segments_of_their_own_size() {
     assert_eq!(sizes(), [1, 1, 8, 320]);
     assert_eq!(shelf.ask(&Request::new("mill")).total, 330);
 }
+
+#[test]
+fn a_prefix_finds_words_that_are_indexed_in_another_spelling() {
+    let shelf = Shelf::of(&["a: harbours", "b: organising", "c: fourteen", "d: catalogue"]);
+    for (query, title) in [
+        ("harbour*", "a"),
+        ("harbou*", "a"),
+        ("harbor*", "a"),
+        ("organis*", "b"),
+        ("fourteen*", "c"),
+        ("catalogue*", "d"),
+    ] {
+        assert_eq!(shelf.titles(&Request::new(query)), title, "{query}");
+    }
+}
+
+#[test]
+fn two_words_find_the_compound_that_they_spell() {
+    let shelf = Shelf::of(&["a: the blackout", "b: a lighthouse"]);
+    assert_eq!(shelf.shown("black-out"), ["the >[blackout]"]);
+    assert_eq!(shelf.shown("light house"), ["a >[lighthouse]"]);
+}

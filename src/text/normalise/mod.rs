@@ -82,6 +82,17 @@ impl Language {
         tokens
     }
 
+    /// The tokens that stand for words which begin with `prefix`, and that do not begin so themselves.
+    pub fn respelt_beginning(self, prefix: &str) -> Vec<String> {
+        let mut tokens =
+            Some(self.normalised(prefix)).filter(|own| own.len() == 1).unwrap_or_default();
+        if self == Self::ENGLISH {
+            tokens.extend(spelling::american_from(prefix));
+        }
+        tokens.retain(|token| !token.starts_with(prefix));
+        tokens
+    }
+
     /// The tokens of a text, where it does not matter which words they came from.
     pub fn normalised(self, text: &str) -> Vec<String> {
         self.normalise(text.split_whitespace()).into_iter().map(|token| token.text).collect()

@@ -54,21 +54,31 @@ const ISE_STEMS: [&str; 24] = [
 ];
 const ALWAYS_ISE: [&str; 5] = ["prom", "comprom", "unprom", "uncomprom", "treat"];
 
-pub fn american(word: &str) -> String {
-    static WORDS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
-        let pairs = PAIRS.split_whitespace().filter_map(|pair| pair.split_once(':'));
-        let mut words: HashMap<_, _> = pairs.map(|(from, to)| (from.into(), to.into())).collect();
-        for (british, american, stems, endings) in FAMILIES {
-            for stem in stems.split_whitespace() {
-                for ending in endings.split_whitespace().chain([""]) {
-                    let [from, to] =
-                        [british, american].map(|part| format!("{stem}{part}{ending}"));
-                    words.insert(from, to);
-                }
+static WORDS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
+    let pairs = PAIRS.split_whitespace().filter_map(|pair| pair.split_once(':'));
+    let mut words: HashMap<_, _> = pairs.map(|(from, to)| (from.into(), to.into())).collect();
+    for (british, american, stems, endings) in FAMILIES {
+        for stem in stems.split_whitespace() {
+            for ending in endings.split_whitespace().chain([""]) {
+                let [from, to] = [british, american].map(|part| format!("{stem}{part}{ending}"));
+                words.insert(from, to);
             }
         }
-        words
+    }
+    words
+});
+
+/// The American spellings of the British words that may begin with `prefix`.
+pub fn american_from(prefix: &str) -> Vec<String> {
+    let listed = WORDS.keys().filter(|british| british.starts_with(prefix)).cloned();
+    let with_ise = ISE_ENDINGS.iter().flat_map(|ending| {
+        (2..=ending.len())
+            .filter_map(move |cut| Some(prefix.strip_suffix(&ending[..cut])?.to_owned() + ending))
     });
+    listed.chain(with_ise).map(|british| american(&british)).collect()
+}
+
+pub fn american(word: &str) -> String {
     let (word, possessive) = word.split_at(word.strip_suffix("'s").unwrap_or(word).len());
     let with_z = || {
         let stem = ISE_ENDINGS.iter().find_map(|ending| word.strip_suffix(ending))?;
