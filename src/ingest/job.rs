@@ -166,7 +166,6 @@ impl Run<'_> {
             self.cores.take(|| tags::fill_gaps(&intake, path, self.report))?;
         }
         let adopted = self.cores.take(|| self.beside.adopt(&archive, &intake, path)).transpose();
-        let is_heard = adopted.is_none();
         let words = match adopted {
             Some(words) => words,
             None => {
@@ -184,9 +183,7 @@ impl Run<'_> {
             }
         };
         if let Some(recording) = intake.finished()? {
-            if is_heard {
-                self.beside.import(&archive, &recording, path)?;
-            }
+            self.beside.import(&archive, &recording, path)?;
             let imported = intake.finished()?.unwrap_or(recording);
             documents::settle(&archive, &imported, path, self.report)?;
         }

@@ -15,6 +15,7 @@ pub mod import;
 mod job;
 mod matching;
 mod order;
+mod outputs;
 mod pairing;
 mod progress;
 pub mod queue;

@@ -8,8 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::progress::Tracker;
 use super::recognise::each_recording;
-use super::transcribe::distinct_names;
-use super::{Engine, Report, walk};
+use super::{Engine, Report, outputs, walk};
 use crate::asr::{Care, Draft, Heard, Workers, stitch};
 use crate::audio::{Windows, require_ffmpeg};
 use crate::eval::{Counts, Rate, Rules, Study};
@@ -22,6 +21,7 @@ const WEIGHTS: [f64; 6] = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0];
 
 pub struct Sweep {
     recordings: Vec<PathBuf>,
+    names: Vec<PathBuf>,
     references: PathBuf,
 }
 
@@ -29,9 +29,10 @@ impl Sweep {
     pub fn new(audio: &[PathBuf], references: &Path, report: &Report) -> Result<Self> {
         require_ffmpeg()?;
         references.metadata().with_context(|| format!("cannot read {}", references.display()))?;
-        let recordings = walk::find(audio, None, None, report).files;
+        let found = walk::find(audio, None, None, report);
+        let (names, recordings) = (outputs::places(&found, None), found.files);
         ensure!(!recordings.is_empty(), "there are no recordings to decode");
-        Ok(Self { recordings, references: references.into() })
+        Ok(Self { recordings, names, references: references.into() })
     }
 
     /// A curve of WER for each blend, and then one of TER for each.
@@ -49,7 +50,7 @@ impl Sweep {
             (0..mixtures.len()).map(|n| scratch.path().join(n.to_string())).collect();
         folders.iter().try_for_each(fs::create_dir)?;
         let tracker = Tracker::new(self.recordings.iter().map(PathBuf::as_path), report);
-        let jobs: Vec<_> = self.recordings.iter().zip(distinct_names(&self.recordings)).collect();
+        let jobs: Vec<_> = self.recordings.iter().zip(&self.names).collect();
         each_recording(&jobs, |(file, name)| {
             let (workers, _done) = (engine.workers(report)?, tracker.begin(file));
             let transcripts = transcribe_with_each(file, &mixtures, workers);

@@ -1,7 +1,5 @@
 //! Transcribing files as ingest would, and storing nothing.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -13,7 +11,7 @@ use super::documents::{Attachment, Companions};
 use super::guidance::Guidance;
 use super::progress::Tracker;
 use super::recognise::{describe_damage, each_recording};
-use super::{Engine, Event, Report, catalogues, walk};
+use super::{Engine, Event, Report, catalogues, outputs, walk};
 use crate::archive::{Access, Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
@@ -87,15 +85,16 @@ pub fn transcribe(
     found.note_strays(&entries, &companions, report);
     let read = |one: &Attachment| one.read().with_context(|| one.path.display().to_string());
     let attached = attachments.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let (files, guidance) = (found.files, Guidance::new(archive, plain));
+    let (files, guidance) = (&found.files, Guidance::new(archive, plain));
     if let Some(out) = out {
         std::fs::create_dir_all(out)
             .with_context(|| format!("cannot make the folder {}", out.display()))?;
     }
     let tracker = Tracker::new(files.iter().map(PathBuf::as_path), report);
-    let jobs: Vec<_> = files.iter().zip(distinct_names(&files)).enumerate().collect();
+    let jobs: Vec<_> = files.iter().zip(outputs::places(&found, out)).enumerate().collect();
     let done = Mutex::new(Vec::new());
-    each_recording(&jobs, |(number, (file, name))| {
+    each_recording(&jobs, |(number, (file, place))| {
+        let name = place.file_name().unwrap_or_default();
         let entry = &entries[*number];
         let mut description = entry.description.clone().unwrap_or_default();
         if let Some(count) = speakers {
@@ -129,14 +128,16 @@ pub fn transcribe(
                 ..Provenance::default()
             };
             let text = format.write(&provenance, &recognised.transcript);
-            let target = out.map(|out| out.join(name).with_added_extension(format.extension()));
+            let target = out.map(|_| place.with_added_extension(format.extension()));
             if let Some(target) = &target {
                 ensure!(
                     target.canonicalize().ok() != file.canonicalize().ok(),
                     "its transcript would overwrite it"
                 );
-                std::fs::write(target, &text)
-                    .with_context(|| format!("cannot write {}", target.display()))?;
+                if let Some(kept) = outputs::write_keeping(target, &text)? {
+                    report
+                        .note(target, format!("the file that was there is now {}", kept.display()));
+                }
             }
             Ok((recognised, target, text))
         };
@@ -170,25 +171,4 @@ pub fn transcribe(
     let mut done = done.into_inner().expect("no job panicked");
     done.sort_by_key(|(number, _)| *number);
     Ok(done.into_iter().map(|(_, result)| result).collect())
-}
-
-/// Each file's name without its extension, numbered where two would be the same.
-pub(super) fn distinct_names(files: &[PathBuf]) -> Vec<OsString> {
-    let stems: Vec<OsString> =
-        files.iter().map(|file| file.file_stem().unwrap_or_default().into()).collect();
-    // Many file systems ignore case.
-    let mut taken: HashSet<_> = stems.iter().map(|stem| stem.to_ascii_lowercase()).collect();
-    let mut used = HashSet::new();
-    let name = |stem: OsString| {
-        let numbered =
-            |number| OsString::from_iter([stem.as_os_str(), format!("-{number}").as_ref()]);
-        if used.insert(stem.to_ascii_lowercase()) {
-            return stem;
-        }
-        (2u32..)
-            .map(numbered)
-            .find(|name| taken.insert(name.to_ascii_lowercase()))
-            .unwrap_or_default()
-    };
-    stems.into_iter().map(name).collect()
 }

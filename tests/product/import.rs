@@ -146,13 +146,34 @@ fn exports_among_the_recordings_are_not_taken_back_unless_edited() {
 
     let captions = std::fs::read_to_string(desk.path("old/talk.vtt")).unwrap();
     desk.write("tapes/talk.vtt", captions.replace("friday", "Friday"));
-    ingest(2);
+    ingest(1);
     assert_eq!(stored(&desk).last().unwrap().text, "Friday");
 
     // A Word document comes back without the record above its speech.
     desk.json(&["import", "old/talk.docx"]);
     let text = hearken::transcript::text_of(&stored(&desk));
     assert_eq!(text.trim_start_matches("Ada: "), HEARD);
+}
+
+#[test]
+fn transcribing_into_the_tapes_loses_no_typed_transcript() {
+    let desk = Desk::new();
+    for (folder, name) in [("box1", MILL), ("box2", LIBRARY)] {
+        std::fs::create_dir(desk.path("tapes").join(folder)).unwrap();
+        desk.ffmpeg(&[sample(name)], &format!("tapes/{folder}/side.wav"));
+    }
+    let typed = script(MILL).replace("cotton", "Cotton");
+    desk.write("tapes/box1/side.txt", &typed);
+    desk.json(&["transcribe", "--plain", "--format", "json", "--out", "tapes", "tapes"]);
+    desk.json(&["ingest", "tapes", "--model", "nowhere"]);
+    let text = |word| desk.json(&["search", word])["hits"][0]["text"].as_str().unwrap().to_owned();
+    assert!(text("cotton").contains("Cotton mill") && text("library").contains("library"));
+
+    for _ in 0..2 {
+        desk.json(&["transcribe", "--plain", "--out", "tapes/box1", "tapes/box1/side.wav"]);
+    }
+    assert_eq!(std::fs::read_to_string(desk.path("tapes/box1/side.txt.bak")).unwrap(), typed);
+    assert!(!desk.path("tapes/box1/side.txt.2.bak").exists());
 }
 
 #[test]

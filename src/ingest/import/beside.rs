@@ -172,8 +172,16 @@ impl<'a> Beside<'a> {
     /// Imports the best file that fits, unless the recording has taken that one before.
     pub fn import(&self, archive: &Archive, recording: &Recording, audio: &Path) -> Result<()> {
         let files = self.candidates(audio, &recording.description);
-        let files =
+        let mut files =
             files.inspect_err(|cause| self.report.problem(audio, cause)).unwrap_or_default();
+        // Hearken's own JSON stands in for recognition, which any other transcript goes before.
+        let is_own = |file: &PathBuf| {
+            names::rank(file) == names::rank(Path::new("a.json"))
+                && Offer::open(file)
+                    .and_then(|offer| offer.script_for(&[]))
+                    .is_ok_and(|script| script.about.origin.is_some())
+        };
+        files.sort_by_cached_key(is_own);
         let (earlier, mut refusals) = (archive.imports(recording)?, Vec::new());
         let mut has_one = false;
         for file in &files {
