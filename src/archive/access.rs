@@ -243,6 +243,17 @@ impl Archive {
                 if found.is_empty() {
                     found = matching(&|recording| recording.file_name == *name);
                 }
+                if found.is_empty() && !name.is_empty() {
+                    let identifiers = all
+                        .iter()
+                        .flat_map(|r| [&r.description.identifier, &r.description.part_of]);
+                    let alike: HashSet<_> = identifiers
+                        .filter(|own| own.to_lowercase() == name.to_lowercase())
+                        .collect();
+                    if let [own] = Vec::from_iter(alike)[..] {
+                        return self.select(&Selection::Named(own.clone()), all, closing);
+                    }
+                }
                 match found.as_slice() {
                     [] => bail!(
                         "no recording has the ID, identifier or file \"{name}\"; `hearken status` lists them"

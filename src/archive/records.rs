@@ -161,7 +161,8 @@ impl Intake<'_> {
     }
 
     /// Takes in a catalogue's row for `file`, which speaks only of its `columns`. A row that is as it
-    /// was the last time says nothing, and so does not undo a catalogue that was imported since.
+    /// was the last time, here or where the file was before, says nothing, and so does not undo
+    /// a catalogue that was imported since.
     pub fn catalogue(
         &self,
         file: &Path,
@@ -171,7 +172,8 @@ impl Intake<'_> {
         let cells: Vec<&str> = columns.iter().flat_map(|c| [c.label(), said.get(c)]).collect();
         let (file, row) = (fingerprint(&[file.to_string_lossy()]), fingerprint(&cells));
         let learn = |sources: &mut Sources| {
-            if sources.rows.insert(file, row.clone()) != Some(row) {
+            let has_moved = sources.rows.values().any(|known| *known == row);
+            if sources.rows.insert(file, row.clone()).map_or(!has_moved, |last| last != row) {
                 sources.catalogue(said, columns);
             }
         };

@@ -53,6 +53,17 @@ impl Archive {
         Ok(rusqlite::Connection::open(database)?.query_row(sql, [], |row| row.try_into())?)
     }
 
+    /// Whether a copy of its database has recordings or changes that it never had.
+    pub fn is_behind(&self, copy: &Path) -> Result<bool> {
+        let db = rusqlite::Connection::open(copy)?;
+        db.execute("ATTACH CAST(? AS TEXT) AS own", [stored(&Self::database_in(&self.folder))])?;
+        let sql = "SELECT EXISTS (SELECT id FROM main.recordings WHERE transcript IS NOT NULL
+                       EXCEPT SELECT id FROM own.recordings EXCEPT SELECT id FROM own.removed)
+                   OR EXISTS (SELECT key, made_at, action FROM main.log
+                       EXCEPT SELECT key, made_at, action FROM own.log)";
+        Ok(db.query_row(sql, [], |row| row.get(0))?)
+    }
+
     pub fn database_in(folder: &Path) -> PathBuf {
         folder.join(DATABASE)
     }

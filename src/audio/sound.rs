@@ -45,7 +45,7 @@ impl Sound {
 
     fn open(&self) -> Result<File> {
         File::open(&self.path).with_context(|| {
-            format!("cannot read {}; ingest its recording again to remake it", self.path.display())
+            format!("cannot read {}; `hearken check` makes it again", self.path.display())
         })
     }
 

@@ -155,7 +155,13 @@ impl Transcripts {
         let systems =
             Systems(version(&self.system)?, self.against.as_ref().map(version).transpose()?);
         let caution = caution_about_references(&archive, systems.each())?;
-        Ok(Report { caution, ..study.of_archive(&archive, &recordings, &systems)? })
+        let report = Report { caution, ..study.of_archive(&archive, &recordings, &systems)? };
+        if !report.left_out.is_empty() {
+            eprintln!(
+                "A recording that came with its transcript has no machine's to score until `hearken ingest --refresh`."
+            );
+        }
+        Ok(report)
     }
 }
 

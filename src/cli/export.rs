@@ -113,7 +113,7 @@ impl Export {
                 let written = Choice::new(&archive, &[], public)?.save_archive(&path)?;
                 for name in &written.missing {
                     eprintln!(
-                        "error: {name}: the archive lacks it; ingest its recording again to remake it"
+                        "error: {name}: the archive lacks it; `hearken check` makes it again"
                     );
                 }
                 let mut restricted = written.contents.restrictions();

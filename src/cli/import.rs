@@ -25,7 +25,7 @@ pub struct Import {
     /// The recording that it is for, whatever it is called
     #[arg(long, value_name = "ID")]
     recording: Option<String>,
-    /// Import a transcript although it does not seem to fit the sound
+    /// Import a transcript although it does not seem to fit the sound, or leaves out sealed passages
     #[arg(long)]
     force: bool,
     /// Import over a corrected transcript, which stays in the history

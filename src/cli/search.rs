@@ -30,8 +30,8 @@ pub struct Search {
     /// Only recordings that may be from this year or earlier
     #[arg(long, value_name = "YEAR")]
     to: Option<i16>,
-    /// Only this decade, such as 1940. This and the next three may be repeated
-    #[arg(long, value_name = "YEAR")]
+    /// Only this decade, such as 1940s. This and the next three may be repeated
+    #[arg(long, value_name = "DECADE", value_parser = |typed: &str| typed.trim_end_matches(['s', '\'']).parse::<i16>())]
     decade: Vec<i16>,
     /// Only this speaker
     #[arg(long, value_name = "NAME")]
@@ -42,7 +42,7 @@ pub struct Search {
     /// Only this language, by its name or its code
     #[arg(long, value_name = "NAME")]
     language: Vec<String>,
-    /// Only the recording with this ID
+    /// Only the recording with this ID, identifier or file
     #[arg(long, value_name = "ID")]
     recording: Option<String>,
     #[command(flatten)]
@@ -67,7 +67,9 @@ impl Matching {
 
 impl Search {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
-        let Self { offset, limit, sort, from, to, recording, .. } = self;
+        let Self { offset, limit, sort, from, to, .. } = self;
+        let archive = common.open_archive()?;
+        let recording = self.recording.map(|name| archive.named(&name)).transpose()?;
         let filters = Filters {
             from,
             to,
@@ -75,11 +77,10 @@ impl Search {
             speakers: self.speaker,
             collections: self.collection,
             languages: self.language,
-            recording,
+            recording: recording.map(|recording| recording.id),
         };
         let query = self.query.join(" ");
         let request = Request { query, filters, sort, offset, limit, ..self.matching.request() };
-        let archive = common.open_archive()?;
         let results = common.open_index(&archive)?.search(&archive, Viewer::Staff, &request)?;
         common.print(&results, || {
             results.hits.iter().map(describe).collect::<String>() + &summary(&results)

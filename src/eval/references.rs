@@ -1,13 +1,16 @@
 //! Keeping references in the archive, each with its recording.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 
-use super::directory::Directory;
+use super::directory::{Directory, stem};
 use super::files::{Files, Named, Remark};
 use crate::archive::references::Reference;
 use crate::archive::{Archive, Recording, Refusal, Viewer};
 use crate::audio::estimate_snr;
+use crate::formats::segments::names::of_transcript;
 use crate::text::counted;
 
 #[derive(Default, Serialize)]
@@ -63,6 +66,8 @@ pub fn add_references(
     let (named, problems) = files.into_named(|name| directory.knows(name));
     let mut result = Added { problems, ..Added::default() };
     for Named { name, file, script } in named.into_values() {
+        let of_file = (name == stem(&file)).then(|| of_transcript(Path::new(&file)));
+        let name = of_file.into_iter().flatten().find(|name| directory.knows(name)).unwrap_or(name);
         match directory.find(&name) {
             Ok(recording) => {
                 let snr_db =

@@ -88,6 +88,10 @@ fn unused_state(archive: &Archive, database: &Path, mark: &Path) -> Result<Strin
     let (own, _) = Archive::state_of(&Archive::database_in(archive.folder()))?;
     ensure!(owner == own, "it holds a backup of another archive; name another folder");
     ensure!(fs::read_to_string(mark)?.lines().any(|line| line == state), USED);
+    ensure!(
+        !archive.is_behind(database)?,
+        "that backup has later work than this archive, which came from an older one; name another folder"
+    );
     Ok(state)
 }
 

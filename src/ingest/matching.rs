@@ -49,7 +49,7 @@ pub struct Names<'a> {
     uploads: Option<PathBuf>,
     /// One for each file, where they are the archive's.
     ingested: &'a [Ingested],
-    by_id: HashMap<&'a str, Vec<usize>>,
+    by_id: HashMap<String, Vec<usize>>,
 }
 
 impl<'a> Names<'a> {
@@ -71,7 +71,7 @@ impl<'a> Names<'a> {
         let mut names = Self { ingested, ..Self::new(files, Some(uploads)) };
         for (number, file) in ingested.iter().enumerate() {
             for id in [&file.id, &file.identifier].into_iter().filter(|id| !id.is_empty()) {
-                names.by_id.entry(id).or_default().push(number);
+                names.by_id.entry(id.to_lowercase()).or_default().push(number);
             }
         }
         names
@@ -83,7 +83,14 @@ impl<'a> Names<'a> {
 
     /// The files that a row may mean, with one for each recording that the archive already has.
     pub fn files_for(&self, row: &Row, reach: &Reach) -> Vec<usize> {
-        let with_id = |id: &str| self.by_id.get(id).cloned().unwrap_or_default();
+        let with_id = |id: &str| {
+            let mut files = self.by_id.get(&id.to_lowercase()).cloned().unwrap_or_default();
+            let is_exact = |file: &usize| self.ingested[*file].identifier == id;
+            if files.iter().any(is_exact) {
+                files.retain(is_exact);
+            }
+            files
+        };
         let identified = with_id(&row.description.identifier);
         let mut files = with_id(&row.recording);
         for name in [&row.file].into_iter().chain(&row.aliases).filter(|name| !name.is_empty()) {

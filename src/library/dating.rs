@@ -61,8 +61,21 @@ impl Dating {
     fn from_name(name: &str) -> Option<Self> {
         static NUMBER: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"([0-9]+)('?[sS](?:\b|_))?").expect("a valid pattern"));
+        // 1939-45, but not the month in 1905-11.
+        static SHORT_RANGE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"([0-9]{2})([0-9]{2})[-–](1[3-9]|[2-9][0-9])($|[^0-9-])")
+                .expect("a valid pattern")
+        });
+        let name = SHORT_RANGE.replace(name, |range: &regex::Captures| {
+            let (whole, [century, first, last, after]) = range.extract();
+            if first < last {
+                format!("{century}{first}-{century}{last}{after}")
+            } else {
+                whole.into()
+            }
+        });
         let mut years = Vec::new();
-        for number in NUMBER.captures_iter(name) {
+        for number in NUMBER.captures_iter(&name) {
             let digits = &number[1];
             if matches!(digits.len(), 4 | 8) && matches!(DateRange::parse(digits), Ok(Some(_))) {
                 let year: i16 = digits[..4].parse().ok()?;
@@ -108,6 +121,8 @@ mod tests {
             ("1950s_letters/box 12.txt", Some("1950s")),
             ("1950s/report1961.txt", Some("1961")),
             ("war 1939-1945.txt", Some("1939-1945")),
+            ("minutes 1939-45.txt", Some("1939-1945")),
+            ("minutes 1905-11.txt", Some("1905")),
             ("scan_1204.txt", None),
             ("pg19446.txt", None),
             ("2999.txt", None),

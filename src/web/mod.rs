@@ -95,6 +95,20 @@ pub fn paths() -> Vec<&'static str> {
     routes().into_iter().map(|(path, _)| path).collect()
 }
 
+/// Otherwise the browser's Back button shows a member's pages after they have signed out.
+async fn keep_out_of_history(
+    caller: site::Caller,
+    request: axum::extract::Request,
+    next: axum::middleware::Next,
+) -> axum::response::Response {
+    let mut response = next.run(request).await;
+    let kind = response.headers().get(header::CONTENT_TYPE).map(HeaderValue::as_bytes);
+    if caller.credential.is_some() && kind.is_some_and(|kind| kind.starts_with(b"text/html")) {
+        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    }
+    response
+}
+
 fn router(site: Arc<Site>) -> Router {
     let with = |name: HeaderName, value| {
         SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value))
@@ -106,6 +120,7 @@ fn router(site: Arc<Site>) -> Router {
         .fallback(async || failure::Failure::NotFound)
         .layer(DefaultBodyLimit::max(forms::BODY_LIMIT))
         .layer(from_fn(forms::refuse_other_sites))
+        .layer(from_fn_with_state(site.clone(), keep_out_of_history))
         .layer(from_fn_with_state(site.clone(), limits::enforce))
         .layer(from_fn_with_state(site.clone(), base::move_links))
         .layer(from_fn_with_state(site.clone(), watch::record))

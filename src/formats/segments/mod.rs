@@ -4,6 +4,7 @@ mod captions;
 mod existing;
 mod json;
 mod markup;
+pub mod names;
 mod nist;
 mod ohms;
 mod prose;

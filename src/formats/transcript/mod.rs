@@ -75,7 +75,10 @@ impl Format {
             Self::Vtt => captions::webvtt(provenance, &for_reading()).into(),
             Self::Srt => captions::srt(&for_reading()).into(),
             Self::Json => json(&provenance.name, transcript, &provenance.cuts_ms).into(),
-            Self::Ctm => ctm(&provenance.name, "1", &transcript.words).into(),
+            Self::Ctm => {
+                let comments: String = provenance.cuts_ms.iter().map(timed::ctm_comment).collect();
+                (comments + &ctm(&provenance.name, "1", &transcript.words)).into()
+            }
             Self::Rttm => super::rttm::write(&provenance.name, &transcript.words).into(),
             Self::Docx => docx::write(provenance, &for_reading()).expect("memory can be written"),
         }

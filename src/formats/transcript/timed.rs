@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::nist_field;
 use crate::text::trimmed;
 use crate::transcript::{
-    Alternative, Origin, Transcript, Word, passages, seconds, span_ms, text_of,
+    Alternative, CUT_MARK, Origin, Transcript, Word, passages, seconds, span_ms, text_of,
 };
 
 pub fn word_json(word: &Word) -> Value {
@@ -44,6 +44,10 @@ pub fn json(name: &str, transcript: &Transcript, cuts_ms: &[Range<u32>]) -> Stri
         whole["sealed"] = cuts_ms.iter().map(span).collect();
     }
     format!("{whole}\n")
+}
+
+pub(super) fn ctm_comment(cut_ms: &Range<u32>) -> String {
+    format!(";; {CUT_MARK} from {} to {}\n", seconds(cut_ms.start), seconds(cut_ms.end))
 }
 
 /// NIST's format: sorted by time, with fields that hold no spaces and words without punctuation.

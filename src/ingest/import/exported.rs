@@ -1,4 +1,4 @@
-//! Knowing a file that was exported from the archive, and has not been edited since.
+//! Knowing a file that was exported from the archive: one that has not been edited since, or that lacks sealed words.
 
 use std::path::Path;
 
@@ -7,7 +7,15 @@ use anyhow::Result;
 use crate::archive::{Archive, Recording};
 use crate::formats::segments::{Script, read_existing};
 use crate::formats::transcript::{Format, Provenance};
-use crate::transcript::{Origin, Transcript};
+use crate::transcript::{CUT_MARK, Origin, Transcript};
+
+/// JSON and CTM say so apart from their words.
+pub fn is_cut(content: &[u8], script: &Script) -> bool {
+    let text = String::from_utf8_lossy(content);
+    text.contains(CUT_MARK)
+        || text.contains("\"sealed\":")
+        || script.words().0.iter().any(|word| word.text.contains(CUT_MARK))
+}
 
 /// Whether `script`, which was read from `file`, says just what an export of one of the recording's
 /// transcripts would. Taking it could only lose: word times, doubts, later work and sealed words.

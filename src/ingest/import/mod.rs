@@ -5,7 +5,6 @@ mod exported;
 mod fit;
 mod importer;
 mod names;
-mod sealed;
 mod standalone;
 mod timing;
 mod unheard;
@@ -20,6 +19,7 @@ use crate::files::sha256;
 use crate::formats::document::stream;
 use crate::formats::segments::{IMPORTED, MAX_BYTES, Script, read_existing};
 pub(super) use beside::{Beside, transcripts_among};
+use exported::is_cut;
 pub use fit::{Fit, Stretch, Timing};
 pub use importer::{Imported, Importer, Imports};
 pub use names::Directory;
@@ -28,7 +28,7 @@ pub(super) use timing::has_word_times;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
-    /// Take a transcript although it does not seem to fit the sound.
+    /// Take a transcript although it does not seem to fit the sound, or leaves out sealed passages.
     pub force: bool,
     /// The corrected transcript stays in the history.
     pub replace_corrections: bool,
@@ -86,20 +86,22 @@ impl Offer {
         (archive, recording): (&Archive, &Recording),
         options: Options,
     ) -> Result<Fit> {
+        ensure!(
+            options.force || !is_cut(&self.content, script),
+            "it leaves out sealed passages, as a public export does, so their words would be lost"
+        );
         let mut heard = archive.machine_words(recording)?;
         if heard.is_empty() {
             // It came with word times, and was never recognised.
             heard = archive.words(recording)?;
             heard.retain(|word| !word.unplaced);
         }
-        let timing::Timed { mut transcript, mut fit, misfit } =
+        let timing::Timed { transcript, mut fit, misfit } =
             timing::time(script, &self.source(), Some(&heard), recording.duration_ms)?;
         if let Some(reason) = misfit {
             ensure!(options.force, "it does not fit {}: {reason}", recording.file_name);
             fit.flags.insert(0, format!("it was imported although {reason}"));
         }
-        let (current, sealed_ms) = (archive.words(recording)?, recording.sealed_ms());
-        sealed::restore_sealed(&mut transcript.words, &current, &sealed_ms);
         let record = self.record(Ok(&fit))?;
         if !archive.import_transcript(
             recording,

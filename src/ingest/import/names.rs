@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
-use regex::Regex;
 
 use crate::archive::{Archive, Recording, Viewer};
 use crate::formats::catalogue::Description;
 use crate::formats::segments::IMPORTED;
+pub use crate::formats::segments::names::of_transcript;
 
 /// Lower for the formats with better times. None for a file that is in none of them.
 pub fn rank(file: &Path) -> Option<usize> {
@@ -33,19 +32,6 @@ pub fn in_files(file: &Path, description: &Description) -> Vec<String> {
     let unspaced = stem.replace(' ', "_");
     let names = [name, stem, unspaced, description.identifier.to_lowercase()];
     names.into_iter().filter(|name| !name.is_empty()).collect()
-}
-
-/// The names that a transcript may be for, likeliest first: `talk_transcript.en.vtt` gives
-/// `talk_transcript.en`, `talk_transcript` and `talk`.
-pub fn of_transcript(file: &Path) -> Vec<String> {
-    static ADDED: LazyLock<Regex> = LazyLock::new(|| {
-        let kind = "(?:transcript(?:ion)?|captions?|subtitles?|ohms|restricted)";
-        let language = r"\.[a-z]{2,3}(?:-[a-z]{2,4})?";
-        Regex::new(&format!(r"(?:[ ._-]+\(?{kind}\)?|{language})$|^{kind}[ ._-]+"))
-            .expect("a valid pattern")
-    });
-    let shorter = |name: &String| ADDED.is_match(name).then(|| ADDED.replace(name, "").into());
-    std::iter::successors(Some(lower(file.file_stem())), shorter).collect()
 }
 
 /// The archive's recordings by ID, identifier and file name, in any case.

@@ -105,6 +105,37 @@ fn a_backup_copied_over_the_archive_gets_none_of_the_later_changes() {
 }
 
 #[test]
+fn an_archive_from_an_older_backup_does_not_replace_a_newer_one() {
+    let desk = stocked();
+    tape(&desk, "cyd");
+    for (name, change) in [("a", &["ingest", "tapes"][..]), ("b", &["seal", "ann.wav", "1", "2"])] {
+        desk.json(&["backup", name]);
+        desk.json(change);
+        desk.json(&["backup", "newer"]);
+        let ran = desk.run(&["backup", "newer", "--archive", name]);
+        assert!(ran.code == 1 && ran.err.contains("later work"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn moving_the_originals_does_not_bring_back_what_an_old_catalogue_said() {
+    let desk = Desk::without_model();
+    tape(&desk, "ann");
+    desk.write("tapes/catalogue.csv", "file,identifier,speaker\nann.wav,OH-1,Ann Reed\n");
+    desk.json(&["ingest", "tapes"]);
+    desk.write("update.csv", "identifier,speaker\noh-1,O’Nym\n");
+    desk.json(&["catalogue", "import", "update.csv"]);
+    fs::rename(desk.path("tapes"), desk.path("drive")).unwrap();
+    desk.json(&["ingest", "drive"]);
+    let found = desk.json(&["search", "harbour", "--recording", "oH-1", "--speaker", "O'Nym"]);
+    assert_eq!(found["hits"][0]["speaker"], "O’Nym");
+    assert_eq!(desk.run(&["search", "harbour", "--recording", "OH-2"]).code, 1);
+    desk.write("OH-1_transcript.txt", "ann saw a zeppelin");
+    desk.json(&["eval", "references", "add", "OH-1_transcript.txt"]);
+    assert!(desk.run(&["eval", "transcripts"]).err.contains("ingest --refresh"));
+}
+
+#[test]
 fn a_backup_made_while_serving_restores_everything() {
     let desk = stocked();
     let server = desk.serve(&[]);

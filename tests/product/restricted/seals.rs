@@ -238,6 +238,11 @@ fn downloads_show_where_words_were_cut_or_that_they_are_not_public() {
         assert!(!is_restricted(server.get(&at(rest))), "{rest}");
         assert_eq!(is_restricted(editor.get(&at(rest))), has_sealed, "{rest}");
     }
+    let is_stored = |answer: Answer| answer.headers["cache-control"] != "no-store";
+    assert!(
+        is_stored(server.get(&at("passage?from=3")))
+            && !is_stored(editor.get(&at("passage?from=3")))
+    );
     let warns = |span: &str| editor.get(&at(span)).text().contains("of this passage is sealed");
     assert!(warns("passage?from=3&to=7") && !warns("passage?from=0&to=2"));
     editor.post("/desk/export/download", &[("what", "txt"), ("audience", "staff")]);
@@ -245,7 +250,7 @@ fn downloads_show_where_words_were_cut_or_that_they_are_not_public() {
 }
 
 #[test]
-fn an_edited_public_export_comes_back_with_the_sealed_words_still_sealed() {
+fn an_edited_public_export_does_not_take_the_place_of_the_sealed_words() {
     for format in ["txt", "vtt", "srt", "json", "ctm"] {
         let desk = Desk::without_model();
         let id = public_tape(&desk, "Mill", "zanzibar");
@@ -254,14 +259,14 @@ fn an_edited_public_export_comes_back_with_the_sealed_words_still_sealed() {
         // As the staff page gives it, in a bag.
         desk.write(&format!("bag/data/Mill.{format}"), public.replace("froze", "thawed"));
         desk.write("bag/bagit.txt", "BagIt-Version: 1.0");
-        desk.json(&["import", "bag"]);
-        let archive = Archive::open(&desk.path("index")).unwrap();
-        let [staff, public] = [Viewer::Staff, Viewer::Public].map(|viewer| {
-            let recording = archive.recording(viewer, &id).unwrap().unwrap();
-            hearken::transcript::text_of(&archive.words(&recording).unwrap())
-        });
-        let whole = "river zanzibar hid zanzibarward money until the harbour thawed";
-        assert!(staff.contains(whole), "{format}: {staff}");
-        assert!(public.contains("river until the harbour thawed"), "{format}: {public}");
+        let ran = desk.run(&["import", "bag"]);
+        assert_eq!((ran.code, ran.err.lines().count()), (1, 1), "{format}: {}", ran.err);
+        assert!(ran.err.contains("leaves out sealed passages"), "{format}: {}", ran.err);
+        assert_eq!(desk.json(&["search", "zanzibar"])["exact"], 1);
+
+        let whole = desk.run(&["export", "transcripts", &id, "--format", format]).out;
+        desk.write(&format!("Mill-restricted.{format}"), whole.replace("froze", "thawed"));
+        desk.json(&["import", &format!("Mill-restricted.{format}")]);
+        assert_eq!(desk.json(&["search", "zanzibar AND thawed"])["recordings"], 1);
     }
 }
