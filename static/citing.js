@@ -29,7 +29,9 @@ const secondsIn = (field) => field.value.split(":").reduce((sum, part) => sum * 
 dialog.addEventListener("input", () => {
   const from = element("[name=from]", HTMLInputElement, dialog);
   const to = element("[name=to]", HTMLInputElement, dialog);
-  to.setCustomValidity(to.value && secondsIn(to) <= secondsIn(from) ? "The end must come after the start." : "");
+  to.setCustomValidity(
+    to.value && secondsIn(to) <= secondsIn(from) ? "The end must come after the start." : "",
+  );
 });
 
 dialog.addEventListener("submit", (event) => {
