@@ -21,6 +21,8 @@ pub struct Sources {
     tags: Description,
     /// The row with which each of its files was last ingested, both by their fingerprints.
     rows: BTreeMap<String, String>,
+    /// Of those rows, the one that was taken in last.
+    last_row: String,
     /// The labels of fields that the catalogue changed after staff had edited them.
     pub(super) disputed: Vec<String>,
 }
@@ -172,8 +174,9 @@ impl Intake<'_> {
         let cells: Vec<&str> = columns.iter().flat_map(|c| [c.label(), said.get(c)]).collect();
         let (file, row) = (fingerprint(&[file.to_string_lossy()]), fingerprint(&cells));
         let learn = |sources: &mut Sources| {
-            let has_moved = sources.rows.values().any(|known| *known == row);
-            if sources.rows.insert(file, row.clone()).map_or(!has_moved, |last| last != row) {
+            let is_news = sources.rows.insert(file, row.clone()).as_ref() != Some(&row);
+            if is_news && sources.last_row != row {
+                sources.last_row = row;
                 sources.catalogue(said, columns);
             }
         };

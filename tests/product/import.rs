@@ -156,6 +156,17 @@ fn exports_among_the_recordings_are_not_taken_back_unless_edited() {
 }
 
 #[test]
+fn a_public_export_does_not_stand_in_for_recognition() {
+    let desk = Desk::without_model();
+    desk.ffmpeg(&[sample(MILL)], "-t 15 tapes/talk.wav");
+    let mut cut = machine_json(15.0);
+    cut["sealed"] = json!([{"start": 2, "end": 3}]);
+    desk.write("tapes/talk.json", cut.to_string());
+    let ran = desk.run(&["ingest", "tapes", "--model", "nowhere"]);
+    assert!(ran.code == 1 && ran.err.contains("--model needs a folder"), "{}", ran.err);
+}
+
+#[test]
 fn transcribing_into_the_tapes_loses_no_typed_transcript() {
     let desk = Desk::new();
     for (folder, name) in [("box1", MILL), ("box2", LIBRARY)] {

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
-use super::exported::is_export;
+use super::exported::{is_cut, is_export};
 use super::timing::{has_word_times, time};
 use super::unheard::Sound;
 use super::{Fit, Offer, Options, names};
@@ -143,7 +143,8 @@ impl<'a> Beside<'a> {
             let offer = Offer::open(&file).ok()?;
             let script = offer.script_for(&names::in_files(audio, &description)).ok()?;
             let words = script.words().0;
-            has_word_times(&words).then_some((offer, script, words))
+            (has_word_times(&words) && !is_cut(&offer.content, &script))
+                .then_some((offer, script, words))
         };
         let files = self.candidates(audio, &description).unwrap_or_default();
         let may_be_timed = |file: &PathBuf| names::rank(file) <= names::rank(Path::new("a.vtt"));

@@ -11,10 +11,10 @@ use crate::transcript::{CUT_MARK, Origin, Transcript};
 
 /// JSON and CTM say so apart from their words.
 pub fn is_cut(content: &[u8], script: &Script) -> bool {
-    let text = String::from_utf8_lossy(content);
+    let text = String::from_utf8_lossy(content).to_lowercase();
     text.contains(CUT_MARK)
         || text.contains("\"sealed\":")
-        || script.words().0.iter().any(|word| word.text.contains(CUT_MARK))
+        || script.words().0.iter().any(|word| word.text.to_lowercase().contains(CUT_MARK))
 }
 
 /// Whether `script`, which was read from `file`, says just what an export of one of the recording's

@@ -121,12 +121,18 @@ fn an_archive_from_an_older_backup_does_not_replace_a_newer_one() {
 fn moving_the_originals_does_not_bring_back_what_an_old_catalogue_said() {
     let desk = Desk::without_model();
     tape(&desk, "ann");
-    desk.write("tapes/catalogue.csv", "file,identifier,speaker\nann.wav,OH-1,Ann Reed\n");
-    desk.json(&["ingest", "tapes"]);
+    let move_to = |from: &str, to: &str, speaker: &str| {
+        fs::rename(desk.path(from), desk.path(to)).unwrap();
+        let rows = format!("file,identifier,speaker\nann.wav,OH-1,{speaker}\n");
+        desk.write(&format!("{to}/catalogue.csv"), rows);
+        desk.json(&["ingest", to]);
+    };
+    move_to("tapes", "old", "Ann Read");
+    move_to("old", "new", "Ann Reed");
     desk.write("update.csv", "identifier,speaker\noh-1,O’Nym\n");
     desk.json(&["catalogue", "import", "update.csv"]);
-    fs::rename(desk.path("tapes"), desk.path("drive")).unwrap();
-    desk.json(&["ingest", "drive"]);
+    move_to("new", "drive", "Ann Reed");
+    move_to("drive", "old", "Ann Reed");
     let found = desk.json(&["search", "harbour", "--recording", "oH-1", "--speaker", "O'Nym"]);
     assert_eq!(found["hits"][0]["speaker"], "O’Nym");
     assert_eq!(desk.run(&["search", "harbour", "--recording", "OH-2"]).code, 1);

@@ -257,7 +257,10 @@ fn an_edited_public_export_does_not_take_the_place_of_the_sealed_words() {
         desk.json(&["seal", &id, "4", "6"]);
         let public = desk.run(&["export", "transcripts", &id, "--public", "--format", format]).out;
         // As the staff page gives it, in a bag.
-        desk.write(&format!("bag/data/Mill.{format}"), public.replace("froze", "thawed"));
+        desk.write(
+            &format!("bag/data/Mill.{format}"),
+            public.replace("froze", "thawed").replace("[seal", "[Seal"),
+        );
         desk.write("bag/bagit.txt", "BagIt-Version: 1.0");
         let ran = desk.run(&["import", "bag"]);
         assert_eq!((ran.code, ran.err.lines().count()), (1, 1), "{format}: {}", ran.err);
