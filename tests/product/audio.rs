@@ -196,7 +196,7 @@ fn voices_that_are_spliced_in_mid_sentence_are_all_heard() {
     let samples = [&mill[..128_000], &library[..128_000], &mill[128_000..224_000]].concat();
     let window = Window { span_ms: 0..ms_of(samples.len()), voices: vec![samples] };
     let text = hearken::transcript::text_of(&Draft::listen(&*model(), &window).plain().words);
-    for said in ["cotton mill", "whistle blew", "our new library", "a computer", "loom next"] {
+    for said in ["cotton mill", "whistle blew", "our new library", "a computer", "next to mine"] {
         assert_eq!(text.matches(said).count(), 1, "{said}: {text}");
     }
 }

@@ -1,6 +1,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
+use fantoccini::error::CmdError;
 use fantoccini::key::Key;
 use fantoccini::{Client, ClientBuilder, Locator};
 use serde_json::{Value, json};
@@ -59,14 +60,27 @@ impl Browser {
     }
 
     pub fn click(&self, selector: &str) {
-        let click = async {
-            let element = self.client.wait().for_element(Locator::Css(selector)).await?;
+        let click = async || {
+            let element = self.client.find(Locator::Css(selector)).await?;
             // Clear of the player and the bars that stick to the top.
             let scroll = "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})";
             self.client.execute(scroll, vec![serde_json::to_value(&element)?]).await?;
             element.click().await
         };
-        self.runtime.block_on(click).unwrap_or_else(|error| panic!("{selector}: {error}"));
+        wait_until(selector, || self.unless_page_changes(selector, click()).is_some());
+    }
+
+    /// A page's script may replace an element, or the whole page, in the middle of a command.
+    fn unless_page_changes<T>(
+        &self,
+        about: &str,
+        command: impl Future<Output = Result<T, CmdError>>,
+    ) -> Option<T> {
+        match self.runtime.block_on(command) {
+            Err(error) if error.is_no_such_element() || error.is_stale_element_reference() => None,
+            Err(error) if error.to_string().contains("aborted by navigation") => None,
+            other => Some(other.unwrap_or_else(|error| panic!("{about}: {error}"))),
+        }
     }
 
     pub fn press(&self, keys: &str) {
@@ -91,12 +105,18 @@ impl Browser {
     }
 
     pub fn value(&self, expression: &str) -> Value {
+        self.runtime.block_on(self.evaluate(expression)).unwrap()
+    }
+
+    async fn evaluate(&self, expression: &str) -> Result<Value, CmdError> {
         let script = format!("const audio = document.querySelector('audio'); return {expression}");
-        self.runtime.block_on(self.client.execute(&script, Vec::new())).unwrap()
+        self.client.execute(&script, Vec::new()).await
     }
 
     pub fn wait_for(&self, condition: &str) {
-        wait_until(condition, || self.value(condition) == true);
+        wait_until(condition, || {
+            self.unless_page_changes(condition, self.evaluate(condition)) == Some(json!(true))
+        });
     }
 
     /// Where playing last began, once sound has really been played from there.

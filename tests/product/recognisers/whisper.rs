@@ -1,5 +1,5 @@
 use hearken::asr::Make;
-use hearken::nn::vector;
+use hearken::nn::{vector, weight_bits};
 use hearken::text::folded;
 use serde::Deserialize;
 
@@ -26,12 +26,14 @@ fn agrees_with_transformers_in_fp32() {
         let mut pairs = exact.iter().zip(&mels[frame * exact.len()..]);
         assert!(pairs.all(|(exact, found)| (exact - found).abs() < 0.002), "frame {frame}");
     }
+    // Seven-bit weights are rounded twice as coarsely.
+    let slack = if weight_bits() == 7 { 0.15 } else { 0.1 };
     let width = logits.len() / tokens.len();
     for (row, likeliest) in logits.chunks_mut(width).zip(likeliest) {
         vector::softmax(row);
         for (token, exact) in likeliest {
             let found = row[token].ln();
-            assert!((exact - found).abs() < 0.1 - 0.1 * exact, "{token}: {exact} and {found}");
+            assert!((exact - found).abs() < slack * (1.0 - exact), "{token}: {exact} and {found}");
         }
     }
 }
