@@ -30,11 +30,11 @@ catalogue show {id}
 edit {id} --set place=Leeds
 correct show {id}
 correct check {id} --all
-correct edit {id} {passage} --text 'The mill was shut.'
+correct edit one.wav {passage} --text 'The mill was shut.'
 correct history {id}
 correct speakers {id}
 documents add notes.txt --recording {id}
-seal {id} 1 2
+seal one.wav 1 2
 export transcripts {id} --out out-one
 import captions.vtt --recording {id} --force --replace-corrections
 restrict {id}

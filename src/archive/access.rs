@@ -1,14 +1,11 @@
 //! Who may see what, and every way in which that changes.
 
-use std::collections::HashSet;
-use std::path::Path;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
 use super::seals::check_to_come;
-use super::{Access, Archive, Recording, Refusal};
+use super::{Access, Archive, Recording, Selection};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Viewer {
@@ -83,16 +80,6 @@ pub(super) fn set(db: &Connection, recording: i64, access: Access) -> Result<()>
 
 pub(super) const NEW_CLOSING: &str = "INSERT INTO closings DEFAULT VALUES";
 
-pub enum Selection {
-    All,
-    Collection(String),
-    /// One recording by its ID, identifier, file name or path; or the parts of an interview; or all
-    /// that came from a folder.
-    Named(String),
-    /// Recordings by their IDs, chosen in bulk from a list.
-    Ticked(HashSet<String>),
-}
-
 #[derive(Default, Serialize)]
 pub struct AccessChange {
     pub changed: Vec<Recording>,
@@ -137,138 +124,10 @@ impl Archive {
         change
     }
 
-    /// What the selections mean, each with whether it is meant only in bulk. For `closing`, that
-    /// includes recordings that an ingest has not finished.
-    pub fn chosen(
-        &self,
-        selections: &[Selection],
-        closing: bool,
-    ) -> Result<Vec<(Recording, bool)>> {
-        if let [Selection::Named(id)] = selections
-            && let Some(recording) = self.recording(Viewer::Staff, id)?
-        {
-            return Ok(vec![(recording, false)]);
-        }
-        let mut all = self.recordings(Viewer::Staff, 0..u32::MAX)?;
-        if closing {
-            let mut unfinished =
-                self.db.prepare("SELECT * FROM recordings WHERE transcript IS NULL")?;
-            for recording in unfinished.query_and_then([], Recording::from_row)? {
-                all.push(recording?);
-            }
-        }
-        let mut chosen = std::collections::BTreeMap::new();
-        for selection in selections {
-            let (recordings, in_bulk) = self.select(selection, &all, closing)?;
-            for recording in recordings {
-                chosen.entry(recording.key).or_insert((recording.clone(), true)).1 &= in_bulk;
-            }
-        }
-        Ok(chosen.into_values().collect())
-    }
-
-    /// The one recording that has this ID, identifier or file.
-    pub fn named(&self, name: &str) -> Result<Recording> {
-        match self.chosen(&[Selection::Named(name.into())], false)?.as_slice() {
-            [(recording, false)] => Ok(recording.clone()),
-            _ => bail!(Refusal::new(format!(
-                "\"{name}\" is a folder or an interview in parts; name one recording by its ID or file"
-            ))),
-        }
-    }
-
     /// Counts the times that recordings were made private which an ingest might not have reached.
     pub fn closings(&self) -> Result<i64> {
         let mut select =
             self.db.prepare_cached("SELECT coalesce(max(sequence), 0) FROM closings")?;
         Ok(select.query_row([], |row| row.get(0))?)
-    }
-
-    /// The recordings that a selection means, and whether it means them in bulk.
-    fn select<'a>(
-        &self,
-        selection: &Selection,
-        all: &'a [Recording],
-        closing: bool,
-    ) -> Result<(Vec<&'a Recording>, bool)> {
-        let matching =
-            |test: &dyn Fn(&Recording) -> bool| all.iter().filter(|r| test(r)).collect::<Vec<_>>();
-        match selection {
-            Selection::All => Ok((matching(&|_| true), true)),
-            Selection::Ticked(ids) => {
-                Ok((matching(&|recording| ids.contains(&recording.id)), true))
-            }
-            Selection::Collection(name) => {
-                let wanted = name.to_lowercase();
-                match matching(&|recording| {
-                    recording.description.collection.to_lowercase() == wanted
-                }) {
-                    found if found.is_empty() => {
-                        bail!(Refusal::new(format!(
-                            "no recording is in a collection called \"{name}\""
-                        )))
-                    }
-                    found => Ok((found, true)),
-                }
-            }
-            Selection::Named(name) => {
-                let mut found = matching(&|r| {
-                    !name.is_empty() && [&r.id, &r.description.identifier].contains(&name)
-                });
-                // Closing an interview closes all its parts.
-                if !name.is_empty()
-                    && found.iter().all(|recording| recording.id != *name)
-                    && (closing || found.len() != 1)
-                {
-                    let parts = matching(&|Recording { description: about, .. }| {
-                        [&about.identifier, &about.part_of].contains(&name)
-                    });
-                    let collection = |part: &&'a Recording| &part.description.collection;
-                    let mut collections = parts.iter().map(collection);
-                    if parts.len() > 1 && collections.all(|name| name == collection(&parts[0])) {
-                        return Ok((parts, true));
-                    }
-                    found = parts;
-                }
-                if found.is_empty() {
-                    // Closing a file closes all that its path has held.
-                    let mut files = self.files_under(Path::new(name))?;
-                    files.retain(|file| closing || !file.superseded);
-                    let keys: HashSet<i64> = files.iter().map(|file| file.recording).collect();
-                    found = matching(&|recording| keys.contains(&recording.key));
-                    if !found.is_empty() {
-                        return Ok((found, files.iter().any(|file| file.is_below)));
-                    }
-                }
-                if found.is_empty() {
-                    found = matching(&|recording| recording.file_name == *name);
-                }
-                if found.is_empty() && !name.is_empty() {
-                    let identifiers = all
-                        .iter()
-                        .flat_map(|r| [&r.description.identifier, &r.description.part_of]);
-                    let alike: HashSet<_> = identifiers
-                        .filter(|own| own.to_lowercase() == name.to_lowercase())
-                        .collect();
-                    if let [own] = Vec::from_iter(alike)[..] {
-                        return self.select(&Selection::Named(own.clone()), all, closing);
-                    }
-                }
-                match found.as_slice() {
-                    [] => bail!(
-                        "no recording has the ID, identifier or file \"{name}\"; `hearken status` lists them"
-                    ),
-                    [_] => Ok((found, false)),
-                    several => {
-                        let ids: Vec<&str> =
-                            several.iter().map(|recording| recording.id.as_str()).collect();
-                        bail!(
-                            "\"{name}\" fits several recordings; name one by its ID: {}",
-                            ids.join(", ")
-                        )
-                    }
-                }
-            }
-        }
     }
 }

@@ -135,9 +135,14 @@ impl Archive {
             return Ok(Vec::new());
         };
         let mut select = self.db.prepare(
-            "SELECT recording, path != ?1, superseded FROM files WHERE path = ?1 OR substr(path, 1, length(?2)) = ?2",
+            "SELECT recording, path != ?1, superseded FROM files
+             WHERE path = ?1 OR (path >= ?2 AND path < ?3)",
         )?;
-        let files = select.query_map([stored(&path), stored(&path.join(""))], |row| {
+        let first = stored(&path.join("")).to_vec();
+        // What is below sorts before the same name with the next byte for its separator.
+        let mut end = first.clone();
+        end[first.len() - 1] += 1;
+        let files = select.query_map([stored(&path), &first, &end], |row| {
             Ok(KnownFile { recording: row.get(0)?, is_below: row.get(1)?, superseded: row.get(2)? })
         })?;
         Ok(files.collect::<Result<_, _>>()?)

@@ -22,6 +22,9 @@ CREATE INDEX recordings_restricted ON recordings (key) WHERE (seals != '[]' OR a
 CREATE INDEX recordings_by_lapse ON recordings (seal_lapses) WHERE seal_lapses IS NOT NULL;
 CREATE INDEX recordings_by_transcript ON recordings (transcript);
 CREATE INDEX recordings_by_date ON recordings (date_latest IS NULL, date_earliest, file_name);
+CREATE INDEX recordings_by_file_name ON recordings (file_name);
+CREATE INDEX recordings_by_identifier ON recordings (description ->> 'identifier');
+CREATE INDEX recordings_by_part_of ON recordings (description ->> 'part_of');
 
 CREATE TRIGGER recording_restricted AFTER UPDATE OF access, seals ON recordings
 BEGIN UPDATE recordings SET restricted_as = transcript WHERE key = new.key; END;

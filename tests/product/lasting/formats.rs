@@ -60,6 +60,20 @@ fn an_archive_of_the_first_format_opens_whole() {
 }
 
 #[test]
+fn migrating_the_first_format_gives_the_schema_of_a_new_archive() {
+    let desk = first_format();
+    let comments_and_spaces = regex::Regex::new(r"--.*|\s").unwrap();
+    let [migrated, new] = ["index", "new"].map(|folder| {
+        Archive::open_or_create(&desk.path(folder)).unwrap();
+        let db = rusqlite::Connection::open(Archive::database_in(&desk.path(folder))).unwrap();
+        let sql = "SELECT group_concat(sql, char(10) ORDER BY name) FROM sqlite_schema";
+        let schema: String = db.query_row(sql, [], |row| row.get(0)).unwrap();
+        comments_and_spaces.replace_all(&schema, "").into_owned()
+    });
+    assert_eq!(migrated, new, "a change of the schema needs a migration");
+}
+
+#[test]
 fn files_of_a_newer_format_are_refused_and_untouched() {
     let desk = first_format();
     rusqlite::Connection::open(desk.path("index/archive.sqlite"))
