@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::Archive;
 use crate::files::sha256;
-use crate::text::Language;
 use crate::text::sound::Saying;
+use crate::text::{Language, comparable, counted};
 
 pub const MAX_NAMES: usize = 100_000;
 /// Hexadecimal digits of a text's hash that make its ID, and that count towards a fingerprint.
@@ -136,7 +136,13 @@ impl Archive {
 
     /// A text that is already there is kept once, and takes the new date or language if it comes with one.
     pub fn add_texts(&self, texts: &[NewText]) -> Result<Vec<Shelving>> {
-        self.write(|db| texts.iter().map(|text| shelve(db, text)).collect())
+        self.write(|db| {
+            let shelvings: Vec<_> =
+                texts.iter().map(|text| shelve(db, text)).collect::<Result<_>>()?;
+            let changed = shelvings.iter().filter(|one| **one != Shelving::AlreadyThere).count();
+            self.log_count(db, "added to the library", changed, "text")?;
+            Ok(shelvings)
+        })
     }
 
     pub fn remove_texts(&self, texts: &[StoredText]) -> Result<()> {
@@ -149,7 +155,7 @@ impl Archive {
                     db.prepare_cached("DELETE FROM texts WHERE key = ?")?.execute([key])?;
                 }
             }
-            Ok(())
+            self.log_count(db, "removed from the library", texts.len(), "text")
         })
     }
 
@@ -169,18 +175,20 @@ impl Archive {
         Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// Returns how many were new. A name that differs only in case takes the new spelling.
+    /// Returns how many were new. A name that differs only in case or apostrophe takes the new spelling.
     pub fn add_names(&self, names: &[String]) -> Result<usize> {
         self.write(|db| {
             let total =
                 || db.query_row("SELECT count(*) FROM names", [], |row| row.get::<_, i64>(0));
             let before = total()?;
             let mut insert = db.prepare(
-                "INSERT INTO names VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET name = ?2",
+                "INSERT INTO names VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET name = ?2 WHERE name != ?2",
             )?;
+            let mut changed = 0;
             for name in names {
-                insert.execute([&name.to_lowercase(), name])?;
+                changed += insert.execute([&comparable(name), name])?;
             }
+            self.log_count(db, "added to the name list", changed, "name")?;
             let after = total()?;
             ensure!(
                 after as usize <= MAX_NAMES,
@@ -192,11 +200,11 @@ impl Archive {
 
     /// Says how a name on the list is said or, with no `sounds`, that it is said as it is written.
     pub fn set_sounds(&self, name: &str, sounds: Option<&str>) -> Result<()> {
-        self.db.execute(
-            "UPDATE names SET sounds = ? WHERE folded = ?",
-            (sounds, name.to_lowercase()),
-        )?;
-        Ok(())
+        self.write(|db| {
+            let sql = "UPDATE names SET sounds = ? WHERE folded = ?";
+            let changed = db.execute(sql, (sounds, comparable(name)))?;
+            self.log_count(db, "changed how a name is said", changed, "name")
+        })
     }
 
     /// The names that staff have said how to say.
@@ -215,12 +223,18 @@ impl Archive {
             let mut missing = Vec::new();
             let mut delete = db.prepare("DELETE FROM names WHERE folded = ?")?;
             for name in names {
-                if delete.execute([name.to_lowercase()])? == 0 {
+                if delete.execute([comparable(name)])? == 0 {
                     missing.push(name.as_str());
                 }
             }
+            self.log_count(db, "removed from the name list", names.len() - missing.len(), "name")?;
             Ok(missing)
         })
+    }
+
+    /// A backup is told from an older archive by its log, so every change is there.
+    fn log_count(&self, db: &Transaction, action: &str, count: usize, noun: &str) -> Result<()> {
+        if count == 0 { Ok(()) } else { self.log(db, action, None, &counted(count, noun)) }
     }
 }
 

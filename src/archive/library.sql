@@ -29,7 +29,7 @@ CREATE TABLE shelves (
 ) STRICT;
 
 CREATE TABLE names (
-    folded TEXT PRIMARY KEY,  -- in lower case
+    folded TEXT PRIMARY KEY,  -- in lower case, with straight apostrophes
     name   TEXT NOT NULL,
     sounds TEXT               -- how it is said, in ordinary spelling
 ) STRICT, WITHOUT ROWID;

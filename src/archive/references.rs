@@ -10,6 +10,8 @@ use crate::files::fingerprint;
 use crate::formats::segments::Script;
 use crate::transcript::{Origin, Word};
 
+const REMOVE: &str = "DELETE FROM reference_transcripts WHERE recording = ?";
+
 pub struct Reference {
     pub file_name: String,
     pub script: Script,
@@ -42,21 +44,25 @@ impl Archive {
     pub fn set_reference(&self, recording: &Recording, reference: &Reference) -> Result<bool> {
         let script = serde_json::to_string(&reference.script)?;
         self.write(|db| {
-            let replaced = self.remove_reference(recording)?;
+            let replaced = db.execute(REMOVE, [recording.key])? > 0;
             db.execute(
                 "INSERT INTO reference_transcripts (recording, file_name, version, script, snr_db) VALUES (?, ?, ?, ?, ?)",
                 params![recording.key, reference.file_name, fingerprint(&[&script]), script, reference.snr_db],
             )?;
+            self.log(db, "added a reference", Some(recording.key), "")?;
             Ok(replaced)
         })
     }
 
     /// Whether there was one.
     pub fn remove_reference(&self, recording: &Recording) -> Result<bool> {
-        Ok(self
-            .db
-            .execute("DELETE FROM reference_transcripts WHERE recording = ?", [recording.key])?
-            > 0)
+        self.write(|db| {
+            let was_there = db.execute(REMOVE, [recording.key])? > 0;
+            if was_there {
+                self.log(db, "removed a reference", Some(recording.key), "")?;
+            }
+            Ok(was_there)
+        })
     }
 
     pub fn reference(&self, recording: &Recording) -> Result<Option<Reference>> {

@@ -11,7 +11,7 @@ use super::rank::{RankedPassage, RankedRecording};
 use super::voices::{Share, Voices};
 use crate::archive::Recording;
 use crate::formats::catalogue::listed;
-use crate::text::Language;
+use crate::text::{Language, comparable};
 
 /// Each list is counted under all the filters but its own, so that it shows what else may be chosen.
 #[derive(Debug, Default, Serialize)]
@@ -226,10 +226,6 @@ impl Cards {
         });
         Facets { years, decades, speakers, collections, languages }
     }
-}
-
-fn comparable(name: &str) -> String {
-    name.trim().to_lowercase().replace('’', "'")
 }
 
 /// Counts one recording.

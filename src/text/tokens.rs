@@ -89,6 +89,11 @@ pub fn folded(text: &str) -> String {
     tokens(text).join(" ")
 }
 
+/// A name without the differences that keyboards make. Accents stay, since they tell names apart.
+pub fn comparable(name: &str) -> String {
+    name.trim().to_lowercase().replace('’', "'")
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -108,12 +108,24 @@ fn a_backup_copied_over_the_archive_gets_none_of_the_later_changes() {
 fn an_archive_from_an_older_backup_does_not_replace_a_newer_one() {
     let desk = stocked();
     tape(&desk, "cyd");
-    for (name, change) in [("a", &["ingest", "tapes"][..]), ("b", &["seal", "ann.wav", "1", "2"])] {
+    desk.write("ann.txt", "The harbour froze in the winter, and the boats stayed in.");
+    let changes = [
+        "ingest tapes",
+        "seal ann.wav 1 2",
+        "names add O’Nym",
+        "names add O’Nym --sounds onim",
+        "names remove o'nym",
+        "texts add ann.txt",
+        "eval references add ann.txt",
+        "eval references remove ann.wav",
+    ];
+    for (number, change) in changes.into_iter().enumerate() {
+        let name = &format!("older-{number}");
         desk.json(&["backup", name]);
-        desk.json(change);
+        desk.json(&Vec::from_iter(change.split(' ')));
         desk.json(&["backup", "newer"]);
         let ran = desk.run(&["backup", "newer", "--archive", name]);
-        assert!(ran.code == 1 && ran.err.contains("later work"), "{}", ran.err);
+        assert!(ran.code == 1 && ran.err.contains("later work"), "{change}: {}", ran.err);
     }
 }
 
