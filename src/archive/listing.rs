@@ -15,6 +15,10 @@ const MOST_ERRORS: &str =
 /// What stands in an identifier's cell when there is none.
 const NO_IDENTIFIER: [&str; 7] = ["n/a", "na", "none", "unknown", "tbd", "tba", "0"];
 
+pub(super) fn is_identifier(cell: &str) -> bool {
+    cell.contains(char::is_alphanumeric) && !NO_IDENTIFIER.contains(&&*cell.to_lowercase())
+}
+
 /// An empty field lets everything through.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -93,10 +97,7 @@ impl Archive {
         let whole = format!("SELECT {INTERVIEW} FROM recordings WHERE key = ?");
         let (collection, name): (Option<String>, Option<String>) =
             self.db.query_row(&whole, [recording.key], |row| row.try_into())?;
-        let is_name = |name: &String| {
-            name.contains(char::is_alphanumeric) && !NO_IDENTIFIER.contains(&&*name.to_lowercase())
-        };
-        let Some(name) = name.filter(is_name) else { return Ok(Vec::new()) };
+        let Some(name) = name.filter(|name| is_identifier(name)) else { return Ok(Vec::new()) };
         let mut select = self.db.prepare_cached(&format!(
             "SELECT key, coalesce(description ->> 'part', ''), file_name FROM recordings WHERE ({INTERVIEW}) = (?, ?)"
         ))?;

@@ -7,7 +7,10 @@ use anyhow::{Result, bail, ensure};
 use rusqlite::Params;
 use serde_json::json;
 
+use super::intake::KnownFile;
+use super::listing::is_identifier;
 use super::{Archive, Recording, Refusal, Viewer};
+use crate::files::walk;
 
 pub enum Selection {
     All,
@@ -19,22 +22,25 @@ pub enum Selection {
     Ticked(HashSet<String>),
 }
 
-/// The recordings that a selection means, and whether it means them in bulk.
-type Meant = (Vec<Recording>, bool);
+/// Recordings by their keys, each with whether it is meant only in bulk.
+type Meant = BTreeMap<i64, (Recording, bool)>;
+
+fn meant(recordings: Vec<Recording>, in_bulk: bool) -> Meant {
+    recordings.into_iter().map(|recording| (recording.key, (recording, in_bulk))).collect()
+}
 
 impl Archive {
-    /// What the selections mean, each with whether it is meant only in bulk. For `closing`, that
-    /// includes recordings that an ingest has not finished.
+    /// What the selections mean, each with whether it is meant only in bulk. For `closing`, a name
+    /// reaches all that it may cover, and recordings that an ingest has not finished.
     pub fn chosen(
         &self,
         selections: &[Selection],
         closing: bool,
     ) -> Result<Vec<(Recording, bool)>> {
-        let (chooser, mut chosen) = (Chooser { archive: self, closing }, BTreeMap::new());
+        let (chooser, mut chosen) = (Chooser { archive: self, closing }, Meant::new());
         for selection in selections {
-            let (recordings, in_bulk) = chooser.select(selection)?;
-            for recording in recordings {
-                chosen.entry(recording.key).or_insert((recording, true)).1 &= in_bulk;
+            for (key, (recording, in_bulk)) in chooser.select(selection)? {
+                chosen.entry(key).or_insert((recording, true)).1 &= in_bulk;
             }
         }
         Ok(chosen.into_values().collect())
@@ -58,86 +64,103 @@ struct Chooser<'a> {
 
 impl Chooser<'_> {
     fn select(&self, selection: &Selection) -> Result<Meant> {
-        match selection {
-            Selection::All => Ok((self.all()?, true)),
-            Selection::Ticked(ids) => Ok((self.among("id", json!(ids))?, true)),
+        let in_bulk = match selection {
+            Selection::Named(name) => return self.named(name),
+            Selection::All => self.having("TRUE", [])?,
+            Selection::Ticked(ids) => self.among("id", json!(ids))?,
             Selection::Collection(name) => {
-                let (mut found, wanted) = (self.all()?, name.to_lowercase());
+                let (mut found, wanted) = (self.having("TRUE", [])?, name.to_lowercase());
                 found.retain(|recording| recording.description.collection.to_lowercase() == wanted);
                 ensure!(
-                    !found.is_empty(),
+                    !found.is_empty() && !name.is_empty(),
                     Refusal::new(format!("no recording is in a collection called \"{name}\""))
                 );
-                Ok((found, true))
+                found
             }
-            Selection::Named(name) => self.named(name),
-        }
+        };
+        Ok(meant(in_bulk, true))
     }
 
     fn named(&self, name: &str) -> Result<Meant> {
-        let ways = [
-            Self::by_id,
-            Self::by_identifier,
-            Self::by_path,
-            Self::by_file_name,
-            Self::by_identifier_in_any_case,
-        ];
-        for way in ways {
-            let (found, in_bulk) = way(self, name)?;
-            if !found.is_empty() {
-                return Ok((found, in_bulk));
-            }
+        let by_id = self.having("id = ?", [name])?;
+        if !by_id.is_empty() {
+            return Ok(meant(by_id, false));
         }
-        bail!("no recording has the ID, identifier or file \"{name}\"; `hearken status` lists them")
+        let mut by_file = self.by_path(name)?;
+        if by_file.is_empty() {
+            by_file = meant(self.having("file_name = ?", [name])?, false);
+        }
+        let mut parts = self.with_identifiers(json!([name]))?;
+        if self.closing || parts.is_empty() && by_file.is_empty() {
+            parts = self.with_identifiers(json!(self.identifiers_like(name)?))?;
+        }
+        let by_identifier = self.interview(name, parts);
+        let all = BTreeMap::from_iter(by_file.iter().chain(&by_identifier));
+        let agree =
+            [&by_file, &by_identifier].iter().all(|one| [0, all.len()].contains(&one.len()));
+        let is_a_group = all.values().filter(|(_, in_bulk)| !in_bulk).count() <= 1;
+        if !agree || !is_a_group {
+            let ids = Vec::from_iter(all.values().map(|(one, _)| &*one.id));
+            bail!(Refusal::new(format!(
+                "\"{name}\" fits several recordings; name one by its ID or path: {}",
+                ids.join(", ")
+            )));
+        }
+        ensure!(
+            !all.is_empty(),
+            "no recording has the ID, identifier or file \"{name}\"; `hearken status` lists them"
+        );
+        Ok(if by_identifier.is_empty() { by_file } else { by_identifier })
     }
 
-    fn by_id(&self, id: &str) -> Result<Meant> {
-        Ok((self.having("id = ?", [id])?, false))
-    }
-
-    fn by_identifier(&self, name: &str) -> Result<Meant> {
-        let either = "description ->> 'identifier' = ?1 OR description ->> 'part_of' = ?1";
-        let mut parts = self.having(&format!("?1 != '' AND ({either})"), [name])?;
-        let is_own = |part: &Recording| part.description.identifier == name;
+    /// Several `parts` are one interview if they are in one collection.
+    fn interview(&self, name: &str, mut parts: Vec<Recording>) -> Meant {
+        let is_own =
+            |part: &Recording| part.description.identifier.to_lowercase() == name.to_lowercase();
         // Closing an interview closes all its parts.
         if !self.closing && parts.iter().filter(|part| is_own(part)).count() == 1 {
             parts.retain(is_own);
         }
-        let collections =
-            HashSet::<_>::from_iter(parts.iter().map(|part| &part.description.collection));
-        if parts.len() > 1 && collections.len() == 1 {
-            Ok((parts, true))
-        } else {
-            at_most_one(name, parts)
-        }
+        let collections = parts.iter().map(|part| part.description.collection.to_lowercase());
+        let is_one = HashSet::<_>::from_iter(collections).len() == 1 && is_identifier(name);
+        let in_bulk = is_one && parts.len() > 1;
+        meant(parts, in_bulk)
     }
 
-    fn by_path(&self, path: &str) -> Result<Meant> {
-        let mut files = self.archive.files_under(Path::new(path))?;
-        // Closing a file closes all that its path has held.
-        files.retain(|file| self.closing || !file.superseded);
-        let found = self.among("key", files.iter().map(|file| file.recording).collect())?;
-        Ok((found, files.iter().any(|file| file.is_below)))
+    fn with_identifiers(&self, names: serde_json::Value) -> Result<Vec<Recording>> {
+        let listed = "IN (SELECT value FROM json_each(?1) WHERE value != '')";
+        let either = format!(
+            "(description ->> 'identifier' {listed} OR description ->> 'part_of' {listed})"
+        );
+        self.having(&either, [names.to_string()])
     }
 
-    fn by_file_name(&self, name: &str) -> Result<Meant> {
-        at_most_one(name, self.having("file_name = ?", [name])?)
-    }
-
-    /// SQLite folds the case of ASCII alone.
-    fn by_identifier_in_any_case(&self, name: &str) -> Result<Meant> {
+    /// Those that differ from `name` in case at most. SQLite folds the case of ASCII alone.
+    fn identifiers_like(&self, name: &str) -> Result<Vec<String>> {
         let sql = "SELECT * FROM (SELECT description ->> 'identifier' AS name FROM recordings
-                   UNION SELECT description ->> 'part_of' FROM recordings) WHERE name != ''";
+                   UNION SELECT description ->> 'part_of' FROM recordings) WHERE name IS NOT NULL";
         let (mut alike, wanted) = (self.archive.texts_of(sql, [])?, name.to_lowercase());
         alike.retain(|own| own.to_lowercase() == wanted);
-        match alike.as_slice() {
-            [own] => self.by_identifier(own),
-            _ => Ok(Meant::default()),
-        }
+        Ok(alike)
     }
 
-    fn all(&self) -> Result<Vec<Recording>> {
-        self.having("TRUE", [])
+    /// Closing reaches all that a path has held, and whatever a folder links to.
+    fn by_path(&self, path: &str) -> Result<Meant> {
+        let mut files = self.archive.files_under(Path::new(path))?;
+        if self.closing {
+            for below in walk(Path::new(path), |_| true).flatten().filter(|file| file.depth > 0) {
+                let linked = self.archive.files_under(&below.path)?.into_iter();
+                files.extend(linked.map(|file| KnownFile { is_below: true, ..file }));
+            }
+        }
+        files.retain(|file| self.closing || !file.superseded);
+        let named = files.iter().find(|file| !file.is_below && !file.superseded);
+        let found = self.among("key", files.iter().map(|file| file.recording).collect())?;
+        let mut found = meant(found, true);
+        if let Some((_, in_bulk)) = named.and_then(|file| found.get_mut(&file.recording)) {
+            *in_bulk = false;
+        }
+        Ok(found)
     }
 
     fn among(&self, column: &str, values: serde_json::Value) -> Result<Vec<Recording>> {
@@ -148,14 +171,4 @@ impl Chooser<'_> {
         let reach = if self.closing { "TRUE".into() } else { Viewer::Staff.may_see() };
         self.archive.read_recordings(Viewer::Staff, &format!("{reach} AND {condition}"), params)
     }
-}
-
-fn at_most_one(name: &str, found: Vec<Recording>) -> Result<Meant> {
-    let ids = Vec::from_iter(found.iter().map(|recording| recording.id.as_str()));
-    ensure!(
-        ids.len() <= 1,
-        "\"{name}\" fits several recordings; name one by its ID: {}",
-        ids.join(", ")
-    );
-    Ok((found, false))
 }

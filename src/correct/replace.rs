@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::edit::{rewrite, tidy_line};
-use crate::archive::{Action, Archive, Passage, Recording, Refusal, Viewer};
+use crate::archive::{Action, Archive, Passage, Recording, Refusal, Selection, Viewer};
 use crate::text::{counted, folded, trimmed, without_possessive};
 use crate::transcript::{Word, sentences, text_of};
 
@@ -91,16 +91,16 @@ impl Replacement {
         scope: &Scope,
         most: usize,
     ) -> Result<(Vec<Mentions>, bool)> {
-        let mut recordings = match scope {
+        let recordings = match scope {
             Scope::Recording(recording) => vec![(*recording).clone()],
-            _ => archive.recordings(Viewer::Staff, 0..u32::MAX)?,
+            Scope::Collection(name) => {
+                let chosen = archive.chosen(&[Selection::Collection(name.to_string())], false)?;
+                let mut chosen = Vec::from_iter(chosen.into_iter().map(|(one, _)| one));
+                chosen.sort_by(|a, b| a.order().cmp(&b.order()));
+                chosen
+            }
+            Scope::Archive => archive.recordings(Viewer::Staff, 0..u32::MAX)?,
         };
-        if let Scope::Collection(name) = scope {
-            recordings
-                .retain(|one| one.description.collection.to_lowercase() == name.to_lowercase());
-            let unknown = || Refusal::new(format!("there is no collection called \"{name}\""));
-            ensure!(!recordings.is_empty(), unknown());
-        }
         let (mut all, mut left) = (Vec::new(), most);
         for recording in recordings {
             let passages = archive.passages(&recording)?;

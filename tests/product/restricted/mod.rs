@@ -2,6 +2,7 @@
 
 mod drift;
 mod levels;
+mod naming;
 mod proof;
 mod removal;
 mod routes;
