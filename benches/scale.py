@@ -144,8 +144,8 @@ def measure(program: str, shared: Path, archive: Path, times: int, part: str) ->
 
         def run(command: str, start: list[str] = hearken) -> dict:
             done = subprocess.run([*start, *shlex.split(command)], cwd=folder, capture_output=True, text=True)
-            # These two rightly find that made-up recordings have no files.
-            if done.returncode and not command.startswith(("check", "export archive")):
+            # These rightly find that made-up recordings have no files.
+            if done.returncode and not command.startswith(("check", "backup", "export archive")):
                 sys.exit(f"{command}: {done.stderr[-500:]}")
             return json.loads(done.stdout or "{}")
 

@@ -5,7 +5,7 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 
 use super::seals::check_to_come;
-use super::{Access, Archive, Recording, Selection};
+use super::{Access, Archive, Recording, Selection, log};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Viewer {
@@ -41,6 +41,7 @@ impl Viewer {
 /// this way, and not if any copy of it is catalogued as closed; after that, ingests only narrow.
 pub(super) fn settle(
     db: &Connection,
+    actor: &str,
     recording: i64,
     catalogue_changed_to: Option<Access>,
     asked: Access,
@@ -68,6 +69,9 @@ pub(super) fn settle(
     let settled = limits.into_iter().chain(changed_to).reduce(Access::narrowest).unwrap_or(asked);
     if settled != access {
         set(db, recording, settled)?;
+        if was_heard {
+            log::record(db, actor, "restrict by catalogue", Some(recording), &settled.name())?;
+        }
     }
     Ok(())
 }

@@ -93,7 +93,7 @@ impl Archive {
                 .optional()?;
             let key = recording_for(db, original, before.map(|(recording, _)| recording))?;
             if let Some(closed) = entry.catalogue_access {
-                close_file(db, &original.path, closed)?;
+                close_file(db, self.actor(), &original.path, closed)?;
             }
             db.execute("UPDATE files SET superseded = (recording != ?) WHERE path = ?", params![key, path])?;
             let said_before = before.filter(|(recording, _)| *recording == key).and_then(|(_, access)| access);
@@ -107,7 +107,7 @@ impl Archive {
             let asked = said.unwrap_or(if entry.publish { Access::Public } else { Access::Unpublished });
             let may_publish = self.closings()? == entry.closings;
             let asked = if may_publish { asked } else { asked.narrowest(Access::Unpublished) };
-            access::settle(db, key, said.filter(|_| said != said_before), asked)?;
+            access::settle(db, self.actor(), key, said.filter(|_| said != said_before), asked)?;
             Ok((key, before.is_some_and(|(recording, _)| recording != key)))
         })?;
         Ok(Intake { archive: self, key, sound_hash: original.sound_hash.clone(), replaces_another })
@@ -115,7 +115,9 @@ impl Archive {
 
     /// Applies catalogue rows to whatever has been ingested from their paths.
     pub fn close_files(&self, rows: &[(PathBuf, Access)]) -> Result<()> {
-        self.write(|db| rows.iter().try_for_each(|(path, access)| close_file(db, path, *access)))
+        self.write(|db| {
+            rows.iter().try_for_each(|(path, access)| close_file(db, self.actor(), path, *access))
+        })
     }
 
     /// Where a recording was ingested from, and how those files were then.
@@ -134,7 +136,7 @@ impl Archive {
         let Ok(path) = path.canonicalize().or_else(|_| std::path::absolute(path)) else {
             return Ok(Vec::new());
         };
-        let mut select = self.db.prepare(
+        let mut select = self.db.prepare_cached(
             "SELECT recording, path != ?1, superseded FROM files
              WHERE path = ?1 OR (path >= ?2 AND path < ?3)",
         )?;
@@ -156,14 +158,14 @@ pub(super) struct KnownFile {
 }
 
 /// If a row has changed to a closed `access`, closes every recording that its path has held.
-pub(super) fn close_file(db: &Connection, path: &Path, access: Access) -> Result<()> {
+pub(super) fn close_file(db: &Connection, actor: &str, path: &Path, access: Access) -> Result<()> {
     let mut update = db.prepare_cached(
         "UPDATE files SET catalogue_access = ?1
          WHERE path = ?2 AND ?1 != 'public' AND catalogue_access IS NOT ?1 RETURNING recording",
     )?;
     let changed = update.query_map(params![access, stored(path)], |row| row.get(0))?;
     let changed: Vec<i64> = changed.collect::<Result<_, _>>()?;
-    changed.into_iter().try_for_each(|key| access::settle(db, key, Some(access), access))
+    changed.into_iter().try_for_each(|key| access::settle(db, actor, key, Some(access), access))
 }
 
 fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) -> Result<i64> {

@@ -201,7 +201,7 @@ impl Archive {
     /// Says how a name on the list is said or, with no `sounds`, that it is said as it is written.
     pub fn set_sounds(&self, name: &str, sounds: Option<&str>) -> Result<()> {
         self.write(|db| {
-            let sql = "UPDATE names SET sounds = ? WHERE folded = ?";
+            let sql = "UPDATE names SET sounds = ?1 WHERE folded = ?2 AND sounds IS NOT ?1";
             let changed = db.execute(sql, (sounds, comparable(name)))?;
             self.log_count(db, "changed how a name is said", changed, "name")
         })
@@ -232,7 +232,7 @@ impl Archive {
         })
     }
 
-    /// A backup is told from an older archive by its log, so every change is there.
+    /// A backup is told from an older archive by its log, so these changes must be there.
     fn log_count(&self, db: &Transaction, action: &str, count: usize, noun: &str) -> Result<()> {
         if count == 0 { Ok(()) } else { self.log(db, action, None, &counted(count, noun)) }
     }

@@ -108,7 +108,7 @@ impl Archive {
                     self.revise(&db, file.key, overwrite, |s| s.catalogue(said, &entry.columns))?;
             }
             if let Some(said) = entry.catalogue_access {
-                close_file(&db, &file.path, said)?;
+                close_file(&db, self.actor(), &file.path, said)?;
                 db.prepare_cached(
                     "UPDATE files SET catalogue_access = ? WHERE path = ? AND recording = ?",
                 )?
@@ -116,9 +116,6 @@ impl Archive {
             }
             let Some(after) = read(file.key)? else { continue };
             let access = (before.access != after.access).then_some((before.access, after.access));
-            if access.is_some() {
-                self.log(&db, "restrict by catalogue", Some(file.key), &after.access.name())?;
-            }
             let left_closed =
                 entry.catalogue_access == Some(Access::Public) && after.access != Access::Public;
             let title = after.title().into();

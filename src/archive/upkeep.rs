@@ -17,14 +17,15 @@ pub struct Fixity {
 
 impl Archive {
     /// What is wrong with the database. Nothing else holds what it does, so only a backup mends it.
-    pub fn faults(&self) -> Result<Vec<String>> {
-        self.texts_of(
+    pub fn faults(&self) -> Vec<String> {
+        let faults = self.texts_of(
             "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'
              UNION ALL SELECT DISTINCT 'a row of ' || \"table\" || ' refers to one that is not there' FROM pragma_foreign_key_check
              UNION ALL SELECT file_name || ' has another recording''s transcript' FROM recordings
              JOIN transcripts ON transcripts.key = transcript WHERE recording != recordings.key",
             [],
-        )
+        );
+        faults.unwrap_or_else(|error| vec![format!("{error:#}")])
     }
 
     pub fn fixities(&self, recording: &Recording) -> Result<Vec<Fixity>> {
@@ -59,8 +60,8 @@ impl Archive {
         db.execute("ATTACH CAST(? AS TEXT) AS own", [stored(&Self::database_in(&self.folder))])?;
         let sql = "SELECT EXISTS (SELECT id FROM main.recordings WHERE transcript IS NOT NULL
                        EXCEPT SELECT id FROM own.recordings EXCEPT SELECT id FROM own.removed)
-                   OR EXISTS (SELECT key, made_at, action FROM main.log
-                       EXCEPT SELECT key, made_at, action FROM own.log)";
+                   OR EXISTS (SELECT key, made_at, action, recording FROM main.log
+                       EXCEPT SELECT key, made_at, action, recording FROM own.log)";
         Ok(db.query_row(sql, [], |row| row.get(0))?)
     }
 

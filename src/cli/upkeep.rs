@@ -75,7 +75,7 @@ pub(super) fn backup(target: &Path, common: &Common) -> Result<Outcome> {
     })?;
     for file in &done.damaged {
         super::console::warn(&format!(
-            "{} is missing or damaged; the backup keeps its own copy",
+            "{} is missing or damaged; the backup keeps any copy that it has",
             file.display()
         ));
     }

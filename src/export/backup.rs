@@ -1,14 +1,15 @@
 //! A copy of the archive that is itself an archive, made while it is in use.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use walkdir::WalkDir;
 
 use crate::archive::{Archive, Viewer};
+use crate::audio::has_whole_frames;
 use crate::files::{Stamp, commit, lock, sha256};
 
 /// Has the states in which backups left the database. One that has changed since is in use.
@@ -30,6 +31,12 @@ pub fn back_up(archive: &Archive, target: &Path) -> Result<BackedUp> {
 }
 
 fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
+    // A copy would look sound, and lack whatever the damage hides.
+    if let Some(fault) = archive.faults().first() {
+        bail!(
+            "the archive's database is damaged ({fault}), so nothing was copied; restore a backup"
+        );
+    }
     let mut builder = fs::DirBuilder::new();
     // It holds all that is restricted, and the accounts.
     #[cfg(unix)]
@@ -38,8 +45,10 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
     let target = target.canonicalize()?;
     ensure!(!target.starts_with(archive.folder()), "it is inside the archive");
     let (database, mark) = (Archive::database_in(&target), target.join(MARK));
+    // A newly formatted disk has this folder.
+    let mut others = target.read_dir()?.flatten().filter(|one| one.file_name() != "lost+found");
     ensure!(
-        mark.exists() || target.read_dir()?.next().is_none(),
+        mark.exists() || others.next().is_none(),
         "it holds other files; name an empty folder or an earlier backup"
     );
     File::options().create(true).append(true).open(&mark)?;
@@ -71,12 +80,15 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
     let needed = needed_files(archive)?;
     for (from, to) in stores() {
         for file in files_in(&to)?.iter().filter(|file| !from.join(file).exists()) {
-            match needed.contains_key(&from.join(file)) {
-                true => done.damaged.push(from.join(file)),
-                false => fs::remove_file(to.join(file))?,
+            match needed.get(&from.join(file)) {
+                Some(Needed::Original { .. }) => done.damaged.push(from.join(file)),
+                Some(_) => {}
+                None => fs::remove_file(to.join(file))?,
             }
         }
     }
+    let media = needed.into_iter().filter(|(_, kind)| !matches!(kind, Needed::Original { .. }));
+    done.damaged.extend(media.map(|(file, _)| file).filter(|file| !file.exists()));
     Ok(done)
 }
 
@@ -84,7 +96,8 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
 fn unused_state(archive: &Archive, database: &Path, mark: &Path) -> Result<String> {
     const USED: &str = "that backup has been used as an archive since; name another folder";
     ensure!(!database.with_extension("sqlite-shm").exists(), USED);
-    let (owner, state) = Archive::state_of(database)?;
+    let (owner, state) = Archive::state_of(database)
+        .context("the database of that backup cannot be read; name another folder")?;
     let (own, _) = Archive::state_of(&Archive::database_in(archive.folder()))?;
     ensure!(owner == own, "it holds a backup of another archive; name another folder");
     ensure!(fs::read_to_string(mark)?.lines().any(|line| line == state), USED);
@@ -95,13 +108,23 @@ fn unused_state(archive: &Archive, database: &Path, mark: &Path) -> Result<Strin
     Ok(state)
 }
 
-/// The files that the recordings have, with the hashes of the originals.
-fn needed_files(archive: &Archive) -> Result<HashMap<PathBuf, Option<String>>> {
-    let mut files = HashMap::new();
+enum Needed {
+    Original { sha256: String },
+    AccessCopy,
+    Waveform,
+}
+
+/// The files that the recordings have.
+fn needed_files(archive: &Archive) -> Result<BTreeMap<PathBuf, Needed>> {
+    let mut files = BTreeMap::new();
     for recording in archive.recordings(Viewer::Staff, 0..u32::MAX)? {
-        files.extend(archive.media_of(&recording).paths().map(|path| (path, None)));
+        let [copy, peaks] = archive.media_of(&recording).paths();
+        files.extend([(copy, Needed::AccessCopy), (peaks, Needed::Waveform)]);
         files.extend(
-            archive.fixities(&recording)?.into_iter().map(|one| (one.path, Some(one.sha256))),
+            archive
+                .fixities(&recording)?
+                .into_iter()
+                .map(|one| (one.path, Needed::Original { sha256: one.sha256 })),
         );
     }
     Ok(files)
@@ -133,7 +156,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 impl BackedUp {
-    fn add(&mut self, from: &Path, to: &Path, needed: Option<&Option<String>>) -> Result<()> {
+    fn add(&mut self, from: &Path, to: &Path, needed: Option<&Needed>) -> Result<()> {
         // It may have been removed a moment ago.
         let Ok(stamp) = Stamp::of(from) else { return Ok(()) };
         self.files += 1;
@@ -144,8 +167,9 @@ impl BackedUp {
         let there = Stamp::of(to).ok();
         if !there.is_some_and(is_there) {
             let is_worse = match needed.zip(there) {
-                Some((Some(hash), _)) => sha256(File::open(from)?)? != *hash,
-                Some((None, there)) => stamp.size < there.size,
+                Some((Needed::Original { sha256: hash }, _)) => sha256(File::open(from)?)? != *hash,
+                Some((Needed::AccessCopy, _)) if !has_whole_frames(from)? => true,
+                Some((_, there)) => stamp.size < there.size,
                 None => false,
             };
             if is_worse {

@@ -28,7 +28,7 @@ pub struct Checked {
 pub fn check(folder: &Path, quick: bool, report: &Report) -> Result<Checked> {
     require_ffmpeg()?;
     let (archive, database) = (Archive::open(folder)?, Archive::database_in(folder));
-    let faults = archive.faults().unwrap_or_else(|error| vec![format!("{error:#}")]);
+    let faults = archive.faults();
     for fault in &faults {
         report.problem(&database, format!("damaged: {fault}; restore a backup"));
     }

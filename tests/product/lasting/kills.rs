@@ -64,7 +64,7 @@ impl Promises {
 
     fn are_kept(&self, desk: &Desk) {
         let archive = Archive::open(&desk.path("index")).unwrap();
-        assert_eq!(archive.faults().unwrap(), [""; 0]);
+        assert_eq!(archive.faults(), [""; 0]);
         Index::verify(&archive).unwrap();
         let text = |viewer, file: &str| {
             text_of(

@@ -109,9 +109,11 @@ fn an_archive_from_an_older_backup_does_not_replace_a_newer_one() {
     let desk = stocked();
     tape(&desk, "cyd");
     desk.write("ann.txt", "The harbour froze in the winter, and the boats stayed in.");
+    desk.write("closing.csv", "file,access\ntapes/ann.wav,private\n");
     let changes = [
         "ingest tapes",
         "seal ann.wav 1 2",
+        "ingest tapes/ann.wav --catalogue closing.csv",
         "names add O’Nym",
         "names add O’Nym --sounds onim",
         "names remove o'nym",
@@ -127,6 +129,48 @@ fn an_archive_from_an_older_backup_does_not_replace_a_newer_one() {
         let ran = desk.run(&["backup", "newer", "--archive", name]);
         assert!(ran.code == 1 && ran.err.contains("later work"), "{change}: {}", ran.err);
     }
+}
+
+#[test]
+fn damage_to_the_archive_does_not_reach_its_backup() {
+    let desk = stocked();
+    desk.write("1950-news.txt", "The harbour was full of boats that morning.");
+    desk.json(&["texts", "add", "1950-news.txt"]);
+    desk.write("safe/lost+found/1", "");
+    desk.json(&["backup", "safe"]);
+    let refused = |target: &str, cause: &str| {
+        let ran = desk.run(&["backup", target]);
+        assert!(ran.code == 1 && ran.err.contains(cause), "{}", ran.err);
+    };
+
+    let copy = &files(&desk, "index/media", ".mp3")[0];
+    fs::write(copy, vec![0; fs::read(copy).unwrap().len()]).unwrap();
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
+    fs::File::options().append(true).open(copy).unwrap().set_modified(later).unwrap();
+    refused("safe", ".mp3 is missing or damaged");
+    fs::remove_file(copy).unwrap();
+    refused("first", ".mp3 is missing or damaged");
+
+    let database = desk.path("index/archive.sqlite");
+    let sql = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size
+               WHERE name = 'text_bodies'";
+    let db = rusqlite::Connection::open(&database).unwrap();
+    let page = db.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap() as usize;
+    drop(db);
+    let mut bytes = fs::read(&database).unwrap();
+    // The page's count of rows.
+    bytes[page + 3..page + 5].fill(0);
+    fs::write(&database, bytes).unwrap();
+    refused("safe", "database is damaged");
+
+    assert_eq!(desk.json(&["check", "--archive", "safe"])["repaired"], json!([]));
+    let (safe, mut kept) = (Archive::open(&desk.path("safe")).unwrap(), String::new());
+    let keep = |text: &str| {
+        kept += text;
+        Ok(())
+    };
+    safe.each_text(&safe.shelves().unwrap()[0], keep).unwrap();
+    assert!(kept.contains("full of boats"));
 }
 
 #[test]
