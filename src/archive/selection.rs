@@ -64,7 +64,7 @@ struct Chooser<'a> {
 
 impl Chooser<'_> {
     fn select(&self, selection: &Selection) -> Result<Meant> {
-        let in_bulk = match selection {
+        let found = match selection {
             Selection::Named(name) => return self.named(name),
             Selection::All => self.having("TRUE", [])?,
             Selection::Ticked(ids) => self.among("id", json!(ids))?,
@@ -78,7 +78,7 @@ impl Chooser<'_> {
                 found
             }
         };
-        Ok(meant(in_bulk, true))
+        Ok(meant(found, true))
     }
 
     fn named(&self, name: &str) -> Result<Meant> {
@@ -90,7 +90,8 @@ impl Chooser<'_> {
         if by_file.is_empty() {
             by_file = meant(self.having("file_name = ?", [name])?, false);
         }
-        let mut parts = self.with_identifiers(json!([name]))?;
+        let mut parts =
+            if self.closing { Vec::new() } else { self.with_identifiers(json!([name]))? };
         if self.closing || parts.is_empty() && by_file.is_empty() {
             parts = self.with_identifiers(json!(self.identifiers_like(name)?))?;
         }

@@ -169,6 +169,11 @@ impl Desk {
         Ran::of(&mut self.command(arguments))
     }
 
+    pub fn refuses(&self, command: &[&str], cause: &str) {
+        let ran = self.run(command);
+        assert!(ran.code == 1 && ran.err.contains(cause), "{command:?}: {}", ran.err);
+    }
+
     /// The JSON result of a command that must succeed.
     pub fn json(&self, arguments: &[&str]) -> Value {
         let ran = Ran::of(self.command(arguments).arg("--json"));

@@ -138,18 +138,14 @@ fn damage_to_the_archive_does_not_reach_its_backup() {
     desk.json(&["texts", "add", "1950-news.txt"]);
     desk.write("safe/lost+found/1", "");
     desk.json(&["backup", "safe"]);
-    let refused = |target: &str, cause: &str| {
-        let ran = desk.run(&["backup", target]);
-        assert!(ran.code == 1 && ran.err.contains(cause), "{}", ran.err);
-    };
 
     let copy = &files(&desk, "index/media", ".mp3")[0];
     fs::write(copy, vec![0; fs::read(copy).unwrap().len()]).unwrap();
     let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
     fs::File::options().append(true).open(copy).unwrap().set_modified(later).unwrap();
-    refused("safe", ".mp3 is missing or damaged");
+    desk.refuses(&["backup", "safe"], ".mp3 is missing or damaged");
     fs::remove_file(copy).unwrap();
-    refused("first", ".mp3 is missing or damaged");
+    desk.refuses(&["backup", "first"], ".mp3 is missing or damaged");
 
     let database = desk.path("index/archive.sqlite");
     let sql = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size
@@ -161,7 +157,7 @@ fn damage_to_the_archive_does_not_reach_its_backup() {
     // The page's count of rows.
     bytes[page + 3..page + 5].fill(0);
     fs::write(&database, bytes).unwrap();
-    refused("safe", "database is damaged");
+    desk.refuses(&["backup", "safe"], "database is damaged");
 
     assert_eq!(desk.json(&["check", "--archive", "safe"])["repaired"], json!([]));
     let (safe, mut kept) = (Archive::open(&desk.path("safe")).unwrap(), String::new());

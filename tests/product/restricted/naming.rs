@@ -8,28 +8,19 @@ fn access_of(desk: &Desk, id: &str) -> String {
     Archive::open(&desk.path("index")).unwrap().named(id).unwrap().access.name().to_string()
 }
 
-fn refused(desk: &Desk, command: &[&str], cause: &str) {
-    let ran = desk.run(command);
-    assert!(ran.code == 1 && ran.err.contains(cause), "{command:?}: {}", ran.err);
-}
-
 #[test]
 fn an_empty_or_ambiguous_name_changes_nothing() {
     let desk = Desk::without_model();
     let [ann, bob] = ["ann", "bob"].map(|name| tape(&desk, name, "zanzibar"));
-    refused(&desk, &["remove", "--collection", "", "--yes"], "no recording is in");
-    refused(&desk, &["remove", ""], "no recording has");
-    refused(
-        &desk,
-        &["correct", "replace", "mill", "mull", "--collection", ""],
-        "no recording is in",
-    );
+    desk.refuses(&["remove", "--collection", "", "--yes"], "no recording is in");
+    desk.refuses(&["remove", ""], "no recording has");
+    desk.refuses(&["correct", "replace", "mill", "mull", "--collection", ""], "no recording is in");
     for name in ["bob.wav", "tapes"] {
         desk.json(&["edit", &ann, "--set", &format!("identifier={name}")]);
-        refused(&desk, &["remove", name, "--yes"], "fits several");
+        desk.refuses(&["remove", name, "--yes"], "fits several");
     }
     desk.json(&["edit", &ann, &bob, "--set", "identifier=n/a"]);
-    refused(&desk, &["publish", "n/a"], "fits several");
+    desk.refuses(&["publish", "n/a"], "fits several");
     assert_eq!(desk.listed("access").len(), 2);
 
     // An interview's folder often has its name.
@@ -64,5 +55,5 @@ fn a_path_neither_opens_nor_quietly_removes_what_it_held_before() {
     let later = tape(&desk, "ann", "timbuktu");
     desk.json(&["restrict", "tapes/ann.wav", "--readers"]);
     assert_eq!([&earlier, &later].map(|id| access_of(&desk, id)), ["private", "readers only"]);
-    refused(&desk, &["remove", "tapes/ann.wav"], "2 recordings");
+    desk.refuses(&["remove", "tapes/ann.wav"], "2 recordings");
 }
