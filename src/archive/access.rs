@@ -135,3 +135,10 @@ impl Archive {
         Ok(select.query_row([], |row| row.get(0))?)
     }
 }
+
+/// Keeps it for staff, under whatever restriction it has.
+pub(super) fn withdraw(db: &Connection, recording: i64) -> Result<()> {
+    let sql = "SELECT access FROM recordings WHERE key = ?";
+    let access: Access = db.query_row(sql, [recording], |row| row.get(0))?;
+    set(db, recording, access.narrowest(Access::Unpublished))
+}

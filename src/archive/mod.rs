@@ -5,6 +5,7 @@ mod accounts;
 mod adapters;
 mod cells;
 mod checked;
+pub mod copies;
 pub mod documents;
 mod draft;
 mod drift;
@@ -12,7 +13,9 @@ mod editing;
 mod feed;
 mod hiding;
 pub mod history;
+mod holds;
 mod imports;
+pub mod index_points;
 mod index_queue;
 mod intake;
 mod jobs;
@@ -29,6 +32,7 @@ pub mod references;
 mod relatives;
 mod removal;
 mod repository;
+pub mod restoring;
 mod scratch;
 mod seals;
 mod selection;
@@ -63,6 +67,7 @@ pub use draft::Draft;
 pub use editing::Edit;
 pub use feed::{FeedItem, Harvest};
 pub use hiding::words_within;
+pub use holds::Hold;
 pub use imports::Import;
 pub use index_queue::{Changed, Unindexed};
 pub use intake::{Entry, Intake, Original};
@@ -88,7 +93,8 @@ pub use versions::Action;
 const PATIENCE: Duration = Duration::from_secs(60);
 const DATABASE: &str = "archive.sqlite";
 const MIGRATION_LOCK: &str = "migrate.lock";
-const MIGRATIONS: &[M] = &[M::up(concat!(
+const MIGRATIONS: &[M] = &[M::up(FORMAT_1), M::up(FORMAT_2)];
+const FORMAT_1: &str = concat!(
     include_str!("schema.sql"),
     include_str!("transcripts.sql"),
     include_str!("sounds.sql"),
@@ -103,7 +109,15 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("suggestions.sql"),
     include_str!("documents.sql"),
     include_str!("adapters.sql"),
-))];
+);
+const FORMAT_2: &str = concat!(
+    include_str!("format_2/holds.sql"),
+    include_str!("format_2/copies.sql"),
+    include_str!("format_2/files.sql"),
+    include_str!("format_2/restores.sql"),
+    include_str!("format_2/sounds.sql"),
+    include_str!("format_2/indexes.sql"),
+);
 
 /// Why something that was asked for cannot be done, in words for whoever asked.
 #[derive(Debug, thiserror::Error)]

@@ -6,6 +6,7 @@ mod catalogues;
 mod check;
 mod choice;
 pub mod combine;
+pub mod copies;
 mod documents;
 mod dry_run;
 mod engine;

@@ -1,0 +1,1 @@
+//! The segments into which an OHMS index divides a recording.

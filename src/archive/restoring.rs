@@ -1,0 +1,1 @@
+//! Carrying later restrictions into an archive that was restored from a backup.

@@ -1,0 +1,1 @@
+//! Finding the recordings that a new one copies.

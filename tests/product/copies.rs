@@ -1,0 +1,1 @@
+//! Another format, transfer or excerpt of a restricted recording is restricted too.

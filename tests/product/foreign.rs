@@ -1,0 +1,1 @@
+//! Hearken deletes and overwrites only what it made.

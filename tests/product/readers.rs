@@ -1,0 +1,1 @@
+//! Transcripts are read as people have them.

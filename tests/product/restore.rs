@@ -1,0 +1,1 @@
+//! A restored backup gives visitors nothing that was closed after it was made.

@@ -1,0 +1,1 @@
+//! All the sound is heard, at its true time.
