@@ -7,6 +7,7 @@ mod condense;
 mod decode;
 mod excerpts;
 mod ffmpeg;
+pub mod fingerprint;
 mod labels;
 mod levels;
 pub mod quality;

@@ -1,0 +1,1 @@
+//! A short description of a sound, by which a copy of it is known.
