@@ -7,10 +7,11 @@ use anyhow::{Result, bail, ensure};
 use rusqlite::Params;
 use serde_json::json;
 
-use super::intake::KnownFile;
+use super::intake::{KnownFile, restored};
 use super::listing::is_identifier;
 use super::{Archive, Recording, Refusal, Viewer};
 use crate::files::walk;
+use crate::text::name_key;
 
 pub enum Selection {
     All,
@@ -90,6 +91,9 @@ impl Chooser<'_> {
         if by_file.is_empty() {
             by_file = meant(self.having("file_name = ?", [name])?, false);
         }
+        if by_file.is_empty() {
+            by_file = self.by_like_name(name)?;
+        }
         let mut parts =
             if self.closing { Vec::new() } else { self.with_identifiers(json!([name]))? };
         if self.closing || parts.is_empty() && by_file.is_empty() {
@@ -116,8 +120,7 @@ impl Chooser<'_> {
 
     /// Several `parts` are one interview if they are in one collection.
     fn interview(&self, name: &str, mut parts: Vec<Recording>) -> Meant {
-        let is_own =
-            |part: &Recording| part.description.identifier.to_lowercase() == name.to_lowercase();
+        let is_own = |part: &Recording| name_key(&part.description.identifier) == name_key(name);
         // Closing an interview closes all its parts.
         if !self.closing && parts.iter().filter(|part| is_own(part)).count() == 1 {
             parts.retain(is_own);
@@ -136,12 +139,12 @@ impl Chooser<'_> {
         self.having(&either, [names.to_string()])
     }
 
-    /// Those that differ from `name` in case at most. SQLite folds the case of ASCII alone.
+    /// Those that differ from `name` at most in case or Unicode form, which SQLite cannot fold.
     fn identifiers_like(&self, name: &str) -> Result<Vec<String>> {
         let sql = "SELECT * FROM (SELECT description ->> 'identifier' AS name FROM recordings
                    UNION SELECT description ->> 'part_of' FROM recordings) WHERE name IS NOT NULL";
-        let (mut alike, wanted) = (self.archive.texts_of(sql, [])?, name.to_lowercase());
-        alike.retain(|own| own.to_lowercase() == wanted);
+        let (mut alike, wanted) = (self.archive.texts_of(sql, [])?, name_key(name));
+        alike.retain(|own| name_key(own) == wanted);
         Ok(alike)
     }
 
@@ -154,6 +157,37 @@ impl Chooser<'_> {
                 files.extend(linked.map(|file| KnownFile { is_below: true, ..file }));
             }
         }
+        self.of_files(files)
+    }
+
+    /// By a path, or else a file's name, that differs at most in case or Unicode form.
+    fn by_like_name(&self, name: &str) -> Result<Meant> {
+        let Ok(path) = std::path::absolute(name) else { return Ok(Meant::new()) };
+        let real =
+            |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
+        let wanted = name_key(path.ancestors().find_map(real).unwrap_or_default());
+        let (mut files, mut namesakes, key) = (Vec::new(), Vec::new(), name_key(name));
+        let mut select = self.archive.db.prepare_cached(
+            "SELECT path, recording, superseded, file_name
+             FROM recordings JOIN files ON recordings.key = recording",
+        )?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let (recording, superseded) = (row.get(1)?, row.get(2)?);
+            if let Ok(rest) = Path::new(&name_key(restored(row.get(0)?))).strip_prefix(&wanted) {
+                files.push(KnownFile { recording, is_below: rest != Path::new(""), superseded });
+            }
+            if name_key(row.get::<_, String>(3)?) == key {
+                namesakes.push(recording);
+            }
+        }
+        if files.is_empty() {
+            return Ok(meant(self.among("key", json!(namesakes))?, false));
+        }
+        self.of_files(files)
+    }
+
+    fn of_files(&self, mut files: Vec<KnownFile>) -> Result<Meant> {
         files.retain(|file| self.closing || !file.superseded);
         let named = files.iter().find(|file| !file.is_below && !file.superseded);
         let found = self.among("key", files.iter().map(|file| file.recording).collect())?;

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::archive::Recording;
+use crate::text::name_key;
 
 /// Some programs name a transcript `tape.mp3.txt`.
 const MEDIA: [&str; 16] = [
@@ -13,10 +13,10 @@ const MEDIA: [&str; 16] = [
     "wav", "webm", "wma",
 ];
 
-/// A name without what makes no difference: case, a sound file's extension, and the underscores
+/// A name without what makes no difference: case, Unicode form, a sound file's extension, and the underscores
 /// that stand for spaces in CTM.
 pub fn key(name: &str) -> String {
-    let name: String = name.trim().to_lowercase().nfc().collect();
+    let name = name_key(name.trim());
     let stem = name.rsplit_once('.').filter(|(_, extension)| MEDIA.contains(extension));
     stem.map_or(name.as_str(), |(stem, _)| stem).replace(char::is_whitespace, "_")
 }

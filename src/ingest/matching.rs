@@ -1,13 +1,13 @@
 //! Which file a catalogue's row means.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-
-use unicode_normalization::UnicodeNormalization;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 
 use super::walk::folder_of;
 use crate::archive::Ingested;
 use crate::formats::catalogue::Row;
+use crate::text::name_key;
 
 /// The file's absolute path, under its own name even if it is a link.
 pub fn located(file: &Path) -> PathBuf {
@@ -21,7 +21,40 @@ pub fn located(file: &Path) -> PathBuf {
 /// A path's parts, alike whichever system or person wrote it.
 fn parts(path: &str) -> Vec<String> {
     let parts = path.split(['/', '\\']).filter(|part| !["", ".", ".."].contains(part));
-    parts.map(|part| part.to_lowercase().nfc().collect()).collect()
+    parts.map(name_key).collect()
+}
+
+/// Finds the files that a catalogue names, whatever the case and Unicode form of their paths.
+#[derive(Default)]
+pub struct FileFinder {
+    /// What each folder holds, by [`name_key`].
+    listings: Mutex<HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>>,
+}
+
+impl FileFinder {
+    /// The file to which `path` leads down from `folder`. A name that fits two entries, and neither
+    /// exactly, fits none.
+    pub fn find(&self, folder: &Path, path: &Path) -> Option<PathBuf> {
+        let step = |folder: PathBuf, part| match part {
+            Component::CurDir => Some(folder),
+            Component::Normal(name) if folder.join(name).exists() => Some(folder.join(name)),
+            Component::Normal(name) => self.only_entry(&folder, &name_key(name)),
+            _ => None,
+        };
+        path.components().try_fold(folder.into(), step).filter(|file| file.is_file())
+    }
+
+    fn only_entry(&self, folder: &Path, key: &str) -> Option<PathBuf> {
+        let mut listings = self.listings.lock().expect("no job panicked");
+        let listing = listings.entry(folder.into()).or_insert_with(|| {
+            let mut listing = HashMap::<_, Vec<_>>::new();
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                listing.entry(name_key(entry.file_name())).or_default().push(entry.path());
+            }
+            listing
+        });
+        listing.get(key).filter(|entries| entries.len() == 1).map(|entries| entries[0].clone())
+    }
 }
 
 /// Where a catalogue is, and how far it reaches.
@@ -71,7 +104,7 @@ impl<'a> Names<'a> {
         let mut names = Self { ingested, ..Self::new(files, Some(uploads)) };
         for (number, file) in ingested.iter().enumerate() {
             for id in [&file.id, &file.identifier].into_iter().filter(|id| !id.is_empty()) {
-                names.by_id.entry(id.to_lowercase()).or_default().push(number);
+                names.by_id.entry(name_key(id)).or_default().push(number);
             }
         }
         names
@@ -84,7 +117,7 @@ impl<'a> Names<'a> {
     /// The files that a row may mean, with one for each recording that the archive already has.
     pub fn files_for(&self, row: &Row, reach: &Reach) -> Vec<usize> {
         let with_id = |id: &str| {
-            let mut files = self.by_id.get(&id.to_lowercase()).cloned().unwrap_or_default();
+            let mut files = self.by_id.get(&name_key(id)).cloned().unwrap_or_default();
             let is_exact = |file: &usize| self.ingested[*file].identifier == id;
             if files.iter().any(is_exact) {
                 files.retain(is_exact);

@@ -3,6 +3,7 @@
 pub mod align;
 pub mod clean;
 mod detect;
+mod file_names;
 mod language;
 pub mod normalise;
 pub mod sentences;
@@ -16,6 +17,7 @@ pub mod topics;
 
 use std::borrow::Cow;
 
+pub use file_names::name_key;
 pub use language::{Language, UnknownLanguage};
 pub use slurs::is_slur;
 pub use stop::is_stop_word;

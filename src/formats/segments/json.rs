@@ -88,7 +88,7 @@ pub fn read(text: &str) -> Result<Vec<Script>> {
             about: About {
                 header: language.map(|code| ("Language".into(), code)).into_iter().collect(),
                 origin: recognizer.zip(system).map(origin),
-                chapters: Vec::new(),
+                ..About::default()
             },
         })
     };

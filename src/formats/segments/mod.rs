@@ -17,6 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::stream;
+use super::passed_over::PassedOver;
 use crate::text::Language;
 use crate::transcript::{Alternative, Origin, Word, passages, span_ms};
 pub use existing::{IMPORTED, MAX_BYTES, read_existing};
@@ -41,6 +42,7 @@ pub struct About {
     /// Such as `Language` and `en`.
     pub header: Vec<(String, String)>,
     pub chapters: Vec<Chapter>,
+    pub passed_over: PassedOver,
     /// What made it, if Hearken did.
     pub origin: Option<Origin>,
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::name_key;
+
 /// The names that a transcript may be for, likeliest first: `talk_transcript.en.vtt` gives
 /// `talk_transcript.en`, `talk_transcript` and `talk`.
 pub fn of_transcript(file: &Path) -> Vec<String> {
@@ -15,6 +17,6 @@ pub fn of_transcript(file: &Path) -> Vec<String> {
             .expect("a valid pattern")
     });
     let shorter = |name: &String| ADDED.is_match(name).then(|| ADDED.replace(name, "").into());
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = name_key(file.file_stem().unwrap_or_default());
     std::iter::successors(Some(stem), shorter).collect()
 }

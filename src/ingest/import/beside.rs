@@ -1,7 +1,6 @@
 //! The transcripts that an ingest finds beside recordings, or that their catalogue names.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
@@ -16,8 +15,9 @@ use crate::audio::Survey;
 use crate::formats::catalogue::Description;
 use crate::formats::segments::Script;
 use crate::ingest::Report;
+use crate::ingest::matching::FileFinder;
 use crate::ingest::walk::folder_of;
-use crate::text::folded;
+use crate::text::{folded, name_key};
 
 /// The headings of catalogue columns that name a transcript's file.
 const COLUMNS: [&str; 4] =
@@ -32,6 +32,7 @@ type Listing = HashMap<String, Vec<PathBuf>>;
 pub struct Beside<'a> {
     report: &'a Report<'a>,
     folders: Mutex<HashMap<PathBuf, Listing>>,
+    finder: FileFinder,
 }
 
 /// Those of the `companions` that are named as transcripts of the `recordings`, and the rest.
@@ -41,15 +42,15 @@ pub fn transcripts_among<'a>(
 ) -> (Vec<&'a PathBuf>, Vec<&'a PathBuf>) {
     let in_folder = |file: &Path, name: String| folder_of(file).join(name);
     let undescribed = Description::default();
-    let (mut named, mut in_catalogue) = (HashSet::<PathBuf>::new(), HashSet::<&OsStr>::new());
+    let (mut named, mut in_catalogue) = (HashSet::<PathBuf>::new(), HashSet::new());
     for (file, entry) in recordings.iter().zip(entries) {
         let description = entry.description.as_ref().unwrap_or(&undescribed);
         named.extend(names::in_files(file, description).into_iter().map(|n| in_folder(file, n)));
-        in_catalogue.extend(catalogued(description).and_then(Path::file_name));
+        in_catalogue.extend(catalogued(description).and_then(Path::file_name).map(name_key));
     }
     companions.iter().partition(|file| {
         let mut names = names::of_transcript(file).into_iter();
-        file.file_name().is_some_and(|name| in_catalogue.contains(name))
+        file.file_name().is_some_and(|name| in_catalogue.contains(&name_key(name)))
             || names::rank(file).is_some() && names.any(|n| named.contains(&in_folder(file, n)))
     })
 }
@@ -64,7 +65,7 @@ fn listing(folder: &Path) -> Listing {
             let Ok(script) = Offer::open(&file).and_then(|offer| offer.script_for(&[])) else {
                 continue;
             };
-            names.extend(script.name.map(|name| name.to_lowercase()));
+            names.extend(script.name.map(name_key));
         }
         for name in names {
             listing.entry(name).or_default().push(file.clone());
@@ -85,7 +86,7 @@ fn catalogued(description: &Description) -> Option<&Path> {
 
 impl<'a> Beside<'a> {
     pub fn new(report: &'a Report) -> Self {
-        Self { report, folders: Mutex::default() }
+        Self { report, folders: Mutex::default(), finder: FileFinder::default() }
     }
 
     /// The best first. A catalogue's word is the last, so it leaves no choice.
@@ -94,8 +95,7 @@ impl<'a> Beside<'a> {
         if let Some(named) = catalogued(description) {
             // Its catalogue is in the recording's folder or in one above.
             let folder = std::path::absolute(folder)?;
-            let file =
-                folder.ancestors().map(|above| above.join(named)).find(|file| file.is_file());
+            let file = folder.ancestors().find_map(|above| self.finder.find(above, named));
             let missing = || {
                 format!(
                     "its catalogue names the transcript {}, which is not there",

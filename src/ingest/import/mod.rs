@@ -18,6 +18,7 @@ use crate::archive::{Archive, Import, Recording};
 use crate::files::sha256;
 use crate::formats::document::stream;
 use crate::formats::segments::{IMPORTED, MAX_BYTES, Script, read_existing};
+use crate::text::name_key;
 pub(super) use beside::{Beside, transcripts_among};
 use exported::is_cut;
 pub use fit::{Fit, Stretch, Timing};
@@ -59,7 +60,7 @@ impl Offer {
     fn script_for(&self, names: &[String]) -> Result<Script> {
         let mut scripts = self.scripts()?;
         let count = scripts.len();
-        let is_named = |name: &String| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let is_named = |name: &String| names.contains(&name_key(name));
         scripts.retain(|script| count == 1 || script.name.as_ref().is_some_and(is_named));
         scripts.pop().with_context(|| format!("it holds {count} recordings, but not this one"))
     }

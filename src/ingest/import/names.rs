@@ -9,6 +9,7 @@ use crate::archive::{Archive, Recording, Viewer};
 use crate::formats::catalogue::Description;
 use crate::formats::segments::IMPORTED;
 pub use crate::formats::segments::names::of_transcript;
+use crate::text::name_key;
 
 /// Lower for the formats with better times. None for a file that is in none of them.
 pub fn rank(file: &Path) -> Option<usize> {
@@ -16,13 +17,9 @@ pub fn rank(file: &Path) -> Option<usize> {
     IMPORTED.iter().position(|(known, _)| extension.eq_ignore_ascii_case(known))
 }
 
-fn lower(part: Option<&std::ffi::OsStr>) -> String {
-    part.unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// What a recording's file may be called in its transcript's name: `talk.mp3` or `talk`.
 pub fn of_recording(file: &Path) -> [String; 2] {
-    [file.file_name(), file.file_stem()].map(lower)
+    [file.file_name(), file.file_stem()].map(|name| name_key(name.unwrap_or_default()))
 }
 
 /// All that a recording may be called, in a file's name or inside one that holds several.
@@ -30,7 +27,7 @@ pub fn in_files(file: &Path, description: &Description) -> Vec<String> {
     let [name, stem] = of_recording(file);
     // CTM has no room for spaces in a name.
     let unspaced = stem.replace(' ', "_");
-    let names = [name, stem, unspaced, description.identifier.to_lowercase()];
+    let names = [name, stem, unspaced, name_key(&description.identifier)];
     names.into_iter().filter(|name| !name.is_empty()).collect()
 }
 
@@ -56,7 +53,7 @@ impl Directory {
 
     /// The recording that has the first of these names that any has.
     pub fn find(&self, names: &[String]) -> Result<&Recording> {
-        let found = names.iter().find_map(|name| self.by_name.get(&name.to_lowercase()));
+        let found = names.iter().find_map(|name| self.by_name.get(&name_key(name)));
         let name = names.last().map_or("", String::as_str);
         match found.map_or(&[][..], Vec::as_slice) {
             [] => bail!("no recording has the ID, identifier or file name \"{name}\""),
