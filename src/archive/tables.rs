@@ -4,16 +4,19 @@ use std::io::{BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use rusqlite::types::ToSqlOutput;
 use rusqlite::{Connection, Params, params_from_iter};
 use rusqlite_migration::Migrations;
 use serde_json::{Map, Value, json};
 
 use super::cells::{from_json, to_json, within};
 use super::intake::restored;
+use super::restoring::mark_copy;
 use super::{Archive, DATABASE, MIGRATION_LOCK, MIGRATIONS, Recording, Viewer};
 
 /// The tables that are rebuilt, or that must not outlive the place where they were made.
-const LEFT_OUT: [&str; 9] = [
+const LEFT_OUT: [&str; 10] = [
     "answers",
     "attempts",
     "jobs",
@@ -22,6 +25,7 @@ const LEFT_OUT: [&str; 9] = [
     "secrets",
     "set_aside",
     "to_index",
+    "unconfirmed",
     "windows",
 ];
 /// SQLite's own record of the keys that have been used, so that none is used twice.
@@ -29,19 +33,63 @@ const SEQUENCES: &str = "sqlite_sequence";
 /// Twice the longest text that the library takes.
 const LONGEST_ROW: u64 = 512 << 20;
 
+fn texts_of(db: &Connection, sql: &str, params: impl Params) -> Result<Vec<String>> {
+    Ok(db.prepare(sql)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+fn lasting_tables(db: &Connection) -> Result<Vec<String>> {
+    let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name";
+    let all = texts_of(db, sql, [])?.into_iter();
+    Ok(all.filter(|name| !LEFT_OUT.contains(&name.as_str())).chain([SEQUENCES.into()]).collect())
+}
+
+/// A new database, in a temporary file that SQLite deletes.
+fn empty_database(format: u32) -> Result<Connection> {
+    let mut db = Connection::open("")?;
+    db.pragma_update(None, "foreign_keys", false)?;
+    Migrations::from_slice(MIGRATIONS).to_version(&mut db, format as usize)?;
+    Ok(db)
+}
+
+/// Empties each lasting table, and has `load` fill it.
+fn fill(db: &Connection, mut load: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    // What the triggers once did is in the rows already.
+    let triggers = texts_of(db, "SELECT sql FROM sqlite_schema WHERE type = 'trigger'", [])?;
+    for name in texts_of(db, "SELECT name FROM sqlite_schema WHERE type = 'trigger'", [])? {
+        db.execute_batch(&format!("DROP TRIGGER \"{name}\""))?;
+    }
+    for table in lasting_tables(db)? {
+        db.execute(&format!("DELETE FROM \"{table}\""), [])?;
+        load(&table)?;
+    }
+    Ok(triggers.iter().try_for_each(|trigger| db.execute_batch(trigger))?)
+}
+
+/// Between two databases of one format. A row takes the place of any that has its key.
+pub(super) fn copy_rows(from: &Connection, to: &Connection, table: &str) -> Result<()> {
+    let mut select = from.prepare(&format!("SELECT * FROM \"{table}\""))?;
+    let width = select.column_count();
+    let marks = vec!["?"; width].join(", ");
+    let mut insert = to.prepare(&format!("REPLACE INTO \"{table}\" VALUES ({marks})"))?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let cells = (0..width).map(|at| ToSqlOutput::Borrowed(row.get_ref_unwrap(at)));
+        insert.execute(params_from_iter(cells))?;
+    }
+    Ok(())
+}
+
 impl Archive {
+    /// The format of the database, and so of the tables in an export.
+    pub const FORMAT: u32 = MIGRATIONS.len() as u32;
+
     pub(super) fn texts_of(&self, sql: &str, params: impl Params) -> Result<Vec<String>> {
-        Ok(self.db.prepare(sql)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?)
+        texts_of(&self.db, sql, params)
     }
 
     /// The tables that an export holds, in the order in which to load them.
     pub fn lasting_tables(&self) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name";
-        let all = self.texts_of(sql, [])?.into_iter();
-        Ok(all
-            .filter(|name| !LEFT_OUT.contains(&name.as_str()))
-            .chain([SEQUENCES.into()])
-            .collect())
+        lasting_tables(&self.db)
     }
 
     /// How those tables were made, with the comments on their columns.
@@ -104,10 +152,11 @@ impl Archive {
         self.write(|db| self.log(db, "exported", None, what))
     }
 
-    /// Fills an empty archive, wholly or not at all. `read` loads every table, and `finish` runs once
-    /// they have been found sound.
+    /// Fills an empty archive from an export of some `format`, wholly or not at all. `read` loads
+    /// every table, and `finish` runs once they have been found sound.
     pub fn restore<T>(
         self,
+        (format, made): (u32, Timestamp),
         mut source: T,
         read: impl Fn(&mut T, &str, &dyn Fn(&mut dyn BufRead) -> Result<()>) -> Result<()>,
         finish: impl FnOnce(T, &Self) -> Result<()>,
@@ -115,24 +164,25 @@ impl Archive {
         // Rows refer to each other in circles, so their references are checked afterwards.
         self.db.pragma_update(None, "foreign_keys", false)?;
         self.write(|db| {
-            let tables = self.lasting_tables()?;
             ensure!(
-                self.is_as_new(&tables)?,
+                self.is_as_new()?,
                 "the archive {} is not empty; name a new one with --archive",
                 self.folder.display()
             );
-            // What the triggers once did is in the rows already.
-            let triggers =
-                self.texts_of("SELECT sql FROM sqlite_schema WHERE type = 'trigger'", [])?;
-            for name in
-                self.texts_of("SELECT name FROM sqlite_schema WHERE type = 'trigger'", [])?
-            {
-                db.execute_batch(&format!("DROP TRIGGER \"{name}\""))?;
+            let mut load = |db: &Connection| {
+                fill(db, |table| read(&mut source, table, &|rows| self.load_table(db, table, rows)))
+            };
+            if format == Self::FORMAT {
+                load(db)?;
+            } else {
+                let mut older = empty_database(format)?;
+                let loading = older.transaction()?;
+                load(&loading)?;
+                loading.commit()?;
+                Migrations::from_slice(MIGRATIONS).to_latest(&mut older)?;
+                fill(db, |table| copy_rows(&older, db, table))?;
             }
-            for table in &tables {
-                read(&mut source, table, &|rows| self.load_table(table, rows))?;
-            }
-            triggers.iter().try_for_each(|trigger| db.execute_batch(trigger))?;
+            mark_copy(db, made)?;
             self.check_restored()?;
             self.mark_all_unindexed()?;
             db.execute("INSERT INTO revisions (recording) SELECT key FROM recordings", [])?;
@@ -142,10 +192,9 @@ impl Archive {
     }
 
     /// A table of settings has its row from the start.
-    fn is_as_new(&self, tables: &[String]) -> Result<bool> {
-        let mut new = Connection::open_in_memory()?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut new)?;
-        for table in tables.iter().filter(|table| *table != SEQUENCES) {
+    fn is_as_new(&self) -> Result<bool> {
+        let new = empty_database(Self::FORMAT)?;
+        for table in self.lasting_tables()?.iter().filter(|table| *table != SEQUENCES) {
             let sql = format!("SELECT count(*) FROM \"{table}\"");
             let count = |db: &Connection| db.query_row(&sql, [], |row| row.get::<_, i64>(0));
             if count(&self.db)? != count(&new)? {
@@ -162,11 +211,10 @@ impl Archive {
         }
     }
 
-    fn load_table(&self, table: &str, rows: &mut dyn BufRead) -> Result<()> {
-        self.db.execute(&format!("DELETE FROM \"{table}\""), [])?;
-        let columns = self.texts_of("SELECT name FROM pragma_table_info(?)", [table])?;
+    fn load_table(&self, db: &Connection, table: &str, rows: &mut dyn BufRead) -> Result<()> {
+        let columns = texts_of(db, "SELECT name FROM pragma_table_info(?)", [table])?;
         let marks = vec!["?"; columns.len()].join(", ");
-        let mut insert = self.db.prepare(&format!("INSERT INTO \"{table}\" VALUES ({marks})"))?;
+        let mut insert = db.prepare(&format!("INSERT INTO \"{table}\" VALUES ({marks})"))?;
         let uploads = Self::uploads_in(&self.folder);
         let mut load = |line: &[u8]| {
             ensure!(line.ends_with(b"\n"), "it is cut short, or over {} MB", LONGEST_ROW >> 20);

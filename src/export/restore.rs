@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::whole::{FORMAT, LABEL, Label, VERSION, file_name, table_name};
+use super::whole::{FORMAT, LABEL, Label, file_name, table_name};
 use crate::archive::{Archive, Totals, Viewer};
 use crate::files::sha256;
 use crate::formats::bag::BagReader;
@@ -30,17 +30,22 @@ pub fn restore(export: &Path, folder: &Path) -> Result<Totals> {
         );
         let label: Label =
             bag.read(LABEL, |file| Ok(serde_json::from_reader(file.take(LONGEST_LABEL))?))?;
-        ensure!(label.format == FORMAT, "it is not an export of a Hearken archive");
         ensure!(
-            label.version <= VERSION,
+            label.format == FORMAT && label.version > 0,
+            "it is not an export of a Hearken archive"
+        );
+        ensure!(
+            label.version <= Archive::FORMAT,
             "a newer Hearken made it, in format {}; upgrade to import it",
             label.version
         );
         ensure!(label.whole, "it holds only what the public may see, so it cannot make an archive");
+        let made_at = label.made_at.parse().context("it does not say when it was made")?;
 
         let (had_folder, had_archive) = (folder.exists(), Archive::exists(folder));
         let mut made = Vec::new();
         let restored = Archive::open_or_create(folder)?.restore(
+            (label.version, made_at),
             bag,
             |bag, table, load| bag.read(&table_name(table), load),
             |bag, archive| unpack(bag, archive, &mut made),

@@ -8,19 +8,18 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{CatalogueFormat, Choice, Contents, transcript_file};
-use crate::archive::Viewer;
+use crate::archive::{Archive, Viewer};
 use crate::formats::bag::BagWriter;
 use crate::formats::transcript::Format;
 
 pub(super) const LABEL: &str = "hearken.json";
 pub(super) const FORMAT: &str = "hearken-archive";
-/// Goes up with any change to the layout or to the tables.
-pub(super) const VERSION: u32 = 1;
 const PIECE_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Label {
     pub format: String,
+    /// That of the database whose tables it has.
     pub version: u32,
     /// It has the tables and all that is restricted, and so can be imported.
     #[serde(default)]
@@ -28,7 +27,7 @@ pub(super) struct Label {
     #[serde(default)]
     made_by: String,
     #[serde(default)]
-    made_at: String,
+    pub made_at: String,
 }
 
 pub(super) fn table_name(table: &str) -> String {
@@ -85,7 +84,7 @@ impl Choice<'_> {
         let written = self.archive.unchanging(|| {
             let label = Label {
                 format: FORMAT.into(),
-                version: VERSION,
+                version: Archive::FORMAT,
                 whole,
                 made_by: concat!("Hearken ", env!("CARGO_PKG_VERSION")).into(),
                 made_at: format!("{:.0}", jiff::Timestamp::now()),

@@ -235,7 +235,7 @@ fn a_damaged_or_altered_export_is_refused_and_leaves_nothing() {
             "names no file under data/",
         ),
         ("manifest-sha256.txt", "data/README", "data/NOTHING", false, "is missing"),
-        ("data/hearken.json", "\"version\": 1", "\"version\": 2", true, "a newer Hearken"),
+        ("data/hearken.json", "\"version\": ", "\"version\": 9", true, "a newer Hearken"),
         (recordings, "\"sound_hash\":\"", "\"sound_hash\":\"../../", true, "not hexadecimal"),
         (recordings, "\"access\"", "\"x) --\":1,\"access\"", true, "does not know"),
         (recordings, "\"seals\":\"[]\"", "\"seals\":\"[\"", true, "cannot be read"),

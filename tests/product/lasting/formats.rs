@@ -56,7 +56,26 @@ fn an_archive_of_the_first_format_opens_whole() {
 
     desk.write("text.txt", "The wheat failed.");
     assert_eq!(desk.json(&["lm", "perplexity", "model.lm", "text.txt"])["oov"], 0);
+}
+
+#[test]
+fn an_export_of_the_first_format_imports_as_its_archive_migrates() {
+    let desk = first_format();
     assert_eq!(desk.json(&["import", "export.zip", "--archive", "copy"])["recordings"], 2);
+    let [migrated, imported] = ["index", "copy"].map(|folder| {
+        let archive = Archive::open(&desk.path(folder)).unwrap();
+        let mut tables = archive.lasting_tables().unwrap();
+        // The import itself is logged.
+        tables.retain(|table| !["log", "sqlite_sequence"].contains(&table.as_str()));
+        let rows = |table: String| {
+            let mut rows = Vec::new();
+            archive.dump_table(&table, &mut rows).unwrap();
+            (table, String::from_utf8(rows).unwrap())
+        };
+        Vec::from_iter(tables.into_iter().map(rows))
+    });
+    assert_eq!(imported, migrated);
+    assert_eq!(desk.json(&["search", "sealed", "--archive", "copy"])["total"], 1);
 }
 
 #[test]

@@ -1,1 +1,0 @@
-//! Carrying later restrictions into an archive that was restored from a backup.

@@ -1,0 +1,6 @@
+//! Putting a copy of an archive in its place, without opening what has been closed since.
+
+mod unconfirmed;
+
+pub use unconfirmed::{BACKUP_STATE, Unconfirmed};
+pub(super) use unconfirmed::{mark_copy, mark_first_format_backup};
