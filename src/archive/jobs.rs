@@ -8,6 +8,7 @@ use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Archive, Refusal};
+use crate::files::Bounds;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +32,11 @@ pub struct Task {
     pub publish: bool,
     /// [`Archive::closings`] when it was asked for.
     pub closings: i64,
+    /// How many catalogues an upload has been given.
+    #[serde(default)]
+    pub catalogues: usize,
+    #[serde(default)]
+    pub bounds: Bounds,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -161,6 +167,11 @@ impl Archive {
         Ok(())
     }
 
+    pub fn revise_job(&self, number: i64, task: &Task) -> Result<()> {
+        let sql = "UPDATE jobs SET task = ? WHERE key = ?";
+        Ok(self.db.execute(sql, params![serde_json::to_string(task)?, number]).map(drop)?)
+    }
+
     /// Starts a held job, or tries a finished one again.
     pub fn start_job(&self, number: i64) -> Result<()> {
         self.with_idle_job(number, "started a job", |job| {
@@ -203,10 +214,8 @@ impl Archive {
             if task.work == Work::Upload && !is_clear(&task.label) {
                 task.label = "An upload".into();
             }
-            self.db.execute(
-                "UPDATE jobs SET (task, standing) = (?, ?) WHERE key = ?",
-                params![serde_json::to_string(&task)?, serde_json::to_string(&standing)?, number],
-            )?;
+            self.revise_job(number, &task)?;
+            self.report_job(number, state, &standing)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The dated texts and the names that language models learn from.
 
 use anyhow::{Result, ensure};
-use rusqlite::{OptionalExtension, Transaction, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 
 use super::Archive;
@@ -233,12 +233,12 @@ impl Archive {
     }
 
     /// A backup is told from an older archive by its log, so these changes must be there.
-    fn log_count(&self, db: &Transaction, action: &str, count: usize, noun: &str) -> Result<()> {
+    fn log_count(&self, db: &Connection, action: &str, count: usize, noun: &str) -> Result<()> {
         if count == 0 { Ok(()) } else { self.log(db, action, None, &counted(count, noun)) }
     }
 }
 
-fn shelve(db: &Transaction, text: &NewText) -> Result<Shelving> {
+fn shelve(db: &Connection, text: &NewText) -> Result<Shelving> {
     let NewText { label, language, body, sha256, words } = text;
     let Label { title, source, date, decade, language: given } = label;
     let decade = decade.unwrap_or(NO_DECADE);
@@ -284,7 +284,7 @@ fn shelve(db: &Transaction, text: &NewText) -> Result<Shelving> {
 }
 
 /// Adds a text to its shelf's totals, or with a `sign` of -1 takes it off them.
-fn count(db: &Transaction, key: i64, sign: i64) -> Result<()> {
+fn count(db: &Connection, key: i64, sign: i64) -> Result<()> {
     let mut update = db.prepare_cached(
         "INSERT INTO shelves SELECT language, decade, ?2, ?2 * words, ?2 * checksum FROM texts WHERE key = ?1
          ON CONFLICT DO UPDATE SET

@@ -9,7 +9,7 @@ use super::{Archive, Recording};
 use crate::{audio, files};
 
 pub(super) const FOLDER: &str = "media";
-pub(super) const NAME_LENGTH: usize = 32;
+const NAME_LENGTH: usize = 32;
 
 impl Archive {
     pub(super) fn media(&self, sound_hash: &str, extension: &str) -> PathBuf {
@@ -40,6 +40,17 @@ impl Archive {
             up_to_its_end.skip(hidden.start as usize / each_ms).for_each(|peak| *peak = 0);
         }
         Ok(peaks)
+    }
+
+    /// Where the media of removed recordings and replaced transfers are, if they are still there.
+    pub fn outdated_media(&self) -> Result<Vec<PathBuf>> {
+        // An imported row must not name a file anywhere else.
+        let sql = "SELECT sound_hash FROM (SELECT sound_hash FROM removed
+                   UNION SELECT sound_hash FROM former_sounds EXCEPT SELECT sound_hash FROM recordings)
+                   WHERE length(sound_hash) >= ? AND sound_hash NOT GLOB '*[^0-9a-f]*'";
+        let hashes = self.texts_of(sql, [NAME_LENGTH as u32])?;
+        let files = |hash| ["mp3", "peaks", "part"].map(|kind| self.media(hash, kind));
+        Ok(hashes.iter().map(String::as_str).flat_map(files).collect())
     }
 
     pub(super) fn media_files(&self, sound_hash: &str) -> MediaFiles {

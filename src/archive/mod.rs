@@ -11,7 +11,7 @@ mod draft;
 mod drift;
 mod editing;
 mod feed;
-mod hiding;
+pub mod hiding;
 pub mod history;
 mod holds;
 mod imports;
@@ -19,6 +19,7 @@ pub mod index_points;
 mod index_queue;
 mod intake;
 mod jobs;
+mod layout;
 mod level;
 pub mod library;
 mod listing;
@@ -44,6 +45,7 @@ mod tables;
 mod topic_settings;
 mod transcripts;
 mod upkeep;
+mod uploads;
 mod versions;
 mod withheld;
 mod words;
@@ -54,7 +56,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior, TransactionState};
 use rusqlite_migration::{M, Migrations};
 
 use crate::files::lock;
@@ -87,6 +89,7 @@ pub use set_aside::SetAside;
 pub use sign_in::{BROWSER_DAYS, Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use topic_settings::TopicSettings;
 pub use transcripts::Passage;
+pub use uploads::Leftover;
 pub use versions::Action;
 
 /// How long a change waits for another.
@@ -165,7 +168,8 @@ impl Archive {
     fn connect(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder)?;
         let folder = folder.canonicalize()?;
-        let had_recordings = Self::exists(&folder) && folder.join(media::FOLDER).exists();
+        layout::ensure_room(&folder)?;
+        let had_recordings = layout::is_occupied(&folder.join(media::FOLDER));
         let mut db = Connection::open(folder.join(DATABASE))?;
         db.busy_timeout(PATIENCE)?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -176,8 +180,12 @@ impl Archive {
         );
         ensure!(version > 0 || !had_recordings, "its database has been emptied; restore a backup");
         if (version as usize) < MIGRATIONS.len() {
+            layout::ensure_own_database(&db)?;
             let _alone = lock(&folder.join(MIGRATION_LOCK))?;
             db.pragma_update(None, "journal_mode", "WAL")?;
+            if version == 1 {
+                restoring::mark_first_format_backup(&db, &folder)?;
+            }
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }
         db.pragma_update(None, "foreign_keys", true)?;
@@ -199,8 +207,16 @@ impl Archive {
         read()
     }
 
+    /// Makes what `change` reads and changes one transaction.
+    pub fn atomically<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.write(|_| change())
+    }
+
     /// Takes the write lock at once, so that it waits for another writer instead of failing later.
-    fn write<T>(&self, change: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+    fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        if self.db.transaction_state(Some("main"))? == TransactionState::Write {
+            return change(&self.db);
+        }
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let result = change(&transaction)?;
         transaction.commit()?;

@@ -1,16 +1,14 @@
 //! Removing recordings for good, and keeping them out afterwards.
 
-use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 
 use super::seals::{change_seals, from_column};
-use super::{Access, Archive, PATIENCE, Recording, Refusal, access, media};
-use crate::files::sha256;
+use super::{Access, Archive, PATIENCE, Recording, Refusal, access};
+use crate::files::{delete_file, sha256};
 
 /// The error for a file that holds the sound of a removed recording.
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +29,11 @@ fn path_hash(path: &Path) -> Result<String> {
     Ok(sha256(path.with_extension("").as_os_str().as_encoded_bytes())?)
 }
 
+pub(super) fn is_removed_path(db: &Connection, path: &Path) -> Result<bool> {
+    let mut select = db.prepare_cached("SELECT 1 FROM removed_paths WHERE sha256 = ?")?;
+    Ok(select.exists([path_hash(path)?])?)
+}
+
 /// Checks a recording that has just been started against what was removed. One that was admitted
 /// again gets its ID and its seals back, and is private.
 pub(super) fn vet(db: &Connection, key: i64, sound_hash: &str, path: &Path) -> Result<()> {
@@ -45,12 +48,8 @@ pub(super) fn vet(db: &Connection, key: i64, sound_hash: &str, path: &Path) -> R
             change_seals(db, key, |seals| from_column(&stored).map(|kept| seals.extend(kept)))?;
             db.execute("DELETE FROM removed WHERE sound_hash = ?", [sound_hash])?;
         }
-        None => {
-            let mut select = db.prepare_cached("SELECT 1 FROM removed_paths WHERE sha256 = ?")?;
-            if !select.exists([path_hash(path)?])? {
-                return Ok(());
-            }
-        }
+        None if is_removed_path(db, path)? => {}
+        None => return Ok(()),
     }
     access::set(db, key, Access::Private)
 }
@@ -83,17 +82,6 @@ impl Archive {
         })
     }
 
-    /// The originals that lie in the archive's own folder, where a removal leaves them too.
-    pub fn uploaded_originals(&self, recordings: &[Recording]) -> Result<Vec<String>> {
-        let (uploads, mut found) = (Self::uploads_in(&self.folder), Vec::new());
-        for recording in recordings {
-            let paths = self.originals(recording)?.into_iter().map(|(path, _)| path);
-            let uploaded = paths.filter(|path| path.starts_with(&uploads) && path.exists());
-            found.extend(uploaded.map(|path| path.display().to_string()));
-        }
-        Ok(found)
-    }
-
     /// Keeps sentences of the text library, by their fingerprints, out of the models for good.
     pub fn withhold_quotations(&self, fingerprints: &[String]) -> Result<()> {
         self.write(|db| {
@@ -113,28 +101,18 @@ impl Archive {
         Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// Deletes media that no recording has, and writes the database anew without its dead rows.
+    /// Deletes their media, and writes the database anew without its dead rows.
     pub fn scrub(&self, unscrubbed: &[i64]) -> Result<()> {
-        // Files first: a recording has its row before it has any.
-        let files: Vec<_> = walkdir::WalkDir::new(self.folder.join(media::FOLDER))
-            .min_depth(2)
-            .into_iter()
-            .flatten()
-            .collect();
-        let mut select = self.db.prepare("SELECT substr(sound_hash, 1, ?) FROM recordings")?;
-        let names: HashSet<String> = select
-            .query_map([media::NAME_LENGTH as u32], |row| row.get(0))?
-            .collect::<Result<_, _>>()?;
-        for file in files.iter().map(|file| file.path()) {
-            if !names.contains(&*file.file_stem().unwrap_or_default().to_string_lossy()) {
-                fs::remove_file(file)
-                    .with_context(|| format!("cannot delete {}", file.display()))?;
-            }
+        // A file that cannot be deleted keeps nothing else from being erased.
+        let mut deleted = Ok(());
+        for file in self.outdated_media()? {
+            deleted = deleted.and(delete_file(&file));
         }
         // Before as well, so that the long step is not spent in vain.
         self.empty_write_ahead_log()?;
         self.db.execute_batch("VACUUM")?;
         self.empty_write_ahead_log()?;
+        deleted?;
         self.write(|db| {
             let mut update =
                 db.prepare("UPDATE removed SET former_key = NULL WHERE former_key = ?")?;

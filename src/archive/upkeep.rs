@@ -45,7 +45,9 @@ impl Archive {
     /// Writes the database as it is at one moment, while others go on changing it.
     pub fn copy_database(&self, target: &Path) -> Result<()> {
         self.db.execute("VACUUM INTO CAST(? AS TEXT)", [stored(target)])?;
-        Ok(rusqlite::Connection::open(target)?.pragma_update(None, "journal_mode", "WAL")?)
+        let copy = rusqlite::Connection::open(target)?;
+        super::restoring::mark_copy(&copy, jiff::Timestamp::now())?;
+        Ok(copy.pragma_update(None, "journal_mode", "WAL")?)
     }
 
     /// Which archive a database is of, and a mark that changes when that is worked on.

@@ -6,8 +6,10 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use super::console::printable;
+use super::originals::{describe_leftovers, staying};
 use super::{Common, Outcome};
 use crate::archive::{Access, Recording, Removed, Selection, opening_day};
+use crate::ingest::queue::leftovers;
 use crate::ingest::{follow_access, remove};
 use crate::search::Index;
 use crate::text::counted;
@@ -100,6 +102,9 @@ pub struct Remove {
     /// Confirm the removal of a folder, a collection or everything
     #[arg(long)]
     yes: bool,
+    /// Also delete what was uploaded with them: the originals, transcripts, documents and catalogues
+    #[arg(long)]
+    delete_uploads: bool,
 }
 
 impl Remove {
@@ -112,22 +117,23 @@ impl Remove {
             self.yes || !in_bulk.contains(&true),
             "that would remove {count} for good, with all corrections; add --yes if you mean it"
         );
-        let (relatives, uploads) =
-            (archive.relatives(&recordings)?, archive.uploaded_originals(&recordings)?);
-        remove(&archive, &Index::open(&archive)?, &recordings)?;
+        let relatives = archive.relatives(&recordings)?;
+        let left = remove(&archive, &Index::open(&archive)?, &recordings)?;
         warn_of_public(&relatives);
-        common.print(&json!({"removed": recordings, "uploads": uploads}), || {
-            let lines =
-                recordings.iter().map(|one| format!("{}  {}\n", one.id, printable(one.title())));
-            let kept = uploads.iter().map(|path| {
-                format!(
-                    "An uploaded original is still in the archive's folder: {}\n",
-                    printable(path)
-                )
-            });
-            let total = format!("Removed {count}. No original file was touched.\n");
-            lines.chain([total]).chain(kept).collect()
-        })?;
+        let deleted = leftovers::delete(&archive, if self.delete_uploads { &left } else { &[] })?;
+        let uploads = staying(&left);
+        common.print(
+            &json!({"removed": recordings, "uploads": uploads, "deleted": deleted}),
+            || {
+                let lines = recordings
+                    .iter()
+                    .map(|one| format!("{}  {}\n", one.id, printable(one.title())));
+                let untouched =
+                    if deleted.is_empty() { " No original file was touched." } else { "" };
+                let total = format!("Removed {count}.{untouched}\n");
+                lines.chain([total, describe_leftovers(&left, &deleted)]).collect()
+            },
+        )?;
         Ok(Outcome::Clean)
     }
 }

@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
+use crate::files::write_keeping;
 use crate::formats::transcript::Format;
 use crate::ingest::combine::{combine, written};
 
@@ -39,7 +40,7 @@ impl Combine {
         let target = out.canonicalize().ok();
         let is_input = self.files.iter().any(|file| file.canonicalize().ok() == target);
         ensure!(!is_input, "the result would overwrite {}", out.display());
-        std::fs::write(&out, result).with_context(|| format!("cannot write {}", out.display()))?;
+        write_keeping(&out, result)?;
         let output = out.display().to_string();
         common.print(&json!({"output": output}), || printable(&output) + "\n")?;
         Ok(Outcome::Clean)

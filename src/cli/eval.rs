@@ -106,8 +106,7 @@ impl Transcripts {
         show("", &report.missing);
         report.caution.iter().for_each(|caution| eprintln!("{caution}"));
         if let Some(path) = &self.csv {
-            std::fs::write(path, report.csv()?)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            crate::files::write_keeping(path, report.csv()?)?;
         }
         common.print(&report, || tables::describe(&report))?;
         Ok(Outcome::of(&report.problems))

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::console::{Console, printable};
 use super::{Common, Outcome};
-use crate::archive::Missing;
+use crate::archive::{Leftover, Missing};
+use crate::ingest::queue::leftovers;
 use crate::ingest::{Event, Report, relink};
 use crate::text::counted;
 
@@ -22,11 +23,47 @@ pub enum Originals {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
+    /// List the uploaded files of removed recordings that are still in the archive's folder
+    Removed {
+        /// Delete them
+        #[arg(long)]
+        delete: bool,
+    },
+}
+
+pub(super) fn staying(left: &[Leftover]) -> Vec<String> {
+    left.iter().filter(|one| one.is_there()).map(|one| one.path.display().to_string()).collect()
+}
+
+pub(super) fn describe_leftovers(left: &[Leftover], deleted: &[String]) -> String {
+    let mut text: String =
+        deleted.iter().map(|path| format!("Deleted {}\n", printable(path))).collect();
+    for (is_own, advice) in [
+        (true, "`hearken originals removed --delete` deletes them"),
+        (false, "No record says that they were uploaded, so they are yours to delete"),
+    ] {
+        let paths =
+            staying(&Vec::from_iter(left.iter().filter(|one| one.is_own == is_own).cloned()));
+        if !paths.is_empty() {
+            text += &format!("These files stay, and go into no new backup. {advice}:\n");
+            text.extend(paths.iter().map(|path| format!("  {}\n", printable(path))));
+        }
+    }
+    text
 }
 
 impl Originals {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let archive = common.open_archive()?;
+        if let Self::Removed { delete } = self {
+            let left = leftovers::all(&archive)?;
+            let deleted = leftovers::delete(&archive, if delete { &left } else { &[] })?;
+            common.print(&json!({"uploads": staying(&left), "deleted": deleted}), || {
+                let none = "No removed recording has left a file.\n";
+                if left.is_empty() { none.into() } else { describe_leftovers(&left, &deleted) }
+            })?;
+            return Ok(Outcome::Clean);
+        }
         let Self::Relink { paths } = self else {
             let missing = archive.missing_originals()?;
             let fields = |Missing { recording, path, .. }: &Missing| json!({"recording": recording.id, "title": recording.title(), "path": path.display().to_string()});

@@ -1,6 +1,6 @@
 //! A copy of the archive that is itself an archive, made while it is in use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -8,12 +8,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use walkdir::WalkDir;
 
+use crate::archive::restoring::BACKUP_STATE;
 use crate::archive::{Archive, Viewer};
 use crate::audio::has_whole_frames;
-use crate::files::{Stamp, commit, lock, sha256};
+use crate::files::{Stamp, commit, delete_file, lock, sha256};
 
-/// Has the states in which backups left the database. One that has changed since is in use.
-const MARK: &str = "backup-state";
+/// A file while it is being copied, in the folder that it goes to.
+const PARTIAL: &str = ".hearken-backup.part";
 
 #[derive(Debug, Default, Serialize)]
 pub struct BackedUp {
@@ -44,7 +45,7 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
     builder.recursive(true).create(target)?;
     let target = target.canonicalize()?;
     ensure!(!target.starts_with(archive.folder()), "it is inside the archive");
-    let (database, mark) = (Archive::database_in(&target), target.join(MARK));
+    let (database, mark) = (Archive::database_in(&target), target.join(BACKUP_STATE));
     // A newly formatted disk has this folder.
     let mut others = target.read_dir()?.flatten().filter(|one| one.file_name() != "lost+found");
     ensure!(
@@ -62,11 +63,17 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
     let stores =
         || Archive::stores_in(archive.folder()).into_iter().zip(Archive::stores_in(&target));
     let needed = needed_files(archive)?;
+    let outdated: HashSet<_> = archive.outdated_media()?.into_iter().collect();
     for (from, to) in stores() {
         for file in files_in(&from)? {
-            let source = from.join(&file);
-            done.add(&source, &to.join(&file), needed.get(&source))
-                .with_context(|| source.display().to_string())?;
+            let (source, copy) = (from.join(&file), to.join(&file));
+            let is_given_up = outdated.contains(&source) || archive.leftover(&source)?.is_some();
+            let may_copy = needed.contains_key(&source)
+                || !is_given_up && (archive.was_uploaded(&source)? || is_free(&copy, &source));
+            if may_copy {
+                done.add(&source, &copy, needed.get(&source))
+                    .with_context(|| source.display().to_string())?;
+            }
         }
     }
     fs::write(
@@ -78,12 +85,20 @@ fn copy(archive: &Archive, target: &Path) -> Result<BackedUp> {
     File::create(database.with_extension("sqlite-wal"))?;
     // One that was removed a moment ago is not lost.
     let needed = needed_files(archive)?;
+    for file in archive.outdated_media()? {
+        let copy = target.join(file.strip_prefix(archive.folder())?);
+        [copy.with_file_name(PARTIAL), copy].iter().try_for_each(|file| delete_file(file))?;
+    }
     for (from, to) in stores() {
-        for file in files_in(&to)?.iter().filter(|file| !from.join(file).exists()) {
-            match needed.get(&from.join(file)) {
-                Some(Needed::Original { .. }) => done.damaged.push(from.join(file)),
+        for file in files_in(&to)? {
+            let (source, copy) = (from.join(&file), to.join(&file));
+            match needed.get(&source) {
+                Some(Needed::Original { .. }) if !source.exists() => done.damaged.push(source),
                 Some(_) => {}
-                None => fs::remove_file(to.join(file))?,
+                None => match archive.given_up(&source)? {
+                    Some(left) if left.is_own || is_copy(&copy, &source) => delete_file(&copy)?,
+                    _ => {}
+                },
             }
         }
     }
@@ -131,7 +146,7 @@ fn needed_files(archive: &Archive) -> Result<BTreeMap<PathBuf, Needed>> {
 }
 
 /// The finished ones, by their paths within it.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_finished = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         !name.starts_with(".partial-") && !name.ends_with(".part")
@@ -155,17 +170,25 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// What no record names is copied too, but never over something else.
+fn is_free(copy: &Path, source: &Path) -> bool {
+    copy.symlink_metadata().is_err() || is_copy(copy, source)
+}
+
+/// By size and time, which some file systems keep only to two seconds.
+fn is_copy(copy: &Path, source: &Path) -> bool {
+    Stamp::of(copy).ok().zip(Stamp::of(source).ok()).is_some_and(|(copy, source)| {
+        copy.size == source.size && copy.modified_ns.abs_diff(source.modified_ns) <= 2_000_000_000
+    })
+}
+
 impl BackedUp {
     fn add(&mut self, from: &Path, to: &Path, needed: Option<&Needed>) -> Result<()> {
         // It may have been removed a moment ago.
         let Ok(stamp) = Stamp::of(from) else { return Ok(()) };
         self.files += 1;
-        let is_there = |there: Stamp| {
-            there.size == stamp.size
-                && there.modified_ns.abs_diff(stamp.modified_ns) <= 2_000_000_000
-        };
         let there = Stamp::of(to).ok();
-        if !there.is_some_and(is_there) {
+        if !is_copy(to, from) {
             let is_worse = match needed.zip(there) {
                 Some((Needed::Original { sha256: hash }, _)) => sha256(File::open(from)?)? != *hash,
                 Some((Needed::AccessCopy, _)) if !has_whole_frames(from)? => true,
@@ -176,7 +199,7 @@ impl BackedUp {
                 self.damaged.push(from.into());
                 return Ok(());
             }
-            let partial = to.with_added_extension("part");
+            let partial = to.with_file_name(PARTIAL);
             fs::create_dir_all(to.parent().context("a file has a folder")?)?;
             self.copied_bytes += fs::copy(from, &partial)?;
             File::options()

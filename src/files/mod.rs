@@ -1,7 +1,9 @@
 //! Finding files, telling them apart, fetching and mapping them, writing them whole, and taking turns at them.
 
+mod bounds;
 pub mod download;
 mod mapped;
+mod own;
 mod walk;
 
 use std::fs::File;
@@ -12,7 +14,9 @@ use std::time::UNIX_EPOCH;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use sha2::{Digest, Sha256};
 
+pub use bounds::Bounds;
 pub use mapped::Mapped;
+pub use own::{delete_file, keep_aside, own_entries, write_keeping};
 pub use walk::{Unwalkable, Walked, walk};
 
 /// Enough to see, without reading it, that a file is as it was.
@@ -73,7 +77,12 @@ impl Turns {
         Self(taken, given_back)
     }
 
+    /// A rayon thread takes no turn. Whenever it waits for its pool it runs other jobs, so it could
+    /// come to wait for a turn that it holds itself. The pool's size is its limit.
     pub fn take<T>(&self, work: impl FnOnce() -> T) -> T {
+        if rayon::current_thread_index().is_some() {
+            return work();
+        }
         struct Turn<'a>(&'a Receiver<()>);
         impl Drop for Turn<'_> {
             fn drop(&mut self) {
@@ -88,7 +97,12 @@ impl Turns {
 /// Waits until no other process or thread holds the lock. It lasts until the result is dropped,
 /// and a kill releases it.
 pub fn lock(path: &Path) -> io::Result<File> {
-    let file = File::create(path)?;
+    let file = open_lock(path)?;
     file.lock()?;
     Ok(file)
+}
+
+/// Makes a file to lock, or opens the one that is there and leaves what it holds.
+pub fn open_lock(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).create(true).open(path)
 }

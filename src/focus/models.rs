@@ -1,7 +1,6 @@
 //! The models that an archive's library and name list make.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::lessons::Lessons;
 use super::training::{Wanted, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
-use crate::files::fingerprint;
+use crate::files::{fingerprint, open_lock};
 use crate::lm::{Corpus, Model, Training, train};
 use crate::search::Library;
 use crate::text::Language;
@@ -147,8 +146,7 @@ impl Models {
         on_training: &mut dyn FnMut(&str),
         on_failure: impl Fn(anyhow::Error),
     ) -> ! {
-        let _keeping =
-            File::create(archive.folder().join(KEEPER)).inspect(|f| drop(f.lock_shared()));
+        let _keeping = open_lock(&archive.folder().join(KEEPER)).inspect(|f| drop(f.lock_shared()));
         let mut seen = String::new();
         loop {
             let now = wanted(archive).map_or(seen.clone(), |wanted| version(&wanted, &[]));
@@ -161,7 +159,7 @@ impl Models {
 
     /// Rebuilds after a change to the library, unless a server will do that in the background.
     pub fn catch_up(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
-        let is_kept = File::create(archive.folder().join(KEEPER))?.try_lock().is_err();
+        let is_kept = open_lock(&archive.folder().join(KEEPER))?.try_lock().is_err();
         if is_kept { Ok(()) } else { rebuild(archive, on_training) }
     }
 }

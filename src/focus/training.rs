@@ -4,22 +4,29 @@
 use std::cell::LazyCell;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
+use regex::Regex;
 
 use super::withheld::Withheld;
 use crate::archive::Archive;
 use crate::archive::library::Shelf;
 use crate::archive::references::Version;
-use crate::files::{fingerprint, lock};
+use crate::files::{delete_file, fingerprint, lock, open_lock, own_entries};
 use crate::lm::{Corpus, Model, Training, train};
-use crate::search::Library;
+use crate::search::{Library, delete_index, move_index};
 use crate::text::{Language, counted};
 
 /// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
 const MOST_WORDS: usize = 40_000_000;
 const LOCK: &str = "models.lock";
 const GENERAL: &str = "general";
+/// Of a model, its passages, a memo, or any of them that was cut off.
+static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let whole = r"(general|\d+s|withheld)(-[a-z]+)?-[0-9a-f]{16}\.(lm|passages|part|json)";
+    Regex::new(&format!(r"^({whole}|\.tmp[0-9A-Za-z]{{6}}\.part)$")).expect("a valid pattern")
+});
 
 fn training() -> Training {
     Training { order: 3, ..Training::default() }
@@ -66,8 +73,7 @@ fn without_references(archive: &Archive) -> Result<Vec<Shelf>> {
     let withheld = LazyCell::new(|| Withheld::of(archive));
     for shelf in &mut shelves {
         let memo = memo(archive, shelf, &references);
-        let known = fs::read(&memo).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        if let Some(known) = known {
+        if let Some(known) = read_memo(&memo) {
             (shelf.fingerprint, shelf.words) = known;
             continue;
         }
@@ -119,6 +125,11 @@ fn memo(archive: &Archive, shelf: &Shelf, references: &str) -> PathBuf {
         .join(format!("withheld-{}.json", fingerprint(&[&shelf.fingerprint, references])))
 }
 
+/// A shelf's fingerprint and number of words.
+fn read_memo(memo: &Path) -> Option<(String, usize)> {
+    serde_json::from_slice(&fs::read(memo).ok()?).ok()
+}
+
 pub(super) fn each_paragraph(
     archive: &Archive,
     shelf: &Shelf,
@@ -161,7 +172,7 @@ pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<(
 
 /// Deletes the models that are out of date. A process that is training does so when it has finished.
 pub fn retire(archive: &Archive) -> Result<()> {
-    let alone = fs::File::create(archive.folder().join(LOCK))?;
+    let alone = open_lock(&archive.folder().join(LOCK))?;
     if folder(archive).exists() && alone.try_lock().is_ok() {
         delete_outdated(archive)
     } else {
@@ -179,15 +190,25 @@ fn delete_outdated(archive: &Archive) -> Result<()> {
             .flat_map(|model| model.passages().into_iter().chain([model.path]))
             .chain(memos)
             .collect();
-        for file in fs::read_dir(folder(archive))? {
-            let path = file?.path();
+        for path in own_entries(&folder(archive), |name| OWN_NAME.is_match(name))? {
             if !needed.contains(&path) {
                 // Some systems refuse while another process has it mapped; next time, then.
-                let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+                let _ = delete(&path);
             }
         }
         Ok(())
     })
+}
+
+/// What has one of the models' names must also hold what that name says.
+fn delete(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        delete_index(path)
+    } else if Model::is_in(path) || read_memo(path).is_some() {
+        delete_file(path)
+    } else {
+        Ok(())
+    }
 }
 
 /// Reads every byte of the models, and deletes those that are damaged. Returns their names.
@@ -204,7 +225,7 @@ pub fn discard_damaged_models(archive: &Archive) -> Result<Vec<String>> {
         if let Some(folder) =
             model.passages().filter(|folder| folder.exists() && !is_intact(folder))
         {
-            fs::remove_dir_all(folder)?;
+            delete_index(&folder)?;
             damaged.push("the text library's index".into());
         }
     }
@@ -224,17 +245,15 @@ impl Wanted {
             return Ok(());
         };
         let (archive, partial) = (Archive::open(archive)?, self.path.with_extension("part"));
-        for folder in [&target, &partial] {
-            let _ = fs::remove_dir_all(folder);
-        }
-        fs::create_dir(&partial)?;
+        delete_index(&partial)?;
         archive.unchanging(|| {
             // If the library has changed meanwhile, this name is out of date and another is wanted.
             if wanted(&archive)?.iter().any(|model| model.version == self.version) {
+                fs::create_dir_all(&partial)?;
                 Library::write(&partial, self.language, |take| {
                     Library::shelved(&archive, self.language, &|text| withheld.allowed(text), take)
                 })?;
-                fs::rename(&partial, &target)?;
+                move_index(&partial, &target)?;
             }
             Ok(())
         })

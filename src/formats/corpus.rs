@@ -1,17 +1,22 @@
 //! Clips and their text, laid out for NeMo, Kaldi and Hugging Face's `audiofolder`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::files::{delete_file, own_entries};
 use crate::text::{plain_letters, tokens};
 
 const CLIPS: &str = "clips";
 const KALDI: &str = "kaldi";
 const NEMO: &str = "nemo-manifest.json";
+/// Also the record of which clips are Hearken's to replace. Each is listed there before it is written.
+const METADATA: &str = "clips/metadata.jsonl";
+const KALDI_FILES: [&str; 5] = ["wav.scp", "text", "utt2spk", "utt2dur", "spk2utt"];
 /// Marks a folder whose clips may be replaced, and holds the terms on which they were gathered.
 const MARK: &str = ".hearken-harvest";
 
@@ -59,13 +64,17 @@ impl Corpus {
     fn make_room(&self) -> Result<()> {
         if self.listed.is_empty() {
             fs::write(self.folder.join(MARK), "")?;
-            let _ = fs::remove_file(self.folder.join(NEMO));
-            for part in [CLIPS, KALDI].map(|name| self.folder.join(name)) {
-                if part.exists() {
-                    fs::remove_dir_all(&part)?;
-                }
-                fs::create_dir(part)?;
-            }
+            let [clips, kaldi, nemo, metadata] =
+                [CLIPS, KALDI, NEMO, METADATA].map(|name| self.folder.join(name));
+            let lines = fs::read_to_string(&metadata).unwrap_or_default();
+            let rows = lines.lines().flat_map(serde_json::from_str::<Value>);
+            let listed: HashSet<String> =
+                rows.filter_map(|row| Some(row["file_name"].as_str()?.into())).collect();
+            let mut earlier = own_entries(&clips, |name| listed.contains(name))?;
+            earlier.extend(KALDI_FILES.map(|name| kaldi.join(name)));
+            earlier.extend([nemo, metadata]);
+            earlier.iter().try_for_each(|file| delete_file(file))?;
+            [clips, kaldi].iter().try_for_each(fs::create_dir_all)?;
         }
         Ok(())
     }
@@ -91,6 +100,9 @@ impl Corpus {
             bits_per_sample: 16,
             sample_format: hound::SampleFormat::Int,
         };
+        let mut record =
+            fs::File::options().create(true).append(true).open(self.folder.join(METADATA))?;
+        record.write_all(format!("{}\n", json!({"file_name": format!("{id}.wav")})).as_bytes())?;
         let mut file = hound::WavWriter::create(self.clip(&id), format)?;
         samples
             .iter()
@@ -119,7 +131,7 @@ impl Corpus {
             json!({"audio_filepath": path(id), "duration": one.seconds, "text": one.text})
                 .to_string()
         })?;
-        write("clips/metadata.jsonl", &|id, one| {
+        write(METADATA, &|id, one| {
             json!({"file_name": format!("{id}.wav"), "transcription": one.text, "speaker": one.speaker}).to_string()
         })?;
         write("kaldi/wav.scp", &|id, _| format!("{id} {}", path(id)))?;

@@ -61,6 +61,9 @@ pub fn check(folder: &Path, quick: bool, report: &Report) -> Result<Checked> {
         }
     };
     follow_access(&archive, &index)?;
+    if !archive.unscrubbed()?.is_empty() {
+        report.problem(folder, "the traces of a removed recording cannot be erased");
+    }
     checked.repaired.extend(discard_damaged_models(&archive)?);
     Models::catch_up(&archive, &mut |name| report.send(Event::Training(name)))?;
     Ok(checked)

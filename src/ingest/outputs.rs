@@ -1,11 +1,8 @@
-//! Where the transcripts of some files are written, and writing them without losing what was there.
+//! Where the transcripts of some files are written.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result};
 
 use super::walk::{Found, folder_of};
 
@@ -37,19 +34,4 @@ fn distinct(places: Vec<PathBuf>) -> Vec<PathBuf> {
         (2u32..).map(numbered).find(|place| taken.insert(key(place))).unwrap_or_default()
     };
     places.into_iter().map(own).collect()
-}
-
-/// The result is where a different file that was at `target` is now. Someone may have typed it.
-pub fn write_keeping(target: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
-    let write = || {
-        let is_other = fs::read(target).is_ok_and(|old| old != content);
-        let spare = |number| match number {
-            1 => target.with_added_extension("bak"),
-            _ => target.with_added_extension(format!("{number}.bak")),
-        };
-        let kept = is_other.then(|| (1u32..).map(spare).find(|path| !path.exists())).flatten();
-        kept.iter().try_for_each(|kept| fs::rename(target, kept))?;
-        fs::write(target, content).map(|()| kept)
-    };
-    write().with_context(|| format!("cannot write {}", target.display()))
 }

@@ -1,12 +1,14 @@
 //! Putting uploads and folders in the queue, and looking at them before they start.
 
-use std::fs;
+pub mod leftovers;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::{DryRun, Report, Request, Updated, Updating, Upload, dry_run, update_records, walk};
-use crate::archive::{Archive, Job, Refusal, Standing, State, Task, Work};
+use crate::archive::{Archive, Job, Leftover, Refusal, Standing, State, Task, Work};
+use crate::files::{Bounds, own_entries};
 use crate::formats::catalogue::Catalogue;
 use crate::text::counted;
 
@@ -21,24 +23,81 @@ pub struct Wishes {
 pub fn add_upload(archive: &Archive, upload: Upload, wishes: Wishes) -> Result<i64> {
     let (label, closings) = (upload.label()?, archive.closings()?);
     let (path, publish) = (upload.keep(archive)?, wishes.publish);
-    let mut task = Task { work: Work::Upload, label, path, catalogue: None, publish, closings };
+    let (work, catalogues) = (Work::Upload, catalogues_of(archive, &path)?.len());
+    let bounds = Bounds::default();
+    let mut task =
+        Task { work, label, path, catalogue: None, publish, closings, catalogues, bounds };
     if found(archive, &task).files.is_empty() {
         task.work = Work::Catalogue;
     }
     add(archive, &task, wishes.hold)
 }
 
-/// Adds files to an upload that is not under way, which then waits to be started.
-pub fn add_to_upload(archive: &Archive, number: i64, upload: Upload) -> Result<()> {
-    upload.label()?;
-    archive.with_idle_job(number, "added files to a job", |job| {
-        ensure!(
-            job.task.work == Work::Upload,
-            Refusal::new("that job is not an upload of recordings")
-        );
+/// Adds files to an upload that is not under way, which then waits to be started. The catalogues
+/// whose names are `outdated` are deleted.
+pub fn add_to_upload(
+    archive: &Archive,
+    number: i64,
+    mut upload: Upload,
+    outdated: &[String],
+) -> Result<()> {
+    if outdated.is_empty() {
+        upload.label()?;
+    }
+    let job = archive.job(number)?.filter(|job| job.task.work == Work::Upload);
+    let task = job.context(Refusal::new("that job is not an upload of recordings"))?.task;
+    let (folder, has_catalogue) = (archive.folder().join(&task.path), upload.has_catalogue());
+    let mut taken_out = catalogues_of(archive, &task.path)?;
+    taken_out.retain(|path| outdated.iter().any(|name| *path == folder.join(name)));
+    upload.compare_with(&folder, &found(archive, &task).files, &taken_out)?;
+    archive.with_idle_job(number, "added files to a job", |mut job| {
         archive.report_job(number, State::Held, &Standing::default())?;
-        upload.add_to(&archive.folder().join(job.task.path))
+        discard(archive, taken_out)?;
+        upload.add_to(archive, &folder)?;
+        if has_catalogue || !outdated.is_empty() {
+            job.task.catalogues = catalogues_of(archive, &task.path)?.len();
+        }
+        archive.revise_job(number, &job.task)
     })
+}
+
+/// Those in `folder` that are known to have been uploaded.
+fn files_of(archive: &Archive, folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for file in own_entries(&archive.folder().join(folder), |_| true)? {
+        files.extend(archive.was_uploaded(&file)?.then_some(file));
+    }
+    files.sort();
+    Ok(files)
+}
+
+pub fn catalogues_of(archive: &Archive, folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(files_of(archive, folder)?.into_iter().filter(|file| walk::is_table(file)).collect())
+}
+
+/// One that was deleted, or left out of a backup, may have been all that kept a recording private.
+pub(super) fn ensure_catalogues(archive: &Archive, task: &Task) -> Result<()> {
+    ensure!(
+        task.catalogues == 0 || catalogues_of(archive, &task.path)?.len() >= task.catalogues,
+        Refusal::new("a catalogue of this upload is no longer there; add it to the upload again")
+    );
+    Ok(())
+}
+
+/// Deletes uploaded files, here and from each backup that is brought up to date.
+fn discard(archive: &Archive, files: Vec<PathBuf>) -> Result<()> {
+    let files: Vec<_> = files.into_iter().map(|path| Leftover { path, is_own: true }).collect();
+    archive.give_up(&files)?;
+    leftovers::delete(archive, &files).map(drop)
+}
+
+fn discard_upload(archive: &Archive, task: &Task) -> Result<()> {
+    discard(archive, files_of(archive, &task.path)?)?;
+    let folder = archive.folder().join(&task.path);
+    if folder.exists() {
+        tracing::warn!("note: {folder:?} stays, with files that no record says were uploaded");
+    }
+    Ok(())
 }
 
 pub fn add_folder(
@@ -53,11 +112,9 @@ pub fn add_folder(
     };
     let (path, catalogue) = (real(folder)?, catalogue.map(real).transpose()?);
     let (label, closings) = (path.display().to_string(), archive.closings()?);
-    add(
-        archive,
-        &Task { work, label, path, catalogue, publish: wishes.publish, closings },
-        wishes.hold,
-    )
+    let (publish, bounds) = (wishes.publish, Bounds::default());
+    let task = Task { work, label, path, catalogue, publish, closings, catalogues: 0, bounds };
+    add(archive, &task, wishes.hold)
 }
 
 /// Hours of transcribing wait for someone to look at whatever the check finds.
@@ -95,6 +152,7 @@ pub(super) fn request(archive: &Archive, task: &Task) -> Request {
 }
 
 pub fn check(archive: &Archive, task: &Task) -> Result<DryRun> {
+    ensure_catalogues(archive, task)?;
     dry_run(archive.folder(), &request(archive, task))
 }
 
@@ -132,7 +190,7 @@ pub fn update_from(archive: &Archive, job: &Job, updating: Updating) -> Result<U
             State::Done,
             &Standing { summary, ..Standing::default() },
         )?;
-        fs::remove_dir_all(archive.folder().join(&job.task.path))?;
+        discard_upload(archive, &job.task)?;
     }
     Ok(updated)
 }
@@ -141,7 +199,7 @@ pub fn update_from(archive: &Archive, job: &Job, updating: Updating) -> Result<U
 pub fn remove(archive: &Archive, number: i64) -> Result<()> {
     let job = archive.remove_job(number)?;
     if job.is_only_an_upload() {
-        fs::remove_dir_all(archive.folder().join(job.task.path))?;
+        discard_upload(archive, &job.task)?;
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use super::{Engine, Event, Report, catalogues, outputs, walk};
 use crate::archive::{Access, Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
+use crate::files::write_keeping;
 use crate::focus::Subject;
 use crate::formats::transcript::{Format, Provenance};
 use crate::transcript::seconds;
@@ -134,10 +135,7 @@ pub fn transcribe(
                     target.canonicalize().ok() != file.canonicalize().ok(),
                     "its transcript would overwrite it"
                 );
-                if let Some(kept) = outputs::write_keeping(target, &text)? {
-                    report
-                        .note(target, format!("the file that was there is now {}", kept.display()));
-                }
+                write_keeping(target, &text)?;
             }
             Ok((recognised, target, text))
         };

@@ -1,28 +1,37 @@
 //! Files arriving from a browser. They stay out of sight until the last is whole.
 
+mod clash;
+
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
+use unicode_normalization::UnicodeNormalization;
 
-use super::walk::is_table;
+use super::walk::{is_companion, is_table};
 use crate::archive::{Archive, Refusal, random_hex, today};
-use crate::files::lock;
+use crate::files::{delete_file, lock, own_entries};
 use crate::text::counted;
+use clash::Keep;
+pub(super) use clash::described;
 
 pub const UPLOAD_LIMIT_GB: u64 = 256;
 pub const MAX_UPLOAD_FILES: usize = 10_000;
 const PARTIAL: &str = ".partial-";
-const LOCK: &str = ".lock";
+/// Locked while the upload arrives. It lists the files, each before it is made.
+const LIST: &str = ".hearken-upload";
 const MAX_NAME_BYTES: usize = 200;
 
 /// Dropping it deletes what has arrived.
 pub struct Upload {
-    _in_use: File,
+    list: File,
     folder: TempDir,
     names: Vec<PathBuf>,
+    /// Those that take the place of an earlier file.
+    mended: HashSet<PathBuf>,
 }
 
 impl Upload {
@@ -30,7 +39,8 @@ impl Upload {
         let uploads = Archive::uploads_in(archive.folder());
         fs::create_dir_all(&uploads)?;
         let folder = TempDir::with_prefix_in(PARTIAL, uploads)?;
-        Ok(Self { _in_use: lock(&folder.path().join(LOCK))?, folder, names: Vec::new() })
+        let list = lock(&folder.path().join(LIST))?;
+        Ok(Self { list, folder, names: Vec::new(), mended: HashSet::new() })
     }
 
     /// A new file, under a harmless form of the name that its sender gave.
@@ -40,7 +50,9 @@ impl Upload {
             Refusal::new(format!("one upload may have at most {MAX_UPLOAD_FILES} files"))
         );
         let path = unused(self.folder.path(), &harmless(name));
-        self.names.extend(path.file_name().map(PathBuf::from));
+        let name = PathBuf::from(path.file_name().unwrap_or_default());
+        self.list.write_all(format!("{}\n", name.display()).as_bytes()).map_err(unwritable)?;
+        self.names.push(name);
         Ok(File::create_new(path)?)
     }
 
@@ -58,41 +70,83 @@ impl Upload {
     pub(super) fn keep(self, archive: &Archive) -> Result<PathBuf> {
         let path =
             Archive::uploads_in(Path::new("")).join(format!("{}-{}", today(), random_hex::<4>()?));
-        self.add_to(&archive.folder().join(&path))?;
+        self.add_to(archive, &archive.folder().join(&path))?;
         Ok(path)
     }
 
-    /// No file that is there is overwritten, but a new catalogue takes the place of the old.
-    pub(super) fn add_to(self, folder: &Path) -> Result<()> {
-        fs::create_dir_all(folder)?;
-        if self.names.iter().any(|name| is_table(name)) {
-            let earlier = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-            earlier.filter(|path| is_table(path)).try_for_each(fs::remove_file)?;
-        }
-        for name in &self.names {
-            fs::rename(self.folder.path().join(name), unused(folder, name))?;
+    pub(super) fn has_catalogue(&self) -> bool {
+        self.names.iter().any(|name| is_table(&self.folder.path().join(name)))
+    }
+
+    /// Settles which files replace those of their names in `folder`, and leaves out what is there already.
+    /// It may read them through.
+    pub(super) fn compare_with(
+        &mut self,
+        folder: &Path,
+        recordings: &[PathBuf],
+        taken_out: &[PathBuf],
+    ) -> Result<()> {
+        let mut names = std::mem::take(&mut self.names);
+        names.sort_by_key(|name| is_companion(name));
+        let mut namesakes = HashSet::new();
+        for name in names {
+            let (old, stem) = (folder.join(&name), name.with_extension(""));
+            let keep = if !old.exists() || namesakes.contains(&stem) {
+                Keep::Both
+            } else if taken_out.contains(&old) {
+                Keep::New
+            } else {
+                clash::settle(&old, &self.folder.path().join(&name), recordings)?
+            };
+            // A second recording of one name has a transcript of its own.
+            namesakes.extend(
+                (keep == Keep::Both && old.exists() && !is_companion(&name)).then_some(stem),
+            );
+            self.mended.extend((keep == Keep::New).then(|| name.clone()));
+            self.names.extend((keep != Keep::Old).then_some(name));
         }
         Ok(())
+    }
+
+    pub(super) fn add_to(self, archive: &Archive, folder: &Path) -> Result<()> {
+        fs::create_dir_all(folder)?;
+        archive.atomically(|| {
+            for name in &self.names {
+                let path = if self.mended.contains(name) {
+                    folder.join(name)
+                } else {
+                    unused(folder, name)
+                };
+                archive.note_upload(&path)?;
+                fs::rename(self.folder.path().join(name), path)?;
+            }
+            Ok(())
+        })
     }
 }
 
 /// Deletes what a killed server left of the uploads that it was receiving.
 pub fn sweep_partial_uploads(archive: &Archive) {
-    for entry in fs::read_dir(Archive::uploads_in(archive.folder())).into_iter().flatten().flatten()
-    {
-        let is_partial = entry.file_name().as_encoded_bytes().starts_with(PARTIAL.as_bytes());
-        let is_idle =
-            || File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
-        if is_partial && is_idle() {
-            let _ = fs::remove_dir_all(entry.path());
-        }
+    let sweep = |folder: PathBuf| {
+        let list = File::open(folder.join(LIST))?;
+        list.try_lock()?;
+        let names = io::read_to_string(&list)?;
+        let names: HashSet<_> = names.lines().collect();
+        let files = own_entries(&folder, |name| names.contains(name))?;
+        files.iter().chain([&folder.join(LIST)]).try_for_each(|file| delete_file(file))?;
+        anyhow::Ok(fs::remove_dir(folder)?)
+    };
+    let uploads = Archive::uploads_in(archive.folder());
+    for folder in own_entries(&uploads, |name| name.starts_with(PARTIAL)).unwrap_or_default() {
+        let _ = sweep(folder);
     }
 }
 
 /// One visible part of a path, which is safe on any system and makes no archive of its folder.
 pub(super) fn harmless(name: &str) -> PathBuf {
     let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-    let name = name.replace(|c: char| c.is_control() || "<>:\"|?*".contains(c), "_");
+    let name = String::from_iter(name.nfc())
+        .replace(|c: char| c.is_control() || "<>:\"|?*".contains(c), "_");
     let name = name.trim().trim_end_matches(['.', ' ']);
     let (stem, kind) =
         name.split_at(name.rfind('.').filter(|dot| name.len() - dot <= 10).unwrap_or(name.len()));
@@ -107,7 +161,7 @@ fn unused(folder: &Path, name: &Path) -> PathBuf {
     let numbered =
         (2..).map(|n| folder.join(format!("{} ({n})", stem.display())).with_added_extension(kind));
     let mut paths = [folder.join(name)].into_iter().chain(numbered);
-    paths.find(|path| !path.exists()).expect("the numbers never run out")
+    paths.find(|path| path.symlink_metadata().is_err()).expect("the numbers never run out")
 }
 
 /// A full disk is something that the sender can act on.

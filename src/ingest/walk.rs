@@ -77,7 +77,7 @@ pub fn find(
         other.is_some() && path.canonicalize().ok() == *other
     };
     let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder);
-    let uploads = archive.as_deref().map(Archive::uploads_in);
+    let uploads = archive.as_deref().and_then(|own| Archive::uploads_in(own).canonicalize().ok());
     let mut found = Found { uploads, ..Found::default() };
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {

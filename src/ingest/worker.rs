@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
-use super::queue::{request, shortened};
+use super::queue::{ensure_catalogues, leftovers, request, shortened};
 use super::{Engine, Event, Remark, Report, ingest, relink};
 use crate::archive::{Access, Archive, Job, Standing, State, Work};
 use crate::files::lock;
@@ -49,7 +49,12 @@ fn run(archive: &Archive, job: &Job, engine: &Engine, report: &Report) -> Result
     if job.task.work == Work::Relink {
         return Ok(relink(archive, &request.paths, report)?.to_string());
     }
+    ensure_catalogues(archive, &job.task)?;
     let summary = ingest(archive.folder(), &request, engine, report)?;
+    if summary.removed > 0 && job.task.work == Work::Upload {
+        archive
+            .give_up(&leftovers::of_refused(archive, &archive.folder().join(&job.task.path))?)?;
+    }
     let public = summary.added.iter().filter(|added| added.access == Access::Public).count();
     let mut text = format!("Added {}, {public} public", counted(summary.added.len(), "recording"));
     if summary.skipped > 0 {

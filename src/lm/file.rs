@@ -47,7 +47,11 @@ impl Model {
     }
 
     /// Writes ARPA text if the name ends in `.arpa` or `.arpa.gz`, and otherwise the binary file.
+    /// It replaces only a binary model, which no other program writes. Any other file is kept aside.
     pub fn export(&self, path: &Path) -> Result<()> {
+        if path.is_file() && !is_binary(path).unwrap_or(false) {
+            files::keep_aside(path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
         if !arpa::is_name(path) {
             return self.save(path);
         }

@@ -142,7 +142,7 @@ impl ModelSource {
             return Ok(model);
         }
 
-        let lock = File::create(self.cache.join("lock")).with_context(cannot_write)?;
+        let lock = files::open_lock(&self.cache.join("lock")).with_context(cannot_write)?;
         if lock.try_lock().is_err() {
             report(Step::WaitingForAnotherProcess);
             lock.lock()?;

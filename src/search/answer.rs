@@ -180,6 +180,11 @@ fn in_language(
     let mut by_words = || by_words(archive, view, &mut query, request);
     let (found, mut ranking) = match meaning {
         None => by_words(),
+        // A rayon thread that waited for another pool would meanwhile begin search upon search.
+        Some(meaning) if rayon::current_thread_index().is_some() => {
+            nearest = Some(meaning.nearest(view, &loose));
+            by_words()
+        }
         Some(meaning) => meaning.threads.in_place_scope(|scope| {
             scope.spawn(|_| nearest = Some(meaning.nearest(view, &loose)));
             by_words()

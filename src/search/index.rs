@@ -1,6 +1,6 @@
 //! The index on disk, and keeping it level with the archive.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
@@ -15,7 +15,7 @@ use super::meaning::Meaning;
 use super::sidecar::Reader;
 use super::view::View;
 use crate::archive::{Archive, Unindexed, Viewer};
-use crate::files::{Turns, lock};
+use crate::files::{Turns, lock, open_lock};
 use crate::nn::ModelSource;
 use crate::text::normalise::normalisers;
 
@@ -72,8 +72,7 @@ pub(super) fn take_turn(archive: &Path) -> Result<File> {
 }
 
 pub(super) fn create(folder: &Path) -> Result<()> {
-    let _ = fs::remove_dir_all(folder);
-    fs::create_dir_all(folder)?;
+    super::folder::clear(folder)?;
     tantivy::Index::create_in_dir(folder, Fields::new().1)?;
     Ok(())
 }
@@ -193,7 +192,7 @@ impl Index {
     pub fn catch_up_for_search(&self, archive: &Archive) -> Result<()> {
         let start = Instant::now();
         while archive.last_unindexed()?.is_some() && start.elapsed() < SEARCH_PATIENCE {
-            let turn = File::create(self.folder.join(LOCK))?;
+            let turn = open_lock(&self.folder.join(LOCK))?;
             if turn.try_lock().is_ok() {
                 let mut lightly = merging();
                 lightly.set_max_docs_before_merge(MERGED_BY_A_SEARCH);

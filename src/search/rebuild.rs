@@ -1,26 +1,30 @@
 //! Checking the index against the archive, and making it again while searches go on.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
 
 use super::Index;
+use super::folder::{delete_index, move_index};
 use super::index::{Commit, create, feeding, folder_in, take_turn, writer_in};
 use super::sidecar::Sidecar;
 use crate::archive::{Archive, Unindexed, Viewer};
-use crate::files::lock;
+use crate::files::{lock, own_entries};
 use crate::text::counted;
 
-/// Waits for any rebuild to end, deletes what a killed one left, and keeps others from starting.
+/// Within the index's own folder.
+const REBUILT: &str = "rebuilt";
+
+/// Waits for any rebuild to end, deletes what a killed one or an earlier version left, and keeps others from starting.
 pub(super) fn hold_off(archive: &Path) -> Result<File> {
     let alone = lock(&archive.join("reindex.lock"))?;
-    for entry in fs::read_dir(archive)? {
-        let path = entry?.path();
-        let is_index =
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("search-"));
-        if is_index && path.is_dir() && path != folder_in(archive) {
-            fs::remove_dir_all(path)?;
+    let (live, name) = (folder_in(archive), Regex::new(r"^search-(new|old|\d+(-[a-z]+-\d+)+)$")?);
+    for folder in own_entries(archive, |own| name.is_match(own))? {
+        delete_index(&folder.join(REBUILT))?;
+        if folder != live {
+            delete_index(&folder)?;
         }
     }
     Ok(alone)
@@ -32,7 +36,7 @@ impl Index {
     pub fn rebuild(archive: &Archive, progress: &mut dyn FnMut(usize)) -> Result<Self> {
         let _alone = hold_off(archive.folder())?;
         let (live, mark) = (folder_in(archive.folder()), Archive::new_index_mark()?);
-        let [new, old] = ["new", "old"].map(|name| archive.folder().join(format!("search-{name}")));
+        let new = live.join(REBUILT);
         let (revision, mut done) = (archive.revision()?, 0);
         let mut build = || {
             create(&new)?;
@@ -49,17 +53,13 @@ impl Index {
             anyhow::Ok(writer.wait_merging_threads()?)
         };
         build()
-            .inspect_err(|_| drop(fs::remove_dir_all(&new)))
+            .inspect_err(|_| drop(delete_index(&new)))
             .context("cannot write the new search index")?;
 
         // A kill from here on leaves marks that differ, and the next to open the index builds it again.
         let turn = take_turn(archive.folder())?;
         archive.mark_changed_unindexed(revision, &mark)?;
-        if live.exists() {
-            fs::rename(&live, &old)?;
-        }
-        fs::rename(&new, &live)?;
-        let _ = fs::remove_dir_all(&old);
+        move_index(&new, &live)?;
         drop(turn);
         Self::open(archive)
     }

@@ -11,6 +11,7 @@ use crate::archive::Archive;
 use crate::cli::search::Matching;
 use crate::cli::{Common, Outcome, meaning};
 use crate::eval::retrieval::{Collection, Measures, Retrieval};
+use crate::files::keep_aside;
 
 #[derive(Args)]
 pub struct Search {
@@ -37,7 +38,9 @@ impl Search {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let run: Box<dyn Write> = match &self.run {
             Some(path) => Box::new(
-                File::create(path).with_context(|| format!("cannot write {}", path.display()))?,
+                keep_aside(path)
+                    .and_then(|()| Ok(File::create(path)?))
+                    .with_context(|| format!("cannot write {}", path.display()))?,
             ),
             None => Box::new(sink()),
         };

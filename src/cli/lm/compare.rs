@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::slice::from_ref;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
@@ -86,8 +86,7 @@ impl Compare {
         reader.problems.extend(report.into_problems());
         drop(console);
         if let Some(plot) = &self.plot {
-            std::fs::write(plot, svg(&charts(&comparison.curves)))
-                .with_context(|| format!("cannot write {}", plot.display()))?;
+            crate::files::write_keeping(plot, svg(&charts(&comparison.curves)))?;
         }
         reader.finish(common, json!(comparison), tables(&comparison))
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::timing::{Timed, has_word_times, time};
 use super::{Fit, Offer, names};
 use crate::audio::require_ffmpeg;
+use crate::files::write_keeping;
 use crate::focus::Subject;
 use crate::formats::catalogue::Description;
 use crate::formats::transcript::{Format, Provenance};
@@ -79,9 +80,9 @@ pub fn align_files(request: &Alignment, engine: &Engine, report: &Report) -> Res
     };
     let written = format.write(&provenance, &transcript);
     if let Some(target) = &target {
-        let folder = std::fs::create_dir_all(crate::ingest::walk::folder_of(target));
-        (folder.and_then(|()| std::fs::write(target, &written)))
+        std::fs::create_dir_all(crate::ingest::walk::folder_of(target))
             .with_context(|| format!("cannot write {}", target.display()))?;
+        write_keeping(target, &written)?;
     }
     let transcript = target.is_none().then(|| String::from_utf8_lossy(&written).into());
     Ok(Aligned { fit, output: target.as_deref().map(about), transcript })

@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use super::broker::{Bucket, PAUSE};
 use super::{Broker, Outcome, Sent, Ticket, buckets};
 use crate::archive::random_hex;
-use crate::files::{fingerprint, lock, private_temporary_folder};
+use crate::files::{fingerprint, lock, open_lock, private_temporary_folder};
 use crate::focus::Baggage;
 use crate::ingest::Order;
 use crate::ingest::recognise::Recognised;
@@ -83,7 +83,7 @@ impl Dispatcher {
 
     /// Runs an ingest. The last of an archive's to finish clears the broker of whatever kills have left.
     pub fn during<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
-        let runs = File::create(&self.runs)?;
+        let runs = open_lock(&self.runs)?;
         runs.lock_shared()?;
         let result = run()?;
         runs.unlock()?;

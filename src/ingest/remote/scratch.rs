@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Instant;
 
+use regex::Regex;
 use tempfile::TempDir;
 
-use crate::files::{lock, private_temporary_folder};
+use crate::files::{lock, own_entries, private_temporary_folder};
 
 const PREFIX: &str = "hearken-worker-";
 const LOCK: &str = "in-use";
@@ -24,11 +25,10 @@ pub struct Scratch {
 impl Scratch {
     /// It also deletes what killed workers have left.
     pub fn new() -> io::Result<Self> {
-        for entry in fs::read_dir(std::env::temp_dir())?.flatten() {
-            let is_free =
-                || File::open(entry.path().join(LOCK)).is_ok_and(|mark| mark.try_lock().is_ok());
-            if entry.file_name().to_string_lossy().starts_with(PREFIX) && is_free() {
-                let _ = fs::remove_dir_all(entry.path());
+        let name = Regex::new(&format!("^{PREFIX}[0-9A-Za-z]{{6}}$")).expect("a valid pattern");
+        for folder in own_entries(&std::env::temp_dir(), |own| name.is_match(own))? {
+            if File::open(folder.join(LOCK)).is_ok_and(|mark| mark.try_lock().is_ok()) {
+                let _ = fs::remove_dir_all(folder);
             }
         }
         let folder = private_temporary_folder(PREFIX)?;

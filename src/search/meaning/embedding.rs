@@ -1,7 +1,5 @@
 //! Giving each passage its vector. This is slower than indexing, so it follows behind.
 
-use std::fs::File;
-
 use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -9,7 +7,7 @@ use rusqlite::params;
 
 use super::{Embedder, LANGUAGE, Purpose, Ready, Vector, WIDTH, signs};
 use crate::archive::{Archive, Recording, Viewer};
-use crate::files::fingerprint;
+use crate::files::{fingerprint, open_lock};
 use crate::nn::Preparation;
 use crate::search::Index;
 use crate::search::editions::passage_tokens;
@@ -60,7 +58,7 @@ impl Index {
         report: &mut dyn FnMut(Embedding),
     ) -> Result<bool> {
         // Whoever is at it already may be for hours.
-        let alone = File::create(self.folder.join("embedding.lock"))?;
+        let alone = open_lock(&self.folder.join("embedding.lock"))?;
         if alone.try_lock().is_err() {
             return Ok(false);
         }

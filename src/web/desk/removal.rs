@@ -5,8 +5,8 @@ use axum::extract::Path;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 
-use crate::archive::{Recording, Removed, Role};
-use crate::ingest;
+use crate::archive::{Leftover, Recording, Removed, Role};
+use crate::ingest::{self, queue::leftovers};
 use crate::web::Routes;
 use crate::web::failure::Failure;
 use crate::web::forms::StaffForm;
@@ -16,7 +16,7 @@ use crate::web::site::Caller;
 const LIST: &str = "/desk/removed";
 
 pub fn routes() -> Routes {
-    vec![("/desk/recordings/{id}/remove", get(ask).post(remove)), (LIST, get(list).post(admit))]
+    vec![("/desk/recordings/{id}/remove", get(ask).post(remove)), (LIST, get(list).post(act))]
 }
 
 #[derive(Template)]
@@ -24,7 +24,7 @@ pub fn routes() -> Routes {
 struct Asking {
     frame: Frame,
     recording: Recording,
-    uploads: Vec<String>,
+    uploads: Vec<Leftover>,
     relatives: Vec<Recording>,
 }
 
@@ -32,8 +32,9 @@ async fn ask(caller: Caller, Path(id): Path<String>) -> Page {
     let page = caller.visit_as(Role::Administrator, move |visit| {
         let recording = visit.recording(&id)?;
         let one = std::slice::from_ref(&recording);
-        let (uploads, relatives) =
-            (visit.archive.uploaded_originals(one)?, visit.archive.relatives(one)?);
+        let (mut uploads, relatives) =
+            (leftovers::of(visit.archive, one)?, visit.archive.relatives(one)?);
+        uploads.retain(Leftover::is_there);
         Ok(Html(Asking { frame: Frame::of(&visit), recording, uploads, relatives }.render()?))
     });
     page.await
@@ -45,7 +46,10 @@ async fn remove(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Fai
         if form.field("confirm") != Some("yes") {
             return Err(Failure::Refused("tick the box to confirm the removal".into()));
         }
-        ingest::remove(visit.archive, &visit.site.index, &[recording])?;
+        let uploads = ingest::remove(visit.archive, &visit.site.index, &[recording])?;
+        if form.field("delete_uploads").is_some() {
+            leftovers::delete(visit.archive, &uploads)?;
+        }
         Ok(Redirect::to(LIST))
     });
     removed.await
@@ -56,19 +60,29 @@ async fn remove(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Fai
 struct Listing {
     frame: Frame,
     removed: Vec<Removed>,
+    uploads: Vec<Leftover>,
 }
 
 async fn list(caller: Caller) -> Page {
     let page = caller.visit_as(Role::Administrator, |visit| {
-        Ok(Html(Listing { frame: Frame::of(&visit), removed: visit.archive.removed()? }.render()?))
+        let (removed, uploads) = (visit.archive.removed()?, leftovers::all(visit.archive)?);
+        Ok(Html(Listing { frame: Frame::of(&visit), removed, uploads }.render()?))
     });
     page.await
 }
 
-async fn admit(form: StaffForm) -> Result<Redirect, Failure> {
-    let admitted = form.caller.clone().visit_as(Role::Administrator, move |visit| {
-        visit.archive.admit(&form.text("recording"))?;
+/// Admits a recording, or deletes an uploaded file that one has left.
+async fn act(form: StaffForm) -> Result<Redirect, Failure> {
+    let done = form.caller.clone().visit_as(Role::Administrator, move |visit| {
+        match form.field("delete") {
+            None => visit.archive.admit(&form.text("recording"))?,
+            Some(path) => {
+                let mut chosen = leftovers::all(visit.archive)?;
+                chosen.retain(|one| one.path.display().to_string() == path);
+                leftovers::delete(visit.archive, &chosen)?;
+            }
+        }
         Ok(Redirect::to(LIST))
     });
-    admitted.await
+    done.await
 }

@@ -52,7 +52,7 @@ async fn receive(caller: Caller, request: Request) -> Result<Redirect, Failure> 
             return Err(Failure::UploadTooLarge);
         }
         let (mut upload, mut token) = (Upload::begin(visit.archive)?, None);
-        let (mut wishes, mut job) = (Wishes::default(), None);
+        let (mut wishes, mut job, mut outdated) = (Wishes::default(), None, Vec::new());
         runtime.block_on(async {
             let mut form =
                 Multipart::from_request(request, &()).await.map_err(|_| Failure::ForeignForm)?;
@@ -70,6 +70,9 @@ async fn receive(caller: Caller, request: Request) -> Result<Redirect, Failure> 
                     }
                     (None, TOKEN_FIELD) => token = Some(text(field).await?),
                     (None, "job") => job = text(field).await?.parse().ok(),
+                    (None, "outdated") if outdated.len() < MAX_UPLOAD_FILES => {
+                        outdated.push(text(field).await?)
+                    }
                     (None, "publish") => wishes.publish = text(field).await? == "on",
                     (None, "hold") => wishes.hold = text(field).await? == "on",
                     _ => {}
@@ -78,7 +81,9 @@ async fn receive(caller: Caller, request: Request) -> Result<Redirect, Failure> 
             sender.check_form_token(token.as_deref())
         })?;
         let number = match job {
-            Some(number) => queue::add_to_upload(visit.archive, number, upload).map(|()| number)?,
+            Some(number) => {
+                queue::add_to_upload(visit.archive, number, upload, &outdated).map(|()| number)?
+            }
             None => queue::add_upload(visit.archive, upload, wishes)?,
         };
         Ok(Redirect::to(&format!("/desk/queue/{number}")))

@@ -47,7 +47,7 @@ fn an_upload_is_checked_mended_and_ingested() {
 
     editor.upload(
         UPLOAD,
-        &[("job", "1")],
+        &[("job", "1"), ("outdated", "Our list.csv")],
         &[("mended.tsv", b"file\ttitle\nside 1/a.wav\tMill\n"), ("a.wav", b"other")],
     );
     editor.post("/desk/queue/1", &[("action", "start")]);

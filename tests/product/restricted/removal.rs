@@ -111,8 +111,16 @@ fn removal_clears_the_queue_and_says_where_an_upload_is() {
     std::fs::remove_file(desk.path("tapes/Xylophone.wav")).unwrap();
     hearken::ingest::relink(&archive, &[], &Report::new(&|_| ())).unwrap();
     let (label, path) = ("Xylophone.wav and 1 other file".into(), "uploads/1".into());
-    let task =
-        Task { work: Work::Upload, label, path, catalogue: None, publish: false, closings: 0 };
+    let task = Task {
+        work: Work::Upload,
+        label,
+        path,
+        catalogue: None,
+        publish: false,
+        closings: 0,
+        catalogues: 0,
+        bounds: Default::default(),
+    };
     let failures = vec!["Xylophone.vtt: it does not fit".into(), "Other.wav: empty".into()];
     let standing = Standing { failures, ..Standing::default() };
     for state in [State::Done, State::Failed] {
