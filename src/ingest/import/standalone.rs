@@ -65,7 +65,7 @@ pub fn align_files(request: &Alignment, engine: &Engine, report: &Report) -> Res
     let script = offer.script_for(&names).with_context(|| about(text))?;
     let (heard, duration_ms) =
         hear(request, &names, engine, report).with_context(|| about(audio))?;
-    let Timed { mut transcript, fit, misfit } =
+    let Timed { mut transcript, fit, misfit, .. } =
         time(&script, &offer.source(), Some(&heard), duration_ms).with_context(|| about(text))?;
     misfit.iter().for_each(|reason| report.problem(text, format!("it does not fit: {reason}")));
 
