@@ -13,7 +13,7 @@ use super::Archive;
 static TAKEN: LazyLock<Regex> = LazyLock::new(|| {
     let (folders, versioned) =
         ("media|uploads|models|claims", r"(search|related)-\d+(-[a-z]+-\d+)+");
-    Regex::new(&format!(r"(?i)^({folders}|{versioned}(\..*)?|archive\.(host|sqlite-.*))$"))
+    Regex::new(&format!(r"(?i)^({folders}|{versioned}(\..*)?|archive\.sqlite-(wal|shm|journal))$"))
         .expect("a valid pattern")
 });
 

@@ -14,6 +14,7 @@ mod feed;
 pub mod hiding;
 pub mod history;
 mod holds;
+mod host;
 mod imports;
 pub mod index_points;
 mod index_queue;
@@ -169,6 +170,7 @@ impl Archive {
         fs::create_dir_all(folder)?;
         let folder = folder.canonicalize()?;
         layout::ensure_room(&folder)?;
+        host::ensure_not_open_elsewhere(&folder)?;
         let had_recordings = layout::is_occupied(&folder.join(media::FOLDER));
         let mut db = Connection::open(folder.join(DATABASE))?;
         db.busy_timeout(PATIENCE)?;
@@ -188,6 +190,7 @@ impl Archive {
             }
             Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
         }
+        host::sign(&folder);
         db.pragma_update(None, "foreign_keys", true)?;
         let archive =
             Self { folder, db, actor: log::COMMAND_LINE.into(), last_cut: RefCell::default() };

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::{Archive, Job, State, Work};
+use crate::files::Bounds;
 use crate::ingest::queue::{self, Wishes};
 
 #[derive(Subcommand)]
@@ -42,7 +43,8 @@ impl Queue {
             Self::List => {}
             Self::Add { folder, catalogue, publish } => {
                 let wishes = Wishes { publish, hold: false };
-                queue::add_folder(&archive, Work::Folder, &folder, catalogue.as_deref(), wishes)?;
+                let (catalogue, anywhere) = (catalogue.as_deref(), Bounds::default());
+                queue::add_folder(&archive, Work::Folder, &folder, catalogue, anywhere, wishes)?;
             }
             Self::Start { job } => archive.start_job(job)?,
             Self::Remove { job } => queue::remove(&archive, job)?,

@@ -1,6 +1,7 @@
 //! The models that an archive's library and name list make.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::lessons::Lessons;
-use super::training::{Wanted, rebuild, retire, wanted};
+use super::training::{Wanted, borrow_models, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
 use crate::files::{fingerprint, open_lock};
 use crate::lm::{Corpus, Model, Training, train};
@@ -122,6 +123,11 @@ impl Models {
             lessons: None,
             restricted,
         }))
+    }
+
+    /// Spares a copy of an archive the training of the models that its `original` has.
+    pub fn borrow(copy: &Archive, original: &Path) -> Result<()> {
+        borrow_models(copy, original)
     }
 
     /// Whether they may have learned words that have been restricted since.

@@ -15,7 +15,7 @@ use crate::archive::library::Shelf;
 use crate::archive::references::Version;
 use crate::files::{delete_file, fingerprint, lock, open_lock, own_entries};
 use crate::lm::{Corpus, Model, Training, train};
-use crate::search::{Library, delete_index, move_index};
+use crate::search::{Library, copy_index, delete_index, move_index};
 use crate::text::{Language, counted};
 
 /// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
@@ -168,6 +168,20 @@ pub fn rebuild(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<(
         })
     })?;
     delete_outdated(archive)
+}
+
+/// Gives a copy of an archive the models that the `original` has ready, which saves training them.
+pub fn borrow_models(copy: &Archive, original: &Path) -> Result<()> {
+    fs::create_dir_all(folder(copy))?;
+    let source = |own: &Path| own.strip_prefix(copy.folder()).map(|within| original.join(within));
+    for model in wanted(copy)? {
+        // One that is missing or cut short is trained.
+        let _ = fs::copy(source(&model.path)?, &model.path);
+        if let Some(passages) = model.passages() {
+            let _ = copy_index(&source(&passages)?, &passages);
+        }
+    }
+    Ok(())
 }
 
 /// Deletes the models that are out of date. A process that is training does so when it has finished.

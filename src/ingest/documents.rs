@@ -13,7 +13,7 @@ use super::walk::{Found, folder_of};
 use crate::archive::documents::{Owner, Standing};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::asr::align::align;
-use crate::files::{private_temporary_folder, sha256};
+use crate::files::{Bounds, private_temporary_folder, sha256};
 use crate::formats::catalogue::{Description, listed};
 use crate::formats::document::Paged;
 use crate::formats::document::stream::{self, Limited};
@@ -135,6 +135,7 @@ pub struct Companions {
     /// Each folder's documents, by the name of the recording that they would be for.
     folders: Mutex<HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>>,
     tried: Mutex<HashSet<(String, PathBuf)>>,
+    bounds: Bounds,
 }
 
 /// A file, or the name of one that is missing, and whether it is the whole collection's.
@@ -150,7 +151,8 @@ impl Companions {
             .chain(named);
         let catalogue_folders =
             catalogues.flat_map(|file| folder_of(file).canonicalize()).collect();
-        Self { catalogue_folders, folders: Mutex::default(), tried: Mutex::default() }
+        let bounds = found.bounds.clone();
+        Self { catalogue_folders, bounds, folders: Mutex::default(), tried: Mutex::default() }
     }
 
     pub fn of(&self, audio: &Path, row: Option<&Description>) -> Vec<Offer> {
@@ -162,6 +164,7 @@ impl Companions {
             .get(&stem)
             .into_iter()
             .flatten()
+            .filter(|path| self.bounds.admit(path))
             .map(|path| (Ok(Attachment::at(path)), false))
             .collect();
         for (heading, cell) in row.iter().flat_map(|row| &row.other) {
@@ -177,8 +180,11 @@ impl Companions {
             let may_be_slides = one.path.extension().is_some_and(|kind| {
                 ["pptx", "pdf"].iter().any(|own| kind.eq_ignore_ascii_case(own))
             });
-            one.times =
-                one.times.take().or_else(|| Attachment::at(audio).times).filter(|_| may_be_slides);
+            one.times = one
+                .times
+                .take()
+                .or_else(|| Attachment::at(audio).times)
+                .filter(|times| may_be_slides && self.bounds.admit(times));
         }
         offers
     }
@@ -195,7 +201,7 @@ impl Companions {
             .chain(self.catalogue_folders.last())
             .map(|start| start.join(&path));
         places
-            .find(|file| leads_down && file.is_file())
+            .find(|file| leads_down && file.is_file() && self.bounds.admit(file))
             .map(|file| Attachment { name: path.display().to_string(), ..Attachment::at(&file) })
             .ok_or_else(|| name.into())
     }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::order::Order;
+use super::remote::scratch::Scratch;
 use super::{Engine, Event, Report};
 use crate::archive::documents::Standing;
 use crate::archive::{Archive, Suited, Viewer};
@@ -20,6 +21,8 @@ pub struct Guidance {
     uses_documents: bool,
     models: Mutex<Option<Models>>,
     web: Web,
+    /// Holds the archive, where that is a copy.
+    _scratch: Option<Scratch>,
 }
 
 impl Guidance {
@@ -31,7 +34,23 @@ impl Guidance {
             uses_documents: true,
             models: Mutex::default(),
             web: Web::default(),
+            _scratch: None,
         }
+    }
+
+    /// For a run that stores nothing, and so may be on any machine. Unless the archive is surely
+    /// local, it works from a private copy.
+    pub fn from_anywhere(archive: &Path, plain: bool) -> Result<Self> {
+        let copy = || {
+            if plain || !Archive::exists(archive) || Archive::is_local(archive)? {
+                return Ok(Self::new(archive, plain));
+            }
+            let scratch = Scratch::new()?;
+            Models::borrow(&Archive::copy_from_afar(archive, scratch.path())?, archive)?;
+            let guidance = Self::new(scratch.path(), plain);
+            anyhow::Ok(Self { _scratch: Some(scratch), ..guidance })
+        };
+        copy().with_context(|| format!("cannot copy the archive {}", archive.display()))
     }
 
     /// For judging a text by the sound, which must not have been told that text.

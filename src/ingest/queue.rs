@@ -34,19 +34,22 @@ pub fn add_upload(archive: &Archive, upload: Upload, wishes: Wishes) -> Result<i
 }
 
 /// Adds files to an upload that is not under way, which then waits to be started. The catalogues
-/// whose names are `outdated` are deleted.
+/// whose names are `outdated` give way to those among the files.
 pub fn add_to_upload(
     archive: &Archive,
     number: i64,
     mut upload: Upload,
     outdated: &[String],
 ) -> Result<()> {
-    if outdated.is_empty() {
-        upload.label()?;
-    }
+    upload.label()?;
+    let has_catalogue = upload.has_catalogue();
+    ensure!(
+        has_catalogue || outdated.is_empty(),
+        Refusal::new("a catalogue was to be replaced, but none was sent")
+    );
     let job = archive.job(number)?.filter(|job| job.task.work == Work::Upload);
     let task = job.context(Refusal::new("that job is not an upload of recordings"))?.task;
-    let (folder, has_catalogue) = (archive.folder().join(&task.path), upload.has_catalogue());
+    let folder = archive.folder().join(&task.path);
     let mut taken_out = catalogues_of(archive, &task.path)?;
     taken_out.retain(|path| outdated.iter().any(|name| *path == folder.join(name)));
     upload.compare_with(&folder, &found(archive, &task).files, &taken_out)?;
@@ -54,7 +57,7 @@ pub fn add_to_upload(
         archive.report_job(number, State::Held, &Standing::default())?;
         discard(archive, taken_out)?;
         upload.add_to(archive, &folder)?;
-        if has_catalogue || !outdated.is_empty() {
+        if has_catalogue {
             job.task.catalogues = catalogues_of(archive, &task.path)?.len();
         }
         archive.revise_job(number, &job.task)
@@ -105,6 +108,7 @@ pub fn add_folder(
     work: Work,
     folder: &Path,
     catalogue: Option<&Path>,
+    bounds: Bounds,
     wishes: Wishes,
 ) -> Result<i64> {
     let real = |path: &Path| {
@@ -112,7 +116,7 @@ pub fn add_folder(
     };
     let (path, catalogue) = (real(folder)?, catalogue.map(real).transpose()?);
     let (label, closings) = (path.display().to_string(), archive.closings()?);
-    let (publish, bounds) = (wishes.publish, Bounds::default());
+    let publish = wishes.publish;
     let task = Task { work, label, path, catalogue, publish, closings, catalogues: 0, bounds };
     add(archive, &task, wishes.hold)
 }
@@ -133,7 +137,7 @@ fn add(archive: &Archive, task: &Task, hold: bool) -> Result<i64> {
 /// The refusal does not tell whether something elsewhere exists.
 pub fn within(allowed: &[PathBuf], asked: &Path) -> Result<PathBuf, Refusal> {
     let mut real = allowed.iter().filter_map(|folder| folder.join(asked).canonicalize().ok());
-    real.find(|path| allowed.iter().any(|folder| path.starts_with(folder))).ok_or_else(|| {
+    real.find(|path| Bounds::of(allowed).admit(path)).ok_or_else(|| {
         Refusal::new(format!(
             "there is no \"{}\" in the folders that this server may read",
             asked.display()

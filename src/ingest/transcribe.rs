@@ -86,7 +86,7 @@ pub fn transcribe(
     found.note_strays(&entries, &companions, report);
     let read = |one: &Attachment| one.read().with_context(|| one.path.display().to_string());
     let attached = attachments.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let (files, guidance) = (&found.files, Guidance::new(archive, plain));
+    let (files, guidance) = (&found.files, Guidance::from_anywhere(archive, plain)?);
     if let Some(out) = out {
         std::fs::create_dir_all(out)
             .with_context(|| format!("cannot make the folder {}", out.display()))?;

@@ -9,8 +9,9 @@ use super::Report;
 use super::documents::{Companions, is_times};
 use super::import::transcripts_among;
 use crate::archive::{Archive, Entry};
-use crate::files::walk;
+use crate::files::{Bounds, walk};
 
+const LEADS_OUT: &str = "it is a link that leads out of the folders that this server may read";
 const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
 const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "xls", "ods"];
 /// What lies beside recordings in a folder. Any other file is tried, whatever its name.
@@ -30,6 +31,7 @@ pub struct Found {
     pub catalogues_above: Vec<PathBuf>,
     /// The folders that were searched in full.
     pub folders: Vec<PathBuf>,
+    pub bounds: Bounds,
     /// Documents and pictures.
     companions: Vec<PathBuf>,
 }
@@ -55,6 +57,24 @@ impl Found {
         (transcripts, attachments.into_iter().map(|one| one.path).collect(), rest)
     }
 
+    /// A catalogue that may not be read may be all that says what is private, so what it covers waits.
+    fn leave_out_unread(&mut self, named: Option<&Path>, report: &Report) {
+        let leads_out =
+            |path: &Path| self.bounds.admit(folder_of(path)) && !self.bounds.admit(path);
+        let mut unread = Vec::new();
+        for list in [&mut self.catalogues, &mut self.catalogues_above, &mut self.records] {
+            unread.extend(list.extract_if(.., |path| leads_out(path)));
+        }
+        for path in &unread {
+            report.problem(path, format!("{LEADS_OUT}, so nothing in its folder is taken in"));
+            self.files.retain(|file| !file.starts_with(folder_of(path)));
+        }
+        if let Some(path) = named.filter(|path| !self.bounds.admit(path)) {
+            report.problem(path, format!("{LEADS_OUT}, or is missing, so nothing is taken in"));
+            self.files.clear();
+        }
+    }
+
     pub fn note_strays(&self, entries: &[Entry], companions: &Companions, report: &Report) {
         for file in self.sorted(entries, companions).2 {
             report.note(
@@ -72,13 +92,32 @@ pub fn find(
     catalogue: Option<&Path>,
     report: &Report,
 ) -> Found {
+    find_within(&Bounds::default(), paths, archive, catalogue, report)
+}
+
+/// As [`find`], but it follows no link that leads out of the `bounds`.
+pub fn find_within(
+    bounds: &Bounds,
+    paths: &[PathBuf],
+    archive: Option<&Path>,
+    catalogue: Option<&Path>,
+    report: &Report,
+) -> Found {
+    let admit = |path: &Path| {
+        let is_within = bounds.admit(path);
+        if !is_within {
+            report.note(path, format!("skipped: {LEADS_OUT}"));
+        }
+        is_within
+    };
+    let named = catalogue;
     let [archive, catalogue] = [archive, catalogue].map(|path| path?.canonicalize().ok());
     let is = |path: &Path, other: &Option<PathBuf>| {
         other.is_some() && path.canonicalize().ok() == *other
     };
-    let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder);
+    let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder) && admit(folder);
     let uploads = archive.as_deref().and_then(|own| Archive::uploads_in(own).canonicalize().ok());
-    let mut found = Found { uploads, ..Found::default() };
+    let mut found = Found { uploads, bounds: bounds.clone(), ..Found::default() };
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
         if root.is_dir() {
@@ -113,6 +152,8 @@ pub fn find(
                 found.catalogues.push(path.into());
             } else if is_record(path) {
                 found.records.push(path.into());
+            } else if !admit(path) {
+                continue;
             } else if entry.depth > 0 && is_table(path) {
                 report.note(path, "skipped: if it is the catalogue, name it with --catalogue");
             } else if entry.depth > 0 && is_companion(path) {
@@ -122,6 +163,7 @@ pub fn find(
             }
         }
     }
+    found.leave_out_unread(named, report);
     found
 }
 

@@ -13,3 +13,7 @@ CREATE TABLE former_sounds (sound_hash TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TRIGGER sound_replaced AFTER UPDATE OF sound_hash ON recordings
 WHEN old.sound_hash != new.sound_hash
 BEGIN REPLACE INTO former_sounds VALUES (old.sound_hash); END;
+
+-- A folder that was queued from the site follows no link out of itself.
+UPDATE jobs SET task = json_set(task, '$.bounds', json_array(task ->> 'path', coalesce(task ->> 'catalogue', task ->> 'path')))
+WHERE task ->> 'work' IN ('folder', 'relink') AND queued_by != 'command line';

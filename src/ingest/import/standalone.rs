@@ -108,7 +108,8 @@ fn hear(
     }
     require_ffmpeg()?;
     audio.metadata().context("cannot read it")?;
-    let order = Guidance::new(archive, false).order(Subject::default(), true, engine, report)?;
+    let guidance = Guidance::from_anywhere(archive, false)?;
+    let order = guidance.order(Subject::default(), true, engine, report)?;
     let tracker = Tracker::new([audio], report);
     let recognised = order.hear([audio; 2], (engine, report), &mut tracker.begin(audio), None)?;
     recognised.damage.iter().for_each(|damage| report.problem(audio, describe_damage(damage)));

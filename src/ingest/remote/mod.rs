@@ -5,7 +5,7 @@
 
 mod broker;
 mod dispatcher;
-mod scratch;
+pub(super) mod scratch;
 mod worker;
 
 use serde::{Deserialize, Serialize};

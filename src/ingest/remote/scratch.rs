@@ -1,4 +1,4 @@
-//! A worker's own folder, for audio and models that may be restricted.
+//! A worker's or a cluster node's own folder, for audio and models that may be restricted.
 
 use std::collections::HashMap;
 use std::fs::{self, File};

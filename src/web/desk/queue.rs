@@ -8,6 +8,7 @@ use axum::response::{Html, Redirect};
 use axum::routing::get;
 
 use crate::archive::{Job, State, Work};
+use crate::files::Bounds;
 use crate::ingest::follow_access;
 use crate::ingest::queue::{self, Wishes};
 use crate::ingest::{DryRun, Findings, MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Updated, Updating};
@@ -56,7 +57,8 @@ async fn add(form: StaffForm) -> Result<Redirect, Failure> {
         let work = if form.field("relink").is_some() { Work::Relink } else { Work::Folder };
         let wishes =
             Wishes { publish: form.text("publish") == "on", hold: form.text("hold") == "on" };
-        let number = queue::add_folder(visit.archive, work, &folder, catalogue.as_deref(), wishes)?;
+        let (catalogue, bounds) = (catalogue.as_deref(), Bounds::of(allowed));
+        let number = queue::add_folder(visit.archive, work, &folder, catalogue, bounds, wishes)?;
         Ok(Redirect::to(&format!("/desk/queue/{number}")))
     });
     added.await
@@ -73,6 +75,8 @@ struct JobPage {
     fault: Option<String>,
     /// Each with its heading.
     lists: Vec<(&'static str, Vec<String>)>,
+    /// The names of an upload's catalogues.
+    sheets: Vec<String>,
 }
 
 fn job(visit: &Visit, number: &str) -> Result<Job, Failure> {
@@ -111,8 +115,13 @@ async fn page(caller: Caller, Path(number): Path<String>) -> Page {
         ]);
         lists.retain(|(_, list)| !list.is_empty());
         let fault = looked.err().map(|fault| short(&format!("{fault:#}")));
+        let sheets = match job.task.work {
+            Work::Upload => queue::catalogues_of(visit.archive, &job.task.path)?,
+            _ => Vec::new(),
+        };
+        let sheets = sheets.iter().map(|path| short(&path.display().to_string())).collect();
         let frame = Frame { path: "/desk/queue".into(), ..Frame::of(&visit) };
-        Ok(Html(JobPage { frame, job, check, preview, fault, lists }.render()?))
+        Ok(Html(JobPage { frame, job, check, preview, fault, lists, sheets }.render()?))
     });
     page.await
 }
