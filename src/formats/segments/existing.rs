@@ -118,6 +118,7 @@ impl Script {
                     alternatives: detail.alternatives.clone(),
                     speaker: speaker.clone(),
                     unplaced: detail.unplaced || written.span_ms.is_none(),
+                    ..Word::default()
                 };
                 let text = clean::line(&written.text);
                 words.extend(

@@ -12,6 +12,7 @@ use super::unheard::Sound;
 use super::{Fit, Offer, Options, names};
 use crate::archive::{Archive, Entry, Intake, Recording};
 use crate::audio::Survey;
+use crate::files::Bounds;
 use crate::formats::catalogue::Description;
 use crate::formats::segments::Script;
 use crate::ingest::Report;
@@ -33,6 +34,7 @@ pub struct Beside<'a> {
     report: &'a Report<'a>,
     folders: Mutex<HashMap<PathBuf, Listing>>,
     finder: FileFinder,
+    bounds: Bounds,
 }
 
 /// Those of the `companions` that are named as transcripts of the `recordings`, and the rest.
@@ -55,9 +57,10 @@ pub fn transcripts_among<'a>(
     })
 }
 
-fn listing(folder: &Path) -> Listing {
+fn listing(folder: &Path, bounds: &Bounds) -> Listing {
     let mut listing = Listing::new();
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = files.filter(|file| bounds.admit(file));
     for file in files.filter(|file| names::rank(file).is_some() && file.is_file()) {
         let mut names = names::of_transcript(&file);
         if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml")) {
@@ -86,7 +89,17 @@ fn catalogued(description: &Description) -> Option<&Path> {
 
 impl<'a> Beside<'a> {
     pub fn new(report: &'a Report) -> Self {
-        Self { report, folders: Mutex::default(), finder: FileFinder::default() }
+        Self {
+            report,
+            folders: Mutex::default(),
+            finder: FileFinder::default(),
+            bounds: Bounds::default(),
+        }
+    }
+
+    /// It then opens no file outside the `bounds`.
+    pub fn within(self, bounds: &Bounds) -> Self {
+        Self { bounds: bounds.clone(), ..self }
     }
 
     /// The best first. A catalogue's word is the last, so it leaves no choice.
@@ -95,7 +108,8 @@ impl<'a> Beside<'a> {
         if let Some(named) = catalogued(description) {
             // Its catalogue is in the recording's folder or in one above.
             let folder = std::path::absolute(folder)?;
-            let file = folder.ancestors().find_map(|above| self.finder.find(above, named));
+            let mut files = folder.ancestors().filter_map(|above| self.finder.find(above, named));
+            let file = files.find(|file| self.bounds.admit(file));
             let missing = || {
                 format!(
                     "its catalogue names the transcript {}, which is not there",
@@ -105,7 +119,7 @@ impl<'a> Beside<'a> {
             return Ok(vec![file.with_context(missing)?]);
         }
         let mut folders = self.folders.lock().expect("no job panicked");
-        let listing = folders.entry(folder.into()).or_insert_with(|| listing(folder));
+        let listing = folders.entry(folder.into()).or_insert_with(|| listing(folder, &self.bounds));
         let names = names::in_files(audio, description);
         let mut files: Vec<PathBuf> =
             names.iter().filter_map(|name| listing.get(name)).flatten().cloned().collect();

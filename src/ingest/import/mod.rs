@@ -97,7 +97,7 @@ impl Offer {
             heard = archive.words(recording)?;
             heard.retain(|word| !word.unplaced);
         }
-        let timing::Timed { transcript, mut fit, misfit } =
+        let timing::Timed { transcript, mut fit, misfit, .. } =
             timing::time(script, &self.source(), Some(&heard), recording.duration_ms)?;
         if let Some(reason) = misfit {
             ensure!(options.force, "it does not fit {}: {reason}", recording.file_name);
