@@ -5,13 +5,16 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 
 use super::seals::check_to_come;
-use super::{Access, Archive, Recording, Selection, log};
+use super::terms::Terms;
+use super::{Access, Archive, Recording, Selection, holds, log};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Viewer {
     Public,
     Reader,
     Staff,
+    /// The public, as if the recording with this key were published. It is how staff preview that.
+    Previewing(i64),
 }
 
 impl Viewer {
@@ -28,11 +31,14 @@ impl Viewer {
     }
 
     /// The same, whether or not its ingest has finished.
-    pub(super) fn is_let_in(self) -> &'static str {
+    pub(super) fn is_let_in(self) -> String {
         match self {
-            Self::Public => "recordings.access = 'public'",
-            Self::Reader => "recordings.access IN ('public', 'readers only')",
-            Self::Staff => "TRUE",
+            Self::Public => "recordings.access = 'public'".into(),
+            Self::Reader => "recordings.access IN ('public', 'readers only')".into(),
+            Self::Staff => "TRUE".into(),
+            Self::Previewing(key) => {
+                format!("(recordings.access = 'public' OR recordings.key = {key})")
+            }
         }
     }
 }
@@ -46,8 +52,8 @@ pub(super) fn settle(
     catalogue_changed_to: Option<Access>,
     asked: Access,
 ) -> Result<()> {
-    let (access, is_waiting, was_heard): (Access, bool, bool) = db.query_row(
-        "SELECT access, transcript IS NULL, EXISTS (SELECT 1 FROM transcripts WHERE recording = ?1)
+    let (is_waiting, was_heard): (bool, bool) = db.query_row(
+        "SELECT transcript IS NULL, EXISTS (SELECT 1 FROM transcripts WHERE recording = ?1)
          FROM recordings WHERE key = ?1",
         [recording],
         |row| row.try_into(),
@@ -55,48 +61,90 @@ pub(super) fn settle(
     let mut select = db.prepare_cached(
         "SELECT catalogue_access FROM files WHERE recording = ? AND catalogue_access != 'public'",
     )?;
-    let limits: Vec<Access> = match (is_waiting, was_heard) {
-        (false, _) => vec![access],
+    let (own, asked) = (Terms::read(db, recording)?, Terms::from(asked));
+    let limits: Vec<Terms> = match (is_waiting, was_heard) {
+        (false, _) => vec![own],
         // What replaces a damaged file may be any sound, so it is public only if that is asked again.
-        (true, true) => vec![access, asked],
+        (true, true) => vec![own, asked],
         (true, false) => {
-            let copies = select.query_map([recording], |row| row.get(0))?;
-            let chosen = [access, asked].into_iter().filter(|access| access.is_restriction());
+            let copies =
+                select.query_map([recording], |row| row.get::<_, Access>(0).map(Terms::from))?;
+            let chosen = [own, asked].into_iter().filter(|terms| terms.limit != Access::Public);
             copies.chain(chosen.map(Ok)).collect::<Result<_, _>>()?
         }
     };
-    let changed_to = catalogue_changed_to.filter(|access| *access != Access::Public);
-    let settled = limits.into_iter().chain(changed_to).reduce(Access::narrowest).unwrap_or(asked);
-    if settled != access {
-        set(db, recording, settled)?;
-        if was_heard {
-            log::record(db, actor, "restrict by catalogue", Some(recording), &settled.name())?;
-        }
+    let changed_to =
+        catalogue_changed_to.filter(|access| *access != Access::Public).map(Terms::from);
+    let settled = limits.into_iter().chain(changed_to).reduce(Terms::narrowest).unwrap_or(asked);
+    if set(db, recording, settled)? && was_heard {
+        log::record(db, actor, "restrict by catalogue", Some(recording), &settled.access().name())?;
     }
     Ok(())
 }
 
-pub(super) fn set(db: &Connection, recording: i64, access: Access) -> Result<()> {
-    db.prepare_cached("UPDATE recordings SET access = ? WHERE key = ?")?
-        .execute(params![access, recording])?;
-    Ok(())
+/// Every change of access comes through here, so none releases what is held. Says whether it was one.
+pub(super) fn set(db: &Connection, recording: i64, terms: impl Into<Terms>) -> Result<bool> {
+    let is_held = db
+        .prepare_cached("SELECT 1 FROM recordings WHERE key = ? AND holds != '[]'")?
+        .exists([recording])?;
+    let terms = terms.into().narrowest(if is_held { Access::Unpublished } else { Access::Public });
+    let mut update = db.prepare_cached(
+        "UPDATE recordings SET (access, once_published) = (?1, ?2)
+         WHERE key = ?3 AND (access, once_published) IS NOT (?1, ?2)",
+    )?;
+    Ok(update.execute(params![terms.access(), terms.once_published(), recording])? > 0)
 }
 
 pub(super) const NEW_CLOSING: &str = "INSERT INTO closings DEFAULT VALUES";
 
 #[derive(Default, Serialize)]
 pub struct AccessChange {
+    /// As they are now.
     pub changed: Vec<Recording>,
+    /// They had the access that was asked for.
     pub unchanged: usize,
-    /// Restricted recordings that were only selected in bulk, and so were not widened.
+    /// They stay narrower than was asked for, being restricted or held.
     pub kept_private: Vec<Recording>,
 }
 
 impl Archive {
-    /// Changes all that is selected or, if a selection matches nothing, nothing.
+    /// Gives what is named this very access, and lifts its holds if that lets anyone in. What is
+    /// selected in bulk is released only within its restrictions, and not if it is held.
     pub fn set_access(&self, selections: &[Selection], access: Access) -> Result<AccessChange> {
-        check_to_come(access.opens())?;
-        let closing = access != Access::Public;
+        let asked = Terms::from(access);
+        self.change_access(selections, access, !asked.is_released, |db, recording, in_bulk| {
+            let own = recording.terms();
+            if !in_bulk {
+                if asked.is_released {
+                    holds::lift_all(db, self.actor(), recording.key)?;
+                }
+                return Ok(asked);
+            }
+            let released = Terms::from(own.limit).narrowest(asked);
+            Ok(match asked.is_released {
+                true if released.is_released => released,
+                true => own,
+                false => own.narrowest(asked),
+            })
+        })
+    }
+
+    /// Narrows all that is selected to `limit`, and gives nobody anything that they did not have.
+    pub fn restrict(&self, selections: &[Selection], limit: Access) -> Result<AccessChange> {
+        self.change_access(selections, limit, true, |_, recording, _| {
+            Ok(recording.terms().narrowest(limit))
+        })
+    }
+
+    /// Changes all that is selected or, if a selection matches nothing, nothing.
+    fn change_access(
+        &self,
+        selections: &[Selection],
+        asked: Access,
+        closing: bool,
+        decide: impl Fn(&Connection, &Recording, bool) -> Result<Terms>,
+    ) -> Result<AccessChange> {
+        check_to_come(asked.opens())?;
         // Also when a name fits nothing: it may be a file that an ingest has yet to reach.
         let mut may_reach_ahead = closing;
         let change = self.write(|db| {
@@ -106,18 +154,27 @@ impl Archive {
                 db.execute(NEW_CLOSING, [])?;
             }
             let mut change = AccessChange::default();
+            let now = |key: i64| {
+                Ok::<_, anyhow::Error>(
+                    self.read_recordings(Viewer::Staff, "key = ?", [key])?.remove(0),
+                )
+            };
             for (recording, in_bulk) in chosen {
-                if recording.access == access {
+                // A change to one recording may have reached its copies.
+                let recording = now(recording.key)?;
+                if set(db, recording.key, decide(db, &recording, in_bulk)?)? {
+                    let recording = now(recording.key)?;
+                    self.log(
+                        db,
+                        "changed access",
+                        Some(recording.key),
+                        &recording.access_in_words(),
+                    )?;
+                    change.changed.push(recording);
+                } else if recording.access == asked {
                     change.unchanged += 1;
-                } else if in_bulk
-                    && recording.access.is_restriction()
-                    && recording.access.narrowest(access) != access
-                {
-                    change.kept_private.push(recording);
                 } else {
-                    set(db, recording.key, access)?;
-                    self.log(db, "changed access", Some(recording.key), &access.name())?;
-                    change.changed.push(Recording { access, ..recording });
+                    change.kept_private.push(recording);
                 }
             }
             Ok(change)
@@ -136,9 +193,22 @@ impl Archive {
     }
 }
 
-/// Keeps it for staff, under whatever restriction it has.
-pub(super) fn withdraw(db: &Connection, recording: i64) -> Result<()> {
-    let sql = "SELECT access FROM recordings WHERE key = ?";
-    let access: Access = db.query_row(sql, [recording], |row| row.get(0))?;
-    set(db, recording, access.narrowest(Access::Unpublished))
+impl Recording {
+    pub(super) fn terms(&self) -> Terms {
+        Terms::of(self.access, self.once_published)
+    }
+
+    /// Someone has limited it, or it is held.
+    pub fn is_restricted(&self) -> bool {
+        self.access.is_restriction() || !self.holds.is_empty()
+    }
+
+    /// For staff.
+    pub fn access_in_words(&self) -> String {
+        let held = if self.holds.is_empty() { "" } else { ", held" };
+        match self.once_published {
+            Some(later) => format!("private{held} ({} once published)", later.name()),
+            None => self.access.name() + held,
+        }
+    }
 }

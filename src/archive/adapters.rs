@@ -69,7 +69,7 @@ impl Archive {
             for then in sources {
                 let now = self.recording(Viewer::Staff, &then.id)?;
                 ensure!(
-                    now.is_some_and(|now| now.sealed_ms() == then.sealed_ms() && (now.access == then.access || !now.access.is_restriction())),
+                    now.is_some_and(|now| now.sealed_ms() == then.sealed_ms() && ((now.access, now.holds.len()) == (then.access, then.holds.len()) || !now.is_restricted())),
                     Refusal::new(format!("{} was restricted meanwhile, so the adapter is not kept", then.file_name))
                 );
                 db.execute("REPLACE INTO adapter_sources VALUES (?, ?)", [then.key, adapter])?;

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use rusqlite::Connection;
 
 use super::records::{read, store};
-use super::{Archive, Recording, Refusal};
+use super::{Archive, Recording, Refusal, columns, holds};
 use crate::date::DateRange;
 use crate::formats::catalogue::{Column, Description, Field, speaker_count};
 
@@ -83,6 +83,11 @@ impl Archive {
         }
         if !changed.is_empty() {
             store(db, recording.key, &about, &sources)?;
+            if !recording.terms().is_released {
+                let mut doubts = about.doubts(&columns::meanings(db)?);
+                doubts.retain(|doubt| changed.contains(&&*doubt.heading));
+                holds::place_for(db, self.actor(), recording.key, doubts)?;
+            }
             self.log(db, "edit record", Some(recording.key), &changed.join(", "))?;
         }
         Ok(!changed.is_empty())

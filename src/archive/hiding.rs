@@ -14,6 +14,7 @@ const MOVED_WORDS: usize = 12;
 impl Recording {
     /// As anyone but staff may have it.
     pub(super) fn restricted(mut self) -> Self {
+        self.mask_file_name();
         if self.access.opens().is_some() {
             self.seals.clear();
             self.transcript_language = None;

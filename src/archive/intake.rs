@@ -9,13 +9,15 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::media::MediaFiles;
 use super::relatives::namesakes;
+use super::withheld::RESTRICTED;
 use super::{
-    Access, Archive, Recording, Viewer, access, random_hex, recordings, removal, versions, words,
+    Access, Archive, Recording, Viewer, access, holds, random_hex, recordings, removal, versions,
+    words,
 };
 use crate::asr::Heard;
 use crate::date::DateRange;
 use crate::files::{self, Stamp};
-use crate::formats::catalogue::{Column, Description};
+use crate::formats::catalogue::{Column, Description, Doubt};
 use crate::transcript::{Kind, Transcript};
 
 /// What an ingest knows about a file besides its sound.
@@ -27,6 +29,10 @@ pub struct Entry {
     pub columns: Arc<[Column]>,
     pub dates: Option<DateRange>,
     pub catalogue_access: Option<Access>,
+    /// The cells of its rows that may bear on access.
+    pub doubts: Vec<Doubt>,
+    /// Why its rows cannot be trusted to say all that they mean.
+    pub slips: Vec<String>,
     /// Publish it if it is new and the catalogue says nothing.
     pub publish: bool,
     /// [`Archive::closings`] when the run began. After another, it publishes nothing more.
@@ -35,7 +41,16 @@ pub struct Entry {
 
 impl Entry {
     pub fn asks_to_publish(&self) -> bool {
-        self.catalogue_access.map_or(self.publish, |access| access == Access::Public)
+        !self.is_held()
+            && self.catalogue_access.map_or(self.publish, |access| access == Access::Public)
+    }
+
+    pub fn is_held(&self) -> bool {
+        !self.doubts.is_empty() || !self.slips.is_empty()
+    }
+
+    pub fn restricts(&self) -> bool {
+        self.is_held() || self.catalogue_access.is_some_and(|access| access != Access::Public)
     }
 }
 
@@ -54,6 +69,8 @@ pub struct Intake<'a> {
     sound_hash: String,
     /// Its path held other sound before.
     pub replaces_another: bool,
+    /// The reasons of the holds that its rows have just placed.
+    pub newly_held: Vec<String>,
 }
 
 pub(super) fn stored(path: &Path) -> &[u8] {
@@ -86,15 +103,14 @@ impl Archive {
 
     /// Finds or starts the recording of a file, and applies what its catalogue says.
     pub fn register(&self, original: &Original, entry: &Entry) -> Result<Intake<'_>> {
-        let (key, replaces_another) = self.write(|db| {
+        let (key, replaces_another, newly_held) = self.write(|db| {
             let path = stored(&original.path);
             let before: Option<(i64, Option<Access>)> = db
                 .query_row("SELECT recording, catalogue_access FROM files WHERE path = ? AND NOT superseded", [path], |row| row.try_into())
                 .optional()?;
             let key = recording_for(db, original, before.map(|(recording, _)| recording))?;
-            if let Some(closed) = entry.catalogue_access {
-                close_file(db, self.actor(), &original.path, closed)?;
-            }
+            let mut newly_held = holds::follow_rows(db, self.actor(), key, &original.path, entry)?;
+            newly_held.extend(close_file(db, self.actor(), &original.path, entry)?);
             db.execute("UPDATE files SET superseded = (recording != ?) WHERE path = ?", params![key, path])?;
             let said_before = before.filter(|(recording, _)| *recording == key).and_then(|(_, access)| access);
             let said = if entry.description.is_some() { entry.catalogue_access } else { said_before };
@@ -108,15 +124,22 @@ impl Archive {
             let may_publish = self.closings()? == entry.closings;
             let asked = if may_publish { asked } else { asked.narrowest(Access::Unpublished) };
             access::settle(db, self.actor(), key, said.filter(|_| said != said_before), asked)?;
-            Ok((key, before.is_some_and(|(recording, _)| recording != key)))
+            Ok((key, before.is_some_and(|(recording, _)| recording != key), newly_held))
         })?;
-        Ok(Intake { archive: self, key, sound_hash: original.sound_hash.clone(), replaces_another })
+        Ok(Intake {
+            archive: self,
+            key,
+            sound_hash: original.sound_hash.clone(),
+            replaces_another,
+            newly_held,
+        })
     }
 
     /// Applies catalogue rows to whatever has been ingested from their paths.
-    pub fn close_files(&self, rows: &[(PathBuf, Access)]) -> Result<()> {
+    pub fn close_files(&self, rows: &[(PathBuf, Entry)]) -> Result<()> {
         self.write(|db| {
-            rows.iter().try_for_each(|(path, access)| close_file(db, self.actor(), path, *access))
+            rows.iter()
+                .try_for_each(|(path, entry)| close_file(db, self.actor(), path, entry).map(drop))
         })
     }
 
@@ -157,15 +180,30 @@ pub(super) struct KnownFile {
     pub superseded: bool,
 }
 
-/// If a row has changed to a closed `access`, closes every recording that its path has held.
-pub(super) fn close_file(db: &Connection, actor: &str, path: &Path, access: Access) -> Result<()> {
+/// Applies what its rows newly restrict to every recording that has been at `path`. Gives the
+/// reasons of new holds.
+pub(super) fn close_file(
+    db: &Connection,
+    actor: &str,
+    path: &Path,
+    entry: &Entry,
+) -> Result<Vec<String>> {
+    let (mut select, mut reasons) =
+        (db.prepare_cached("SELECT recording FROM files WHERE path = ?")?, Vec::new());
+    let keys: Vec<i64> =
+        select.query_map([stored(path)], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    for key in keys {
+        reasons.extend(holds::follow_rows(db, actor, key, path, entry)?);
+    }
+    let Some(access) = entry.catalogue_access else { return Ok(reasons) };
     let mut update = db.prepare_cached(
         "UPDATE files SET catalogue_access = ?1
          WHERE path = ?2 AND ?1 != 'public' AND catalogue_access IS NOT ?1 RETURNING recording",
     )?;
     let changed = update.query_map(params![access, stored(path)], |row| row.get(0))?;
     let changed: Vec<i64> = changed.collect::<Result<_, _>>()?;
-    changed.into_iter().try_for_each(|key| access::settle(db, actor, key, Some(access), access))
+    changed.into_iter().try_for_each(|key| access::settle(db, actor, key, Some(access), access))?;
+    Ok(reasons)
 }
 
 fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) -> Result<i64> {
@@ -180,13 +218,15 @@ fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) ->
     // Its seals may no longer fall on the right words, so with any it becomes private.
     let replaced = db.execute(
         "UPDATE recordings SET sound_hash = ?, transcript = NULL, damage = NULL,
-         access = iif(seals = '[]', access, 'private') WHERE key = ? AND damage IS NOT NULL",
+         access = iif(seals = '[]', access, 'private'), once_published = iif(seals = '[]', once_published, NULL)
+         WHERE key = ? AND damage IS NOT NULL",
         params![hash, previous],
     )?;
     if replaced == 0 {
         // So that putting a new transfer in a restricted or sealed one's place does not open it.
-        let access = "coalesce((SELECT 'private' FROM recordings WHERE key = ?4
-            AND (access NOT IN ('public', 'unpublished') OR seals != '[]')), 'unpublished')";
+        let access = format!(
+            "coalesce((SELECT 'private' FROM recordings WHERE key = ?4 AND {RESTRICTED}), 'unpublished')"
+        );
         let name = original.path.file_name().unwrap_or_default().to_string_lossy();
         db.execute(
             &format!("INSERT INTO recordings (id, sound_hash, file_name, access) VALUES (?1, ?2, ?3, {access})"),
@@ -220,7 +260,7 @@ impl Intake<'_> {
         let mut select =
             self.archive.db.prepare_cached("SELECT * FROM recordings WHERE key = ?")?;
         let mut rows = select.query_and_then([self.key], |row| {
-            Ok((recordings::whole_description(row)?, recordings::described(row)?.1))
+            Ok((recordings::whole_description(row)?, recordings::dates(row)?))
         })?;
         rows.next().context("the recording has been removed")?
     }

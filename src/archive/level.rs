@@ -10,18 +10,21 @@ use super::Refusal;
 use crate::date::{DateError, DateRange};
 
 const PUBLIC: [&str; 5] = ["public", "published", "open", "open access", "unrestricted"];
-const PRIVATE: [&str; 7] =
-    ["private", "restricted", "closed", "staff", "confidential", "sealed", "embargoed"];
-const READERS: [&str; 8] = [
-    "reader",
-    "readers",
-    "registered readers",
-    "registered users",
-    "researchers",
+/// An account works from anywhere, so what is for a place is for staff.
+const PRIVATE: [&str; 10] = [
+    "private",
+    "restricted",
+    "closed",
+    "staff",
+    "confidential",
+    "sealed",
+    "embargoed",
     "reading room",
     "on site",
     "onsite",
 ];
+const READERS: [&str; 5] =
+    ["reader", "readers", "registered readers", "registered users", "researchers"];
 const BEFORE_A_DATE: [&str; 9] = [
     "closed until",
     "closed till",
@@ -89,6 +92,15 @@ impl Access {
         }
     }
 
+    /// The same, where a closure that has ended is public.
+    pub fn in_force(cell: &str) -> Option<Self> {
+        Self::from_catalogue(cell).map(Self::today)
+    }
+
+    pub fn today(self) -> Self {
+        if self.opens().is_some_and(|day| day <= today()) { Self::Public } else { self }
+    }
+
     /// What [`Self::from_catalogue`] reads back.
     pub fn name(self) -> String {
         match self {
@@ -153,7 +165,7 @@ mod tests {
             ("Open  Access", Some(Public)),
             ("Staff only.", Some(Private)),
             ("Readers-only", Some(Readers)),
-            ("Reading room", Some(Readers)),
+            ("Reading room", Some(Private)),
             ("closed until 2030-01-01", closed(2030, 1, 1)),
             ("Embargoed until: 4 March 2041", closed(2041, 3, 4)),
             ("Closed until March 2041", closed(2041, 4, 1)),

@@ -38,7 +38,13 @@ type Choice = (&'static str, &'static str, &'static str);
 
 impl Filter {
     pub const ACCESS: [&str; 5] = ["public", "unpublished", "readers", "closed", "private"];
-    pub const NEEDS: [Choice; 3] = [
+    pub const NEEDS: [Choice; 5] = [
+        ("held", "Held", "holds != '[]'"),
+        (
+            "review",
+            "Out since before the upgrade",
+            "key IN (SELECT notices.recording FROM notices)",
+        ),
         ("date", "No readable date", "date_latest IS NULL"),
         ("title", "No title", "coalesce(description ->> 'title', '') = ''"),
         ("decision", "Catalogue and edit differ", "sources ->> 'disputed' != '[]'"),

@@ -5,6 +5,7 @@ mod accounts;
 mod adapters;
 mod cells;
 mod checked;
+mod columns;
 pub mod copies;
 pub mod documents;
 mod draft;
@@ -32,6 +33,7 @@ mod recordings;
 mod records;
 pub mod references;
 mod relatives;
+mod release;
 mod removal;
 mod repository;
 pub mod restoring;
@@ -43,8 +45,10 @@ mod sign_in;
 mod sounds;
 pub mod suggestions;
 mod tables;
+mod terms;
 mod topic_settings;
 mod transcripts;
+mod upgrade;
 mod upkeep;
 mod uploads;
 mod versions;
@@ -65,6 +69,7 @@ pub use access::{AccessChange, Viewer};
 pub use accounts::{Account, Role};
 pub use adapters::{Installed, Suited};
 pub use checked::Lesson;
+pub use columns::{ColumnInUse, ColumnsInUse, Explained};
 pub use documents::Document;
 pub use draft::Draft;
 pub use editing::Edit;
@@ -82,6 +87,7 @@ pub use originals::{Ingested, Missing, Update};
 pub use passwords::{SHORTEST_PASSWORD, Throttled};
 pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
 pub use records::{Change, Sources};
+pub use release::FromFile;
 pub use removal::{Removed, WasRemoved};
 pub use repository::Repository;
 pub use seals::{Seal, typed_span};
@@ -90,6 +96,7 @@ pub use set_aside::SetAside;
 pub use sign_in::{BROWSER_DAYS, Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use topic_settings::TopicSettings;
 pub use transcripts::Passage;
+pub use upgrade::Notice;
 pub use uploads::Leftover;
 pub use versions::Action;
 
@@ -195,6 +202,7 @@ impl Archive {
         let archive =
             Self { folder, db, actor: log::COMMAND_LINE.into(), last_cut: RefCell::default() };
         archive.follow_move()?;
+        archive.finish_upgrade()?;
         archive.open_what_is_due(today())?;
         Ok(archive)
     }

@@ -37,8 +37,16 @@ pub struct Update {
     pub changes: Vec<Change>,
     /// From what, and to what.
     pub access: Option<(Access, Access)>,
+    /// The reasons of new holds.
+    pub held: Vec<String>,
     /// The catalogue calls it public and it is not. Only publishing changes that.
     pub left_closed: bool,
+}
+
+impl Update {
+    pub fn narrows(&self) -> bool {
+        self.access.is_some() || !self.held.is_empty()
+    }
 }
 
 impl Archive {
@@ -98,7 +106,8 @@ impl Archive {
     ) -> Result<Vec<Update>> {
         let db = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let mut select = self.db.prepare("SELECT * FROM recordings WHERE key = ?")?;
-        let mut read = |key| select.query_and_then([key], Recording::from_row)?.next().transpose();
+        let mut read =
+            |key| select.query_and_then([key], Recording::with_nothing_hidden)?.next().transpose();
         let (mut updates, mut described) = (Vec::new(), std::collections::HashSet::new());
         for (file, entry) in rows {
             let Some(before) = read(file.key)? else { continue };
@@ -107,8 +116,8 @@ impl Archive {
                 changes =
                     self.revise(&db, file.key, overwrite, |s| s.catalogue(said, &entry.columns))?;
             }
+            let held = close_file(&db, self.actor(), &file.path, entry)?;
             if let Some(said) = entry.catalogue_access {
-                close_file(&db, self.actor(), &file.path, said)?;
                 db.prepare_cached(
                     "UPDATE files SET catalogue_access = ? WHERE path = ? AND recording = ?",
                 )?
@@ -119,7 +128,7 @@ impl Archive {
             let left_closed =
                 entry.catalogue_access == Some(Access::Public) && after.access != Access::Public;
             let title = after.title().into();
-            updates.push(Update { recording: after.id, title, changes, access, left_closed });
+            updates.push(Update { recording: after.id, title, changes, access, held, left_closed });
         }
         if closes_others {
             db.execute(access::NEW_CLOSING, [])?;

@@ -8,7 +8,7 @@ use rusqlite::{OptionalExtension, Params, Row};
 use serde::Serialize;
 
 use super::withheld::RESTRICTED;
-use super::{Access, Archive, Seal, Viewer, seals};
+use super::{Access, Archive, Hold, Seal, Viewer, seals};
 use crate::date::DateRange;
 use crate::formats::catalogue::Description;
 use crate::text::Language;
@@ -30,12 +30,24 @@ pub struct Recording {
     pub id: String,
     #[serde(rename = "file")]
     pub file_name: String,
+    #[serde(skip)]
+    pub file_name_released: bool,
+    #[serde(skip)]
+    pub(super) is_file_name_masked: bool,
+    /// The headings of those of its other columns that visitors see.
+    #[serde(skip)]
+    pub public_columns: Vec<String>,
     #[serde(flatten)]
     pub description: Description,
     /// What its transcript is in, if that is known.
     pub transcript_language: Option<Language>,
     pub dates: Option<DateRange>,
     pub access: Access,
+    /// The restriction that waits for it to be published.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub once_published: Option<Access>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "reasons")]
+    pub holds: Vec<Hold>,
     /// In order of their starts.
     pub seals: Vec<Seal>,
     #[serde(skip)]
@@ -50,10 +62,17 @@ fn in_seconds<S: serde::Serializer>(ms: &u32, serializer: S) -> Result<S::Ok, S:
     serializer.serialize_f64(seconds(*ms))
 }
 
+fn reasons<S: serde::Serializer>(holds: &[Hold], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(holds.iter().map(|hold| &hold.reason))
+}
+
 impl Recording {
     /// The catalogue's title, or else the file's name without its extension.
     pub fn title(&self) -> &str {
         match self.description.title.as_str() {
+            "" if self.is_file_name_masked && self.description.identifier.is_empty() => {
+                "Untitled recording"
+            }
             "" => self.file_name.rsplit_once('.').map_or(&self.file_name, |(stem, _)| stem),
             title => title,
         }
@@ -114,17 +133,23 @@ impl Recording {
     }
 
     pub(super) fn with_nothing_hidden(row: &Row) -> Result<Self> {
-        let (description, dates) = described(row)?;
+        let public_columns: Vec<String> =
+            serde_json::from_str(row.get_ref("public_columns")?.as_str()?)?;
         Ok(Self {
             key: row.get("key")?,
             transcript: row.get::<_, Option<i64>>("transcript")?.unwrap_or(0),
             sound_hash: row.get("sound_hash")?,
             id: row.get("id")?,
             file_name: row.get("file_name")?,
-            description,
+            file_name_released: row.get("file_name_released")?,
+            is_file_name_masked: false,
+            description: whole_description(row)?.without_staff_fields(&public_columns),
+            public_columns,
             transcript_language: row.get("language")?,
-            dates,
+            dates: dates(row)?,
             access: row.get("access")?,
+            once_published: row.get("once_published")?,
+            holds: serde_json::from_str(row.get_ref("holds")?.as_str()?)?,
             seals: seals::from_column(row.get_ref("seals")?.as_str()?)?,
             hidden_ms: Vec::new(),
             duration_ms: row.get("duration_ms")?,
@@ -133,14 +158,12 @@ impl Recording {
     }
 }
 
-/// Without the fields that are for staff.
-pub(super) fn described(row: &Row) -> Result<(Description, Option<DateRange>)> {
+pub(super) fn dates(row: &Row) -> Result<Option<DateRange>> {
     let day = |column| {
         anyhow::Ok(row.get::<_, Option<String>>(column)?.map(|day| day.parse()).transpose()?)
     };
     let (earliest, approximate) = (day("date_earliest")?, row.get("date_approximate")?);
-    let dates = day("date_latest")?.map(|latest| DateRange { earliest, latest, approximate });
-    Ok((whole_description(row)?.without_staff_fields(), dates))
+    Ok(day("date_latest")?.map(|latest| DateRange { earliest, latest, approximate }))
 }
 
 pub(super) fn whole_description(row: &Row) -> Result<Description> {
@@ -234,6 +257,11 @@ impl Archive {
                 description: whole_description(row)?,
                 ..Recording::with_nothing_hidden(row)?
             }),
+            Viewer::Previewing(key) if row.get::<_, i64>("key")? == key => {
+                let whole = Recording::with_nothing_hidden(row)?;
+                let (access, holds) = (Access::Public, Vec::new());
+                Ok(Recording { access, once_published: None, holds, ..whole }.restricted())
+            }
             _ => Recording::from_row(row),
         };
         self.db.prepare_cached(&sql)?.query_and_then(params, read)?.collect()

@@ -1,4 +1,4 @@
-//! A record follows its catalogue, with gaps filled from its file's tags, except where staff edited it.
+//! A record follows its catalogue, with gaps filled from its file's released tags, except where staff edited it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,10 +8,10 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::recordings::whole_description;
-use super::{Archive, Intake, Recording};
+use super::{Archive, Intake, Recording, columns};
 use crate::date::DateRange;
 use crate::files::fingerprint;
-use crate::formats::catalogue::{Column, Description};
+use crate::formats::catalogue::{Column, Description, Meaning};
 use crate::text::folded;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,17 +43,33 @@ impl Sources {
     /// The record as it would be had nobody edited it.
     pub fn description(&self) -> Description {
         let mut description = self.catalogued.clone();
-        description.fill_from(&self.tags);
-        // Whoever makes a file often tags it with that day's date.
-        let year = self.tags.date.get(..4).filter(|_| self.catalogued.date.is_empty());
-        if year.is_some_and(|year| description.digitised.contains(year)) {
-            description.date.clear();
-        }
+        description.fill_from_tags(&self.tags);
         description
     }
 
     pub fn is_disputed(&self, column: &Column) -> bool {
         self.disputed.iter().any(|label| label == column.label())
+    }
+
+    pub(super) fn is_from_tags(&self, column: &Column, value: &str) -> bool {
+        !value.is_empty()
+            && self.catalogued.get(column).is_empty()
+            && self.tags.get(column) == value
+    }
+
+    pub(super) fn move_tags(&mut self, moved: fn(Description) -> Description) {
+        self.tags = moved(std::mem::take(&mut self.tags));
+    }
+
+    /// Whatever a field had before is kept for staff, under the field's label.
+    pub(super) fn move_cell(&mut self, from: &Column, to: Option<&Column>) {
+        let cell = self.catalogued.get(from).to_owned();
+        self.catalogued.set(from, "");
+        if let Some(to) = to.filter(|_| !cell.is_empty()) {
+            let displaced = self.catalogued.get(to).to_owned();
+            self.catalogued.set(&Column::Other(to.label().into()), &displaced);
+            self.catalogued.set(to, &cell);
+        }
     }
 
     pub(super) fn catalogue(&mut self, said: &Description, columns: &[Column]) {
@@ -88,20 +104,45 @@ fn store_dated(
     sources: &Sources,
 ) -> Result<()> {
     let mut update = db.prepare_cached(
-        "UPDATE recordings SET (description, date_earliest, date_latest, date_approximate) = (?1, ?2, ?3, ?4)
-         WHERE key = ?5 AND description != ?1",
+        "UPDATE recordings SET (description, date_earliest, date_latest, date_approximate, public_columns)
+         = (?1, ?2, ?3, ?4, ?6) WHERE key = ?5 AND (description, public_columns) != (?1, ?6)",
     )?;
+    let meanings = columns::meanings(db)?;
+    let headings = about.other.iter().map(|(heading, _)| heading);
+    let public: Vec<_> =
+        headings.filter(|heading| meanings.of(heading) == Some(&Meaning::Public)).collect();
     update.execute(params![
         serde_json::to_string(about)?,
         dates.and_then(|dates| dates.earliest).map(|day| day.to_string()),
         dates.map(|dates| dates.latest.to_string()),
         dates.is_some_and(|dates| dates.approximate),
-        key
+        key,
+        serde_json::to_string(&public)?
     ])?;
     let cells: Vec<&str> = about.columns().map(|column| about.get(&column)).collect();
     let mut replace = db.prepare_cached("REPLACE INTO records VALUES (?, ?, ?)")?;
     replace.execute(params![key, serde_json::to_string(sources)?, folded(&cells.join(" "))])?;
     Ok(())
+}
+
+/// Lets `change` move cells about in a record's sources, and the record with them, except for what
+/// staff have edited. Says whether the record changed.
+pub(super) fn rearrange(
+    db: &Connection,
+    key: i64,
+    change: impl FnOnce(&mut Sources),
+) -> Result<bool> {
+    let (earlier, mut sources) = read(db, key)?;
+    let (mut about, before) = (earlier.clone(), sources.description());
+    change(&mut sources);
+    let after = sources.description();
+    for column in before.columns().chain(after.columns()) {
+        if earlier.get(&column) == before.get(&column) {
+            about.set(&column, after.get(&column));
+        }
+    }
+    store(db, key, &about, &sources)?;
+    Ok(about != earlier)
 }
 
 pub(super) fn labels<'a>(changes: impl IntoIterator<Item = &'a Change>) -> String {
@@ -183,13 +224,8 @@ impl Intake<'_> {
         self.archive.write(|db| self.archive.revise(db, self.key(), false, learn))
     }
 
-    /// Gives what was filled outside the staff's own columns.
-    pub fn fill_gaps(&self, tags: &Description) -> Result<Vec<Change>> {
+    pub fn fill_gaps(&self, tags: &Description) -> Result<()> {
         let learn = |sources: &mut Sources| sources.tags.fill_from(tags);
-        let mut filled =
-            self.archive.write(|db| self.archive.revise(db, self.key(), false, learn))?;
-        let is_other = |field: &String| tags.other.iter().any(|(heading, _)| heading == field);
-        filled.retain(|change| change.applied && !is_other(&change.field));
-        Ok(filled)
+        self.archive.write(|db| self.archive.revise(db, self.key(), false, learn).map(drop))
     }
 }

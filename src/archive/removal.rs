@@ -51,7 +51,7 @@ pub(super) fn vet(db: &Connection, key: i64, sound_hash: &str, path: &Path) -> R
         None if is_removed_path(db, path)? => {}
         None => return Ok(()),
     }
-    access::set(db, key, Access::Private)
+    access::set(db, key, Access::Private).map(drop)
 }
 
 impl Archive {

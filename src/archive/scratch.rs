@@ -21,7 +21,6 @@ impl Archive {
     /// Stores and publishes a transcript that has no file, and returns its recording's ID.
     pub fn add_soundless(&self, description: &Description, words: Vec<Word>) -> Result<String> {
         let hash = random_hex::<16>()?;
-        // A file's name stands in for a missing title, so this one has no words to find.
         let (path, stamp) = (Path::new(&hash).join("-"), Stamp { size: 0, modified_ns: 0 });
         let original = Original { path, stamp, sha256: hash.clone(), sound_hash: hash };
         let intake = self.register(&original, &Entry { publish: true, ..Entry::default() })?;

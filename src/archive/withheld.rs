@@ -12,7 +12,8 @@ use crate::transcript::{Kind, text_of};
 /// A seal may be of one name, and a copy is recognised by the words around it.
 const CONTEXT_MS: u32 = 6_000;
 /// An index has this very condition.
-pub(super) const RESTRICTED: &str = "(seals != '[]' OR access NOT IN ('public', 'unpublished'))";
+pub(super) const RESTRICTED: &str =
+    "(seals != '[]' OR access NOT IN ('public', 'unpublished') OR holds != '[]')";
 
 impl Archive {
     /// Each with whether all its words count. Nobody shelves a machine's transcript, so of one of
@@ -23,8 +24,7 @@ impl Archive {
             self.find_recordings(Viewer::Staff, &format!("AND {RESTRICTED} ORDER BY key"), [])?
         {
             let recording = self.settled(&recording)?;
-            let whole =
-                recording.access.is_restriction() && self.origin(&recording)?.kind != Kind::Machine;
+            let whole = recording.is_restricted() && self.origin(&recording)?.kind != Kind::Machine;
             if whole || !recording.seals.is_empty() {
                 restricted.push((recording, whole));
             }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::console::printable;
 use super::originals::{describe_leftovers, staying};
 use super::{Common, Outcome};
-use crate::archive::{Access, Recording, Removed, Selection, opening_day};
+use crate::archive::{Access, AccessChange, Archive, Recording, Removed, Selection, opening_day};
 use crate::ingest::queue::leftovers;
 use crate::ingest::{follow_access, remove};
 use crate::search::Index;
@@ -47,40 +47,13 @@ impl Chosen {
         selections.extend(self.all.then_some(Selection::All));
         selections
     }
-
-    pub(super) fn set(self, access: Access, common: &Common) -> Result<Outcome> {
-        let archive = common.open_archive()?;
-        let change = archive.set_access(&self.selections(), access)?;
-        common.print(&change, || {
-            let mut text =
-                format!("Made {} {}", counted(change.changed.len(), "recording"), access.name());
-            if change.unchanged > 0 {
-                text += &format!("; already so: {}", change.unchanged);
-            }
-            text += ".\n";
-            for recording in &change.kept_private {
-                text += &format!(
-                    "Kept {}: {}. To change it, name it: {}\n",
-                    recording.access.name(),
-                    printable(recording.title()),
-                    recording.id
-                );
-            }
-            text
-        })?;
-        if access != Access::Public {
-            warn_of_public(&archive.relatives(&change.changed)?);
-        }
-        follow_access(&archive, &Index::open(&archive)?)?;
-        Ok(Outcome::Clean)
-    }
 }
 
 #[derive(Args)]
-pub struct Restrict {
+pub struct Publish {
     #[command(flatten)]
     chosen: Chosen,
-    /// Let everyone who has an account hear them
+    /// Only to those who have an account
     #[arg(long, conflicts_with = "until")]
     readers: bool,
     /// List them as closed, and make them public on this day
@@ -88,11 +61,79 @@ pub struct Restrict {
     until: Option<Date>,
 }
 
+impl Publish {
+    pub(super) fn run(self, common: &Common) -> Result<Outcome> {
+        let undated = if self.readers { Access::Readers } else { Access::Public };
+        let (archive, access) =
+            (common.open_archive()?, self.until.map_or(undated, Access::Closed));
+        let change = archive.set_access(&self.chosen.selections(), access)?;
+        conclude(&archive, &change, access, "To change it, name it:", common)
+    }
+}
+
+#[derive(Args)]
+pub struct Restrict {
+    #[command(flatten)]
+    chosen: Chosen,
+    /// At most for those who have an account
+    #[arg(long, conflicts_with = "until")]
+    readers: bool,
+    /// At most listed as closed, until this day
+    #[arg(long, value_name = "DATE", value_parser = opening_day)]
+    until: Option<Date>,
+}
+
 impl Restrict {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let undated = if self.readers { Access::Readers } else { Access::Private };
-        self.chosen.set(self.until.map_or(undated, Access::Closed), common)
+        let (archive, limit) = (common.open_archive()?, self.until.map_or(undated, Access::Closed));
+        let change = archive.restrict(&self.chosen.selections(), limit)?;
+        conclude(
+            &archive,
+            &change,
+            limit,
+            "Restricting opens nothing; `hearken publish` does:",
+            common,
+        )
     }
+}
+
+/// `advice` is for each recording that has ended up narrower than was `asked`.
+fn conclude(
+    archive: &Archive,
+    change: &AccessChange,
+    asked: Access,
+    advice: &str,
+    common: &Common,
+) -> Result<Outcome> {
+    common.print(change, || {
+        let (made, narrower): (Vec<_>, Vec<_>) =
+            change.changed.iter().partition(|one| one.access == asked);
+        let mut text = format!("Made {} {}", counted(made.len(), "recording"), asked.name());
+        if change.unchanged > 0 {
+            text += &format!("; already so: {}", change.unchanged);
+        }
+        text += ".\n";
+        let kept = change.kept_private.iter().map(|one| ("Kept", one));
+        for (verb, recording) in narrower.into_iter().map(|one| ("Now", one)).chain(kept) {
+            let (access, title) = (recording.access_in_words(), recording.title());
+            let reasons: String = recording
+                .holds
+                .iter()
+                .map(|hold| format!(" It is held because {}.", hold.reason))
+                .collect();
+            text += &(printable(&format!(
+                "{verb} {access}: {title}.{reasons} {advice} {}",
+                recording.id
+            )) + "\n");
+        }
+        text
+    })?;
+    if asked != Access::Public {
+        warn_of_public(&archive.relatives(&change.changed)?);
+    }
+    follow_access(archive, &Index::open(archive)?)?;
+    Ok(Outcome::Clean)
 }
 
 #[derive(Args)]

@@ -8,6 +8,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use serde_json::json;
 
 use super::access::Chosen;
+use super::columns::Columns;
 use super::console::printable;
 use super::ingest::describe_findings;
 use super::{Common, Outcome, status};
@@ -30,6 +31,8 @@ pub enum Catalogue {
         #[arg(long)]
         overwrite: bool,
     },
+    /// Say once what a column means, or list the columns that hold recordings
+    Columns(Columns),
     /// List the records that have all these words
     List {
         words: Vec<String>,
@@ -37,7 +40,7 @@ pub enum Catalogue {
         collection: Option<String>,
         #[arg(long, value_parser = PossibleValuesParser::new(Filter::ACCESS))]
         access: Option<String>,
-        /// Only those that lack a date or a title, or whose edits the catalogue disputes
+        /// Only those that are held, that an upgrade asks you to review, that lack a date or a title, or whose edits the catalogue disputes
         #[arg(long, value_parser = PossibleValuesParser::new(Filter::NEEDS.map(|choice| choice.0)))]
         needs: Option<String>,
         #[arg(long, value_parser = PossibleValuesParser::new(Filter::ORDERS.map(|choice| choice.0)))]
@@ -52,10 +55,11 @@ pub enum Catalogue {
 
 impl Catalogue {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
-        let archive = common.open_archive()?;
         match self {
+            Self::Columns(columns) => return columns.run(common),
             Self::Import { file, dry_run, overwrite } => {
-                let catalogue = catalogue::Catalogue::read(&file)?;
+                let archive = common.open_archive()?;
+                let catalogue = catalogue::Catalogue::read_with(&file, &archive.meanings()?)?;
                 let updated =
                     update_records(&archive, &file, &catalogue, Updating { overwrite, dry_run })?;
                 if !dry_run {
@@ -68,6 +72,7 @@ impl Catalogue {
                 let [collection, access, needs, order] =
                     [collection, access, needs, order].map(Option::unwrap_or_default);
                 let filter = Filter { words: words.join(" "), access, collection, needs, order };
+                let archive = common.open_archive()?;
                 let (total, recordings) = archive.filtered(&filter, 0..u32::MAX)?;
                 let json = json!({"total": total, "recordings": recordings});
                 let qualities = archive.qualities(&recordings)?;
@@ -75,7 +80,10 @@ impl Catalogue {
                     recordings.iter().zip(&qualities).map(status::describe).collect()
                 })?;
             }
-            Self::Show { recording } => show(&archive, &archive.named(&recording)?, common)?,
+            Self::Show { recording } => {
+                let archive = common.open_archive()?;
+                show(&archive, &archive.named(&recording)?, common)?;
+            }
         }
         Ok(Outcome::Clean)
     }
@@ -91,8 +99,11 @@ fn show(archive: &Archive, recording: &Recording, common: &Common) -> Result<()>
     json["parts"] = parts.iter().map(|part| part.id.as_str()).collect();
     (json["originals"], json["unedited"]) = (json!(originals), json!(source));
     common.print(&json, || {
-        let mut lines =
-            vec![format!("ID: {}", recording.id), format!("Access: {}", recording.access.name())];
+        let mut lines = vec![
+            format!("ID: {}", recording.id),
+            format!("Access: {}", recording.access_in_words()),
+        ];
+        lines.extend(recording.holds.iter().map(|hold| format!("Held because {}", hold.reason)));
         for column in about.columns() {
             let (label, value, unedited) =
                 (column.label(), about.get(&column), source.get(&column));
@@ -127,6 +138,7 @@ fn describe_update(updated: &Updated, dry_run: bool) -> String {
         }));
         let names = update.access.map(|(from, to)| [from, to].map(Access::name));
         lines.extend(names.map(|[from, to]| format!("  Access: {from} becomes {to}")));
+        lines.extend(update.held.iter().map(|reason| format!("  Held because {reason}")));
     }
     let mut text: String = lines.iter().map(|line| printable(line) + "\n").collect();
     text += &describe_findings(&updated.findings);

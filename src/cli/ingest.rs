@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::console::{printable, watching};
 use super::service::Dispatching;
-use super::{Common, Hearing, Outcome};
+use super::{Common, Hearing, Outcome, columns};
 use crate::archive::Access;
 use crate::ingest::{self, DryRun, Findings, Request, Summary};
 use crate::text::counted;
@@ -92,6 +92,11 @@ pub fn describe_findings(findings: &Findings) -> String {
         format!("Other columns, kept for staff: {others}\n")
     };
     text.extend(findings.lists().into_iter().map(|(heading, list)| listed(heading, list)));
+    text += &listed("Held for staff", &findings.held);
+    if !findings.holding_columns.is_empty() {
+        text += "Columns that may bear on access:\n";
+        text += &columns::describe(&findings.holding_columns);
+    }
     text
 }
 
@@ -130,8 +135,16 @@ pub fn describe(summary: &Summary, problems: usize) -> String {
         text += &format!(", with {} (see above)", counted(problems, "problem"));
     }
     text += ".\n";
+    let (held, rest): (Vec<_>, Vec<_>) =
+        summary.added.iter().partition(|one| !one.holds.is_empty());
+    if !held.is_empty() {
+        text += &format!(
+            "Held for staff: {}. `hearken catalogue list --needs held` says why.\n",
+            held.len()
+        );
+    }
     let unpublished =
-        summary.added.iter().filter(|recording| recording.access == Access::Unpublished).count();
+        rest.iter().filter(|recording| recording.access == Access::Unpublished).count();
     if unpublished > 0 {
         text +=
             &format!("Not yet public: {unpublished}. `hearken publish --all` publishes them.\n");

@@ -3,6 +3,7 @@
 mod access;
 mod align;
 mod catalogue;
+mod columns;
 mod combine;
 mod console;
 mod correct;
@@ -17,6 +18,7 @@ mod meaning;
 mod names;
 mod originals;
 mod queue;
+mod release;
 mod seals;
 mod search;
 mod serve;
@@ -37,7 +39,7 @@ use anyhow::Result;
 use clap::builder::FalseyValueParser;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::archive::{Access, Archive};
+use crate::archive::Archive;
 use crate::asr::Make;
 use crate::asr::whisper::Size;
 use crate::ingest::{Engine, Wishes};
@@ -134,8 +136,15 @@ enum Command {
     /// Find where something was said
     Search(search::Search),
     /// Let the public find and hear recordings
-    Publish(access::Chosen),
-    /// Make recordings private, for readers only, or closed until a date
+    Publish(access::Publish),
+    /// Show a recording as a visitor will get it once it is published
+    Preview {
+        /// Its ID, identifier or file
+        recording: String,
+    },
+    /// Let visitors have the file names or the tags of recordings
+    Release(release::Release),
+    /// Narrow recordings to staff, to readers, or to a listing until a date
     Restrict(access::Restrict),
     /// Keep a passage of a recording from everyone but staff
     Seal(seals::Seal),
@@ -227,7 +236,9 @@ fn run() -> Result<Outcome> {
         Command::Align(align) => align.run(&common),
         Command::Combine(combine) => combine.run(&common),
         Command::Search(search) => search.run(&common),
-        Command::Publish(chosen) => chosen.set(Access::Public, &common),
+        Command::Publish(publish) => publish.run(&common),
+        Command::Preview { recording } => release::preview(&recording, &common),
+        Command::Release(release) => release.run(&common),
         Command::Restrict(restrict) => restrict.run(&common),
         Command::Seal(seal) => seal.run(&common),
         Command::Unseal(unseal) => unseal.run(&common),
@@ -268,7 +279,7 @@ pub fn main() -> ExitCode {
 
 impl Common {
     fn open_archive(&self) -> Result<Archive> {
-        Archive::open(&self.archive)
+        Archive::open(&self.archive).and_then(status::tell_of_upgrade)
     }
 
     fn open_index(&self, archive: &Archive) -> Result<Index> {

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome, queue};
-use crate::archive::{Access, Recording, State, Viewer, count_by_decade};
+use crate::archive::{Access, Archive, Notice, Recording, State, Viewer, count_by_decade};
 use crate::audio::Quality;
 use crate::focus::decades_lacking_text;
 use crate::text::counted;
@@ -66,16 +66,37 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
+/// Says once what an upgrade found among the recordings that visitors get.
+pub(super) fn tell_of_upgrade(archive: Archive) -> Result<Archive> {
+    const MOST: usize = 50;
+    let notices = archive.take_unprinted_notices()?;
+    if !notices.is_empty() {
+        eprintln!(
+            "note: this archive has been upgraded. Visitors still get these, which today's rules would have held or kept for staff:"
+        );
+        for Notice { recording, file, text } in notices.iter().take(MOST) {
+            eprintln!("  {}", printable(&format!("{file} ({recording}): {text}")));
+        }
+        eprintln!(
+            "That is {} of {}. `hearken catalogue list --needs review` and the Recordings page list them all, and the log has the reasons.",
+            notices.len().min(MOST),
+            notices.len()
+        );
+    }
+    Ok(archive)
+}
+
 pub fn describe((recording, quality): (&Recording, &Quality)) -> String {
-    let Recording { id, access, description, .. } = recording;
+    let Recording { id, description, holds, .. } = recording;
+    let holds: String = holds.iter().map(|hold| format!(" (held: {})", hold.reason)).collect();
     let damage =
         recording.damage.as_ref().map_or(String::new(), |damage| format!(" (damaged: {damage})"));
     let (length, title) = (clock(recording.duration_ms), recording.title());
     let quality =
         if *quality == Quality::default() { String::new() } else { format!(" [{quality}]") };
     printable(&format!(
-        "{id}  {:<23} {length:>8}  {:<16} {title}{damage}{quality}",
-        access.name(),
+        "{id}  {:<23} {length:>8}  {:<16} {title}{holds}{damage}{quality}",
+        recording.access_in_words(),
         description.date
     )) + "\n"
 }

@@ -44,6 +44,10 @@ pub enum DateError {
     Unreadable(String),
 }
 
+pub fn this_year() -> i16 {
+    jiff::ZonedDateTime::now().year()
+}
+
 impl DateRange {
     /// `None` for an empty text, or one that says the date is unknown.
     pub fn parse(text: &str) -> Result<Option<Self>, DateError> {

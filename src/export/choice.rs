@@ -80,7 +80,7 @@ impl<'a> Choice<'a> {
             contents.restricted += usize::from(exposure == Exposure::Restricted);
             contents.sealed += usize::from(exposure == Exposure::Sealed);
             contents.with_staff_fields +=
-                usize::from(about.clone().without_staff_fields() != about);
+                usize::from(about.clone().without_staff_fields(&recording.public_columns) != about);
             Ok(())
         })?;
         let chosen =

@@ -1,5 +1,6 @@
 //! The catalogues of a run: which to read, and in what order.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -8,17 +9,20 @@ use anyhow::Result;
 use super::Report;
 use super::matching::{Names, Reach, located};
 use super::pairing::Pairing;
+use super::report::remark;
 use super::walk::Found;
-use crate::formats::catalogue::{Catalogue, NotCatalogue};
+use crate::archive::{Archive, ColumnsInUse};
+use crate::formats::catalogue::{Catalogue, Meanings, NotCatalogue};
 
 /// As [`pair`], telling of each slip.
 pub fn read(
     found: &Found,
     named: Option<&Path>,
     publish: bool,
+    archive: Option<&Archive>,
     report: &Report,
 ) -> Result<Pairing<'static>> {
-    let pairing = pair(found, named, publish, report)?;
+    let pairing = pair(found, named, publish, archive, report)?;
     let others = &pairing.findings.other_columns;
     if let Some(path) =
         named.or(found.catalogues.first().map(PathBuf::as_path)).filter(|_| !others.is_empty())
@@ -36,19 +40,40 @@ pub fn pair(
     found: &Found,
     named: Option<&Path>,
     publish: bool,
+    archive: Option<&Archive>,
     report: &Report,
 ) -> Result<Pairing<'static>> {
+    let meanings = archive.map_or(Ok(Meanings::default()), Archive::meanings)?;
     let files = found.files.iter().map(|file| located(file)).collect();
     let mut pairing = Pairing::new(Names::new(files, found.uploads.clone()), publish);
+    let has_catalogues = named.is_some()
+        || [&found.records, &found.catalogues, &found.catalogues_above]
+            .iter()
+            .any(|some| !some.is_empty());
+    let ingested = archive.filter(|_| has_catalogues).map_or(Ok(Vec::new()), Archive::ingested)?;
+    let earlier =
+        LazyCell::new(|| Names::of_archive(&ingested, found.uploads.clone().unwrap_or_default()));
     let searched: Vec<PathBuf> = found.folders.iter().flat_map(|f| f.canonicalize()).collect();
     let reach_of = |path: &Path, everywhere| {
         let folder = located(path).with_file_name("");
         let saw_every_file = searched.iter().any(|root| everywhere || folder.starts_with(root));
         (Reach { folder, everywhere }, saw_every_file)
     };
+    let mut add = |path: &Path, catalogue: &Catalogue, everywhere| {
+        let (reach, saw_every_file) = reach_of(path, everywhere);
+        let listed = pairing.add(path, catalogue, &reach, saw_every_file);
+        if !pairing.unmatched.is_empty() {
+            pairing.match_earlier(&earlier, &reach);
+        }
+        pairing.hold_for_unmatched(&listed, &catalogue.asides, &reach);
+        let files = pairing.names.files.iter().enumerate();
+        let covered = files.filter(|(_, file)| catalogue.has_access_column && reach.covers(file));
+        (Vec::from_iter(listed.into_keys()), Vec::from_iter(covered.map(|(file, _)| file)))
+    };
     for path in &found.records {
-        let (reach, saw_every_file) = reach_of(path, false);
-        add_record(&mut pairing, path, &reach, saw_every_file)?;
+        if let Some(record) = record_at(path, &meanings)? {
+            add(path, &record, false);
+        }
     }
 
     let nearby = found.catalogues.iter().chain(&found.catalogues_above).map(PathBuf::as_path);
@@ -59,16 +84,13 @@ pub fn pair(
     let (mut expected_in, mut listed) = (HashMap::new(), HashSet::new());
     for path in paths {
         let is_above = named.is_none() && found.catalogues_above.iter().any(|above| above == path);
-        let catalogue = match Catalogue::read(path) {
+        let catalogue = match Catalogue::read_with(path, &meanings) {
             Err(error) if is_above && error.is::<NotCatalogue>() => continue,
             other => other?,
         };
-        let (reach, saw_every_file) = reach_of(path, named.is_some());
-        listed.extend(pairing.add(path, &catalogue, &reach, saw_every_file).into_keys());
-        if catalogue.has_access_column {
-            let covered = pairing.names.files.iter().enumerate().filter(|(_, f)| reach.covers(f));
-            expected_in.extend(covered.map(|(file, _)| (file, path)));
-        }
+        let (with_rows, expected) = add(path, &catalogue, named.is_some());
+        listed.extend(with_rows);
+        expected_in.extend(expected.into_iter().map(|file| (file, path)));
     }
     // A slip in a private row's file name must not publish that file.
     for (file, entry) in pairing.entries.iter_mut().enumerate() {
@@ -80,24 +102,27 @@ pub fn pair(
             report.note(&found.files[file], message);
         }
     }
+    let mut columns = ColumnsInUse::default();
+    for (file, entry) in
+        found.files.iter().zip(&pairing.entries).filter(|(_, entry)| entry.is_held())
+    {
+        let holds = Archive::holds_for(archive, &file.canonicalize().unwrap_or_default(), entry)?;
+        columns.count(&holds);
+        pairing.findings.held.extend(holds.iter().map(|hold| remark(file, &hold.reason)));
+    }
+    pairing.findings.holding_columns = columns.listed(&meanings);
     Ok(pairing)
 }
 
 /// An XML file that lies among the recordings. With one record, it is about the file of its own name.
-fn add_record(
-    pairing: &mut Pairing,
-    path: &Path,
-    reach: &Reach,
-    saw_every_file: bool,
-) -> Result<()> {
-    let mut catalogue = match Catalogue::read(path) {
-        Err(error) if error.is::<NotCatalogue>() => return Ok(()),
+fn record_at(path: &Path, meanings: &Meanings) -> Result<Option<Catalogue>> {
+    let mut catalogue = match Catalogue::read_with(path, meanings) {
+        Err(error) if error.is::<NotCatalogue>() => return Ok(None),
         other => other?,
     };
     if let [row] = catalogue.rows.as_mut_slice() {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         row.aliases.extend(name.rmatch_indices('.').map(|(dot, _)| name[..dot].into()));
     }
-    pairing.add(path, &catalogue, reach, saw_every_file);
-    Ok(())
+    Ok(Some(catalogue))
 }

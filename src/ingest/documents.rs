@@ -2,23 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::path::{Component, Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use regex::Regex;
 
 use super::Report;
+use super::matching::{FileFinder, located};
 use super::walk::{Found, folder_of};
 use crate::archive::documents::{Owner, Standing};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::asr::align::align;
 use crate::files::{Bounds, private_temporary_folder, sha256};
 use crate::formats::catalogue::{Description, listed};
-use crate::formats::document::Paged;
 use crate::formats::document::stream::{self, Limited};
+use crate::formats::document::{Companion, Paged};
 use crate::formats::slide_times;
-use crate::text::folded;
+use crate::text::{folded, name_key};
 
 /// The headings of catalogue columns that name a recording's files, and its collection's.
 const OWN_COLUMNS: [&str; 3] = ["slides", "attachment", "attachments"];
@@ -73,17 +73,7 @@ impl Attachment {
 
     /// Returns the document's ID.
     pub fn attach(&self, archive: &Archive, owner: Owner, standing: Standing) -> Result<String> {
-        self.attach_as(&self.hash()?, archive, owner, standing)
-    }
-
-    fn attach_as(
-        &self,
-        hash: &str,
-        archive: &Archive,
-        owner: Owner,
-        standing: Standing,
-    ) -> Result<String> {
-        archive.add_document(owner, [&self.name, hash], &self.read()?, standing)
+        archive.add_document(owner, [&self.name, &self.hash()?], &self.read()?, standing)
     }
 
     /// Attaches files that came from a browser. One that is no document gives the times of the one other.
@@ -135,11 +125,21 @@ pub struct Companions {
     /// Each folder's documents, by the name of the recording that they would be for.
     folders: Mutex<HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>>,
     tried: Mutex<HashSet<(String, PathBuf)>>,
+    finder: FileFinder,
     bounds: Bounds,
 }
 
-/// A file, or the name of one that is missing, and whether it is the whole collection's.
-pub type Offer = (Result<Attachment, String>, bool);
+/// A file, or the name of one that is missing, and how it comes to be offered.
+pub type Offer = (Result<Attachment, String>, Link);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Link {
+    /// It is only named after the recording.
+    Beside,
+    /// The catalogue attaches it to the recording, or to the whole collection.
+    Row,
+    Collection,
+}
 
 impl Companions {
     pub fn new(found: &Found, named: Option<&Path>) -> Self {
@@ -151,30 +151,37 @@ impl Companions {
             .chain(named);
         let catalogue_folders =
             catalogues.flat_map(|file| folder_of(file).canonicalize()).collect();
-        let bounds = found.bounds.clone();
-        Self { catalogue_folders, bounds, folders: Mutex::default(), tried: Mutex::default() }
+        Self {
+            catalogue_folders,
+            folders: Mutex::default(),
+            tried: Mutex::default(),
+            finder: FileFinder::default(),
+            bounds: found.bounds.clone(),
+        }
     }
 
     pub fn of(&self, audio: &Path, row: Option<&Description>) -> Vec<Offer> {
         let folder = folder_of(audio);
         let mut folders = self.folders.lock().expect("no job panicked");
         let listing = folders.entry(folder.into()).or_insert_with(|| listing(folder));
-        let stem = audio.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        let mut offers: Vec<Offer> = listing
-            .get(&stem)
-            .into_iter()
-            .flatten()
-            .filter(|path| self.bounds.admit(path))
-            .map(|path| (Ok(Attachment::at(path)), false))
-            .collect();
+        let mut offers = Vec::<Offer>::new();
         for (heading, cell) in row.iter().flat_map(|row| &row.other) {
             let is_collections = COLLECTION_COLUMNS.contains(&&*folded(heading));
             if is_collections || OWN_COLUMNS.contains(&&*folded(heading)) {
                 let names = listed(cell)
                     .filter(|name| !name.contains("://") && Path::new(name).extension().is_some());
-                offers.extend(names.map(|name| (self.named(folder, name), is_collections)));
+                let link = if is_collections { Link::Collection } else { Link::Row };
+                offers.extend(names.map(|name| (self.named(folder, name), link)));
             }
         }
+        let beside = listing.get(&name_key(audio.file_stem().unwrap_or_default()));
+        offers.extend(
+            beside
+                .into_iter()
+                .flatten()
+                .filter(|path| self.bounds.admit(path))
+                .map(|path| (Ok(Attachment::at(path)), Link::Beside)),
+        );
         // Times are for the slides, and not for a paper of the same name.
         for one in offers.iter_mut().filter_map(|(one, _)| one.as_mut().ok()) {
             let may_be_slides = one.path.extension().is_some_and(|kind| {
@@ -191,17 +198,11 @@ impl Companions {
 
     fn named(&self, folder: &Path, name: &str) -> Result<Attachment, String> {
         let path = PathBuf::from(name.replace('\\', "/"));
-        let leads_down =
-            path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         let folder = folder.canonicalize().unwrap_or_default();
         let above = self.catalogue_folders.iter().filter(|above| folder.starts_with(above));
-        let mut places = [&folder]
-            .into_iter()
-            .chain(above)
-            .chain(self.catalogue_folders.last())
-            .map(|start| start.join(&path));
+        let mut places = [&folder].into_iter().chain(above).chain(self.catalogue_folders.last());
         places
-            .find(|file| leads_down && file.is_file() && self.bounds.admit(file))
+            .find_map(|start| self.finder.find(start, &path).filter(|file| self.bounds.admit(file)))
             .map(|file| Attachment { name: path.display().to_string(), ..Attachment::at(&file) })
             .ok_or_else(|| name.into())
     }
@@ -217,7 +218,8 @@ impl Companions {
             .collect()
     }
 
-    /// Attaches what is new. The recording's own wait, unseen, for [`settle`].
+    /// Attaches what is new. A paper that only lies beside the sound is for staff. The recording's
+    /// other documents wait, unseen, for [`settle`].
     pub fn attach(
         &self,
         archive: &Archive,
@@ -226,27 +228,35 @@ impl Companions {
         report: &Report,
     ) -> Result<()> {
         let collection = row.map_or("", |row| row.collection.trim());
-        for (offer, is_collections) in self.of(audio, row) {
-            let (owner, standing, name) = match is_collections && !collection.is_empty() {
+        for (offer, link) in self.of(audio, row) {
+            let (owner, standing, name) = match link == Link::Collection && !collection.is_empty() {
                 true => (Owner::Collection(collection), Standing::Shown, collection.into()),
                 false => (Owner::Recording(key), Standing::Waiting, key.to_string()),
             };
-            let path = offer.as_ref().map_or_else(PathBuf::from, |one| one.path.clone());
+            let path = offer.as_ref().map_or_else(PathBuf::from, |one| located(&one.path));
             if !self.tried.lock().expect("no job panicked").insert((name, path)) {
                 continue;
             }
             let Ok(one) = offer.inspect_err(|name| missing(audio, name, report)) else { continue };
             let attach = || {
                 let hash = one.hash()?;
-                let is_new = !archive.has_met_document(owner, &one.name, &hash)?;
-                if is_new {
-                    one.attach_as(&hash, archive, owner, standing)?;
+                if archive.has_met_document(owner, &one.name, &hash)? {
+                    return Ok(None);
                 }
-                anyhow::Ok(is_new)
+                let content = one.read()?;
+                let is_released = link != Link::Beside
+                    || content.is_slides
+                    || Companion::of(&one.path).is_for_the_audience;
+                let standing = if is_released { standing } else { Standing::Staff };
+                archive.add_document(owner, [&one.name, &hash], &content, standing)?;
+                anyhow::Ok(Some(standing))
             };
             match attach() {
-                Ok(true) if standing == Standing::Shown => {
+                Ok(Some(Standing::Shown)) => {
                     report.note(&one.path, format!("attached to the collection {collection}"))
+                }
+                Ok(Some(Standing::Staff)) => {
+                    report.note(&one.path, "only staff get it as a document, until they show it")
                 }
                 Err(error) if error.is::<rusqlite::Error>() => return Err(error),
                 Err(cause) => unread(&one, &cause, report),
@@ -266,17 +276,13 @@ fn unread(one: &Attachment, cause: &anyhow::Error, report: &Report) {
 }
 
 fn listing(folder: &Path) -> HashMap<String, Vec<PathBuf>> {
-    static KIND: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[ ._-]+\(?(slides|handout|paper)\)?$").expect("a valid pattern")
-    });
     let mut files: Vec<_> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     files.retain(|file| Paged::may_be_in(file) && file.is_file());
     files.sort();
     let mut listing = HashMap::<_, Vec<_>>::new();
     for file in files {
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        for name in HashSet::from([KIND.replace(&stem, "").into_owned(), stem.clone()]) {
+        for name in Companion::of(&file).names {
             listing.entry(name).or_default().push(file.clone());
         }
     }

@@ -35,15 +35,17 @@ impl DryRun {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.findings.lists().is_empty() && self.unlisted().is_empty()
+        self.findings.lists().is_empty()
+            && self.findings.held.is_empty()
+            && self.unlisted().is_empty()
     }
 }
 
 pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
     let (report, named) = (Report::new(&|_| ()), request.catalogue.as_deref());
     let found = walk::find(&request.paths, Some(archive), named, &report);
-    let pairing = catalogues::pair(&found, named, request.publish, &report)?;
     let archive = Archive::open_if_exists(archive)?;
+    let pairing = catalogues::pair(&found, named, request.publish, archive.as_ref(), &report)?;
     let shown = |path: &PathBuf| path.display().to_string();
     let nearby = found.catalogues.iter().chain(&found.catalogues_above).filter(|_| named.is_none());
     let (transcripts, documents, strays) =

@@ -11,7 +11,9 @@ use super::{Engine, Event, Report};
 use crate::archive::documents::Standing;
 use crate::archive::{Archive, Suited, Viewer};
 use crate::asr::parakeet::Adapter;
+use crate::date::DateRange;
 use crate::focus::{Brief, Models, Subject};
+use crate::formats::catalogue::Description;
 use crate::library::web::Web;
 use crate::text::Language;
 
@@ -53,6 +55,10 @@ impl Guidance {
         copy().with_context(|| format!("cannot copy the archive {}", archive.display()))
     }
 
+    pub fn archive(&self) -> Result<Option<Archive>> {
+        Archive::open_if_exists(&self.archive)
+    }
+
     /// For judging a text by the sound, which must not have been told that text.
     pub fn without_documents(self) -> Self {
         Self { uses_documents: false, ..self }
@@ -66,27 +72,38 @@ impl Guidance {
         engine: &Engine,
         report: &Report,
     ) -> Result<Order> {
+        // Tags guide recognition, released or not.
+        let released = subject.description.clone();
+        subject.description = subject.description.with_tags();
+        subject.dates =
+            subject.dates.or(DateRange::parse(&subject.description.date).ok().flatten());
         let languages = Language::all_named(&subject.description.language);
         let mut order = Order { wishes: engine.wishes(), languages, ..Order::default() };
         if self.plain {
             return Ok(order);
         }
-        let archive = Archive::open_if_exists(&self.archive)?;
+        let archive = self.archive()?;
         if let Some(archive) = &archive {
             order.adapter = adapter(archive, Suited::all_of(&subject.description))?;
             subject.topics = archive.topic_settings()?;
             if self.uses_documents {
-                self.add_material(archive, &mut subject, is_restricted, report)?;
+                self.add_material(
+                    archive,
+                    &mut subject,
+                    Some(released).filter(|_| !is_restricted),
+                    report,
+                )?;
             }
         }
         Ok(Order { brief: Some(self.brief(archive.as_ref(), subject, report)?), ..order })
     }
 
+    /// `released` is what of its record another site may be told.
     fn add_material(
         &self,
         archive: &Archive,
         subject: &mut Subject,
-        is_restricted: bool,
+        released: Option<Description>,
         report: &Report,
     ) -> Result<()> {
         let held =
@@ -113,9 +130,12 @@ impl Guidance {
         subject.pages = self.web.pages(archive, &subject.topics, &complain)?;
         // Only slides and catalogue entries are sent away. Other text may be a transcript.
         may_leave.retain(|document| document.is_slides);
-        let may_ask = !is_restricted && held.is_none_or(|(_, is_restricted)| !is_restricted);
-        if may_ask && subject.topics.wiki.is_some() {
-            for query in (Subject { documents: may_leave, ..subject.clone() }).queries() {
+        let may_ask =
+            held.is_none_or(|(_, is_restricted)| !is_restricted) && subject.topics.wiki.is_some();
+        if let Some(description) = released.filter(|_| may_ask) {
+            for query in
+                (Subject { documents: may_leave, description, ..subject.clone() }).queries()
+            {
                 let answer = self.web.search(archive, &subject.topics, &query, &complain)?;
                 subject.answers.extend(answer.map(|texts| (query, texts)));
             }

@@ -90,8 +90,7 @@ pub fn run_all(
     let mut waiting = Vec::new();
     for (number, (path, entry)) in files.iter().enumerate() {
         // A closed file must be known before a copy of it can be published under another name.
-        let is_closed = entry.catalogue_access.is_some_and(|access| access != Access::Public);
-        let examined = || (publishes && is_closed).then(|| examine(path).ok()).flatten();
+        let examined = || (publishes && entry.restricts()).then(|| examine(path).ok()).flatten();
         let original = known(archive, path)?.or_else(examined);
         let intake = match original.map(|original| run.register(archive, number, &original)) {
             Some(Ok(None)) => continue,
@@ -240,6 +239,9 @@ impl Run<'_> {
         };
         if intake.replaces_another {
             self.report.note(path, "it holds other sound than before; the earlier recording stays");
+        }
+        for reason in &intake.newly_held {
+            self.report.note(path, format!("held for staff, because {reason}"));
         }
         if let Some(description) = &entry.description {
             let mut described_by = self.described_by.lock().expect("no job panicked");

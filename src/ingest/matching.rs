@@ -110,6 +110,11 @@ impl<'a> Names<'a> {
         names
     }
 
+    /// As the archive has it. Empty for a file that is not the archive's.
+    pub fn identifier(&self, file: usize) -> &str {
+        self.ingested.get(file).map_or("", |known| &known.identifier)
+    }
+
     pub fn is_of_archive(&self) -> bool {
         !self.ingested.is_empty()
     }
@@ -131,6 +136,16 @@ impl<'a> Names<'a> {
                 files = self.named(name, reach);
             }
         }
+        // Many collections have a `Track01.mp3`.
+        let is_anothers = |&file: &usize| {
+            let is_elsewhere = || self.files[file] != reach.exact(&row.file);
+            let (own, wanted) = (self.identifier(file), &row.description.identifier);
+            !own.is_empty()
+                && !wanted.is_empty()
+                && name_key(own) != name_key(wanted)
+                && is_elsewhere()
+        };
+        files.retain(|file| !row.recording.is_empty() || !is_anothers(file));
         // A row that names another file is about another tape, even under the same identifier.
         if files.is_empty() && !row.aliases.is_empty() && !row.needs_no_file {
             files = identified;

@@ -29,6 +29,7 @@ mod row_access;
 mod sweep;
 mod tags;
 mod transcribe;
+mod unmatched;
 mod update;
 mod upload;
 mod walk;
@@ -98,10 +99,12 @@ pub fn ingest(
     } else {
         let catalogue = request.catalogue.as_deref();
         let found = walk::find(&request.paths, Some(archive), catalogue, report);
-        let catalogued = catalogues::read(&found, catalogue, request.publish, report)?;
+        let existing = Archive::open_if_exists(archive)?;
+        let catalogued =
+            catalogues::read(&found, catalogue, request.publish, existing.as_ref(), report)?;
         let companions = Companions::new(&found, catalogue);
         found.note_strays(&catalogued.entries, &companions, report);
-        let archive = Archive::open_or_create(archive)?;
+        let archive = existing.map_or_else(|| Archive::open_or_create(archive), Ok)?;
         archive.close_files(&catalogued.closed_elsewhere)?;
         (archive, found.files.into_iter().zip(catalogued.entries).collect(), companions)
     };

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::matching::{Names, Reach};
 use super::report::{Remark, remark};
-use super::row_access::{closes, doubt_about_access, hold_back, narrow_access};
+use super::row_access::{narrow_access, restriction};
 use super::walk::is_companion;
-use crate::archive::{Access, Entry};
+use crate::archive::{ColumnInUse, Entry};
 use crate::date::DateRange;
 use crate::formats::catalogue::{Catalogue, Row};
 
@@ -20,6 +20,9 @@ pub struct Findings {
     pub other_problems: Vec<Remark>,
     /// Headings that fill no field. Their cells are kept for staff.
     pub other_columns: Vec<String>,
+    /// The files that are held, with each reason. That is no fault of the catalogue.
+    pub held: Vec<Remark>,
+    pub holding_columns: Vec<ColumnInUse>,
 }
 
 impl Findings {
@@ -38,23 +41,36 @@ impl Findings {
     }
 }
 
+pub struct Unmatched {
+    pub row: Row,
+    /// What to say of it, if the run has seen every file that it could mean.
+    pub fault: Option<Remark>,
+}
+
 pub struct Pairing<'a> {
     pub names: Names<'a>,
     /// One for each file.
     pub entries: Vec<Entry>,
     /// What the catalogues close among other files, such as those on a drive that is unplugged.
-    pub closed_elsewhere: Vec<(PathBuf, Access)>,
+    pub closed_elsewhere: Vec<(PathBuf, Entry)>,
+    /// The rows of the last catalogue that are for sound and found no file here.
+    pub unmatched: Vec<Unmatched>,
     pub findings: Findings,
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(names: Names<'a>, publish: bool) -> Self {
         let entries = vec![Entry { publish, ..Entry::default() }; names.files.len()];
-        Self { names, entries, closed_elsewhere: Vec::new(), findings: Findings::default() }
+        Self {
+            names,
+            entries,
+            closed_elsewhere: Vec::new(),
+            unmatched: Vec::new(),
+            findings: Findings::default(),
+        }
     }
 
     /// What this catalogue fills replaces what earlier ones did. It returns the files that have rows.
-    /// A row without a file is a fault only if the run has seen every file that it could mean.
     pub fn add<'c>(
         &mut self,
         path: &Path,
@@ -86,12 +102,15 @@ impl<'a> Pairing<'a> {
                 [] => {
                     let exact = reach.exact(&row.file);
                     let is_here = exact.is_file() && !self.names.is_of_archive();
-                    self.closed_elsewhere.extend(closes(row).map(|access| (exact, access)));
-                    if is_for_sound && saw_every_file && !is_here {
-                        self.findings.rows_without_files.push(at(match name {
-                            "" => "it names no file".into(),
-                            name => format!("no recording called \"{name}\" was found"),
-                        }));
+                    self.closed_elsewhere.extend(restriction(row).map(|entry| (exact, entry)));
+                    if is_for_sound && !is_here {
+                        let fault = saw_every_file.then(|| {
+                            at(match name {
+                                "" => "it names no file".into(),
+                                name => format!("no recording called \"{name}\" was found"),
+                            })
+                        });
+                        self.unmatched.push(Unmatched { row: row.clone(), fault });
                     }
                 }
                 &[file] => match listed.get(&file) {
@@ -107,7 +126,9 @@ impl<'a> Pairing<'a> {
                             "\"{name}\" is also on {first}, which is used; it is not published"
                         ));
                         narrow_access(row, &mut self.entries[file], &mut faults);
-                        hold_back(&mut self.entries[file]);
+                        self.entries[file]
+                            .slips
+                            .push("two rows are about it, and they differ".into());
                     }
                 },
                 several => {
@@ -117,7 +138,9 @@ impl<'a> Pairing<'a> {
                     ));
                     for &file in several {
                         narrow_access(row, &mut self.entries[file], &mut Vec::new());
-                        hold_back(&mut self.entries[file]);
+                        self.entries[file]
+                            .slips
+                            .push(format!("the row for \"{name}\" fits several files"));
                     }
                 }
             }
@@ -145,10 +168,5 @@ fn apply(row: &Row, entry: &mut Entry, faults: &mut Vec<String>) {
             "it has more cells than there are headings, so {} is not published; is a comma missing its quotes?",
             row.name()
         ));
-        hold_back(entry);
-    }
-    if let Some(doubt) = doubt_about_access(row).filter(|_| entry.asks_to_publish()) {
-        faults.push(format!("{doubt}, so {} is not published", row.name()));
-        hold_back(entry);
     }
 }

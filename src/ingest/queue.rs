@@ -176,13 +176,14 @@ pub fn update_from(archive: &Archive, job: &Job, updating: Updating) -> Result<U
         "it has no recording and no catalogue. Transcripts on their own go to the Transcripts page",
     ))?;
     for path in &paths {
-        let mut catalogue =
-            Catalogue::read(path).map_err(|why| Refusal::new(format!("{why:#}")))?;
+        let mut catalogue = Catalogue::read_with(path, &archive.meanings()?)
+            .map_err(|why| Refusal::new(format!("{why:#}")))?;
         for row in catalogue.rows.iter_mut().filter(|_| paths.len() > 1) {
             row.place =
                 format!("{}, {}", path.file_name().unwrap_or_default().display(), row.place);
         }
         all.rows.append(&mut catalogue.rows);
+        all.asides.append(&mut catalogue.asides);
         all.other_columns.append(&mut catalogue.other_columns);
     }
     let source = if paths.len() > 1 { first.with_file_name("upload") } else { first.into() };

@@ -8,22 +8,21 @@ use super::Report;
 use crate::archive::Intake;
 use crate::audio;
 use crate::date::DateRange;
-use crate::formats::catalogue::{Column, Description};
+use crate::formats::catalogue::{Column, Description, Meanings};
 
 /// Fields of Broadcast WAV, which a copy made from such a file often keeps.
 const BROADCAST: [&str; 4] = ["time_reference", "originator_reference", "coding_history", "umid"];
 
-/// The staff's column for a comment, which its writer may never have meant for the public.
+/// The staff's column for a comment, which fills no field.
 const COMMENT: &str = "Comment in the file";
 
-/// Says what it fills: a catalogue may have left a narrator unnamed on purpose.
+/// Keeps them for staff: a catalogue may have left a narrator unnamed on purpose.
 pub fn fill_gaps(intake: &Intake, path: &Path, report: &Report) -> Result<()> {
-    let filled = intake.fill_gaps(&described(path))?;
-    let filled: Vec<_> = filled.iter().map(|one| format!("{} \"{}\"", one.field, one.to)).collect();
-    if !filled.is_empty() {
-        report.note(path, format!("taken from its tags: {}", filled.join(", ")));
-    }
-    Ok(())
+    let tags = described(path).into_staff_tags();
+    intake.fill_gaps(&tags)?;
+    let doubts = tags.doubts(&Meanings::default());
+    doubts.iter().for_each(|doubt| report.note(path, format!("held for staff, because {doubt}")));
+    intake.hold_for(doubts)
 }
 
 /// Tags that cannot be read fill no gaps. Whatever is wrong with the file shows when it is decoded.

@@ -77,16 +77,17 @@ pub fn transcribe(
         "--plain does not tell speakers apart, so it cannot give RTTM"
     );
     let found = walk::find(paths, Some(archive), catalogue, report);
+    let guidance = Guidance::from_anywhere(archive, plain)?;
     let entries = if plain {
         vec![Entry::default(); found.files.len()]
     } else {
-        catalogues::read(&found, catalogue, false, report)?.entries
+        catalogues::read(&found, catalogue, false, guidance.archive()?.as_ref(), report)?.entries
     };
     let companions = Companions::new(&found, catalogue);
     found.note_strays(&entries, &companions, report);
     let read = |one: &Attachment| one.read().with_context(|| one.path.display().to_string());
     let attached = attachments.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let (files, guidance) = (&found.files, Guidance::from_anywhere(archive, plain)?);
+    let files = &found.files;
     if let Some(out) = out {
         std::fs::create_dir_all(out)
             .with_context(|| format!("cannot make the folder {}", out.display()))?;
@@ -118,7 +119,8 @@ pub fn transcribe(
             documents,
             ..Subject::default()
         };
-        let is_restricted = entry.catalogue_access.is_some_and(Access::is_restriction);
+        let is_restricted =
+            entry.is_held() || entry.catalogue_access.is_some_and(Access::is_restriction);
         let order = guidance.order(subject, is_restricted, engine, report)?;
         let transcribe_one = || {
             let recognised =

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Findings;
 use super::matching::{Names, Reach, located};
 use super::pairing::Pairing;
-use crate::archive::{Access, Archive, Entry, Update};
+use crate::archive::{Archive, ColumnsInUse, Update};
 use crate::formats::catalogue::Catalogue;
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Updated {
 impl Updated {
     pub fn changed(&self) -> usize {
         let changes = |update: &&Update| update.changes.iter().any(|change| change.applied);
-        self.updates.iter().filter(|update| update.access.is_some() || changes(update)).count()
+        self.updates.iter().filter(|update| update.narrows() || changes(update)).count()
     }
 
     pub fn has_disputes(&self) -> bool {
@@ -55,25 +55,25 @@ pub fn update_records(
 ) -> Result<Updated> {
     let ingested = archive.ingested()?;
     let names = Names::of_archive(&ingested, Archive::uploads_in(archive.folder()));
-    // Starting from a wish to publish shows which rows cast doubt on that.
-    let mut pairing = Pairing::new(names, true);
+    let mut pairing = Pairing::new(names, false);
     let reach = Reach { folder: located(path).with_file_name(""), everywhere: true };
-    pairing.add(path, catalogue, &reach, true);
+    let listed = pairing.add(path, catalogue, &reach, true);
+    pairing.hold_for_unmatched(&listed, &catalogue.asides, &reach);
     let mut rows: Vec<_> = ingested.iter().zip(pairing.entries).rev().collect();
-    for (_, entry) in rows.iter_mut().filter(|(_, entry)| !entry.publish) {
-        entry.catalogue_access.get_or_insert(Access::Unpublished);
+    rows.retain(|(_, entry)| entry.description.is_some() || entry.restricts());
+    let mut columns = ColumnsInUse::default();
+    for (file, entry) in &rows {
+        columns.count(&Archive::holds_for(Some(archive), &file.path, entry)?);
     }
-    rows.retain(|(_, Entry { description, catalogue_access, .. })| {
-        description.is_some() || catalogue_access.is_some()
-    });
+    pairing.findings.holding_columns = columns.listed(&archive.meanings()?);
     let closes_others = !pairing.closed_elsewhere.is_empty();
     let mut updates = archive.update_records(&rows, closes_others, overwrite, dry_run)?;
 
     let all: HashSet<i64> = ingested.iter().map(|file| file.key).collect();
     let with_rows: HashSet<i64> = rows.iter().map(|(file, _)| file.key).collect();
     let left_closed = updates.iter().filter(|update| update.left_closed).count();
-    updates.retain(|update| !update.changes.is_empty() || update.access.is_some());
-    updates.sort_by_key(|update| (!is_disputed(update), update.access.is_none()));
+    updates.retain(|update| !update.changes.is_empty() || update.narrows());
+    updates.sort_by_key(|update| (!is_disputed(update), !update.narrows()));
     Ok(Updated {
         unchanged: with_rows.len().saturating_sub(updates.len()),
         recordings_without_rows: all.len() - with_rows.len(),

@@ -57,6 +57,10 @@ fn run(archive: &Archive, job: &Job, engine: &Engine, report: &Report) -> Result
     }
     let public = summary.added.iter().filter(|added| added.access == Access::Public).count();
     let mut text = format!("Added {}, {public} public", counted(summary.added.len(), "recording"));
+    let held = summary.added.iter().filter(|added| !added.holds.is_empty()).count();
+    if held > 0 {
+        text += &format!(", {held} held");
+    }
     if summary.skipped > 0 {
         text += &format!("; {} already in the archive", summary.skipped);
     }

@@ -179,7 +179,7 @@ pub fn tokens_of(words: &[Word], language: Language) -> Vec<normalise::Token> {
 fn catalogue_cells(recording: &Recording) -> [&str; CATALOGUE.len()] {
     let about = &recording.description;
     [
-        recording.title(),
+        recording.released_title(),
         &about.speaker,
         &about.collection,
         &about.description,

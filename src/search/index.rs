@@ -291,7 +291,12 @@ impl Index {
 
     pub(super) fn view_now(&self, archive: &Archive, viewer: Viewer) -> Result<Arc<View>> {
         let (commit, revision) = (self.stamped_commit()?, archive.revision()?);
-        let mut kept = self.views[viewer as usize].lock().expect("no search panicked");
+        let (place, viewer) = match viewer {
+            Viewer::Public | Viewer::Previewing(_) => (0, Viewer::Public),
+            Viewer::Reader => (1, viewer),
+            Viewer::Staff => (2, viewer),
+        };
+        let mut kept = self.views[place].lock().expect("no search panicked");
         let earlier = kept.as_ref().filter(|((_, earlier), _)| earlier.lineage == commit.1.lineage);
         if let Some((_, view)) =
             earlier.filter(|(shown, view)| *shown == commit && view.revision >= revision)

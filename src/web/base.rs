@@ -16,6 +16,7 @@ use regex::bytes::{Captures, Regex};
 
 use super::Site;
 use super::failure::Failure;
+use super::preview::{self, Preview};
 
 #[derive(Debug, Clone, Default)]
 pub struct Base {
@@ -44,8 +45,10 @@ impl std::str::FromStr for Base {
             is_plain && !path.contains("//"),
             "its path may have only letters, digits and - . _ ~"
         );
-        let is_taken =
-            super::paths().iter().any(|own| own.split('/').nth(1) == path.split('/').nth(1));
+        let is_taken = super::paths()
+            .iter()
+            .chain(&[preview::PATH])
+            .any(|own| own.split('/').nth(1) == path.split('/').nth(1));
         ensure!(!is_taken, "its path starts like one of Hearken's own; choose another than {path}");
         Ok(Self { url: Some(url.into()), path: path.into() })
     }
@@ -80,8 +83,9 @@ pub async fn move_links(
     });
     static IN_JSON: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"[{,]\s*"(?:link|url)": ?"/"#).expect("a valid pattern"));
-    let (path, (mut parts, body)) =
-        (site.policy.base.path.as_bytes(), next.run(request).await.into_parts());
+    let preview = request.extensions().get().map(|Preview(id)| format!("{}{id}", preview::PATH));
+    let path = site.policy.base.path.clone() + preview.as_deref().unwrap_or("");
+    let (path, (mut parts, body)) = (path.as_bytes(), next.run(request).await.into_parts());
     if let Some(to) = parts.headers.get_mut(LOCATION).filter(|to| to.as_bytes().starts_with(b"/")) {
         *to = HeaderValue::from_bytes(&[path, to.as_bytes()].concat())?;
     }

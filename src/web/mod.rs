@@ -18,6 +18,7 @@ mod home;
 mod limits;
 mod media;
 mod pages;
+mod preview;
 mod reading;
 mod recording;
 mod results;

@@ -6,7 +6,7 @@ use axum::response::Html;
 use super::asked::{Asked, SWITCHES};
 use super::failure::Failure;
 use super::site::{Caller, Visit};
-use crate::archive::{Member, Recording, Role};
+use crate::archive::{Member, Recording, Role, Viewer};
 
 pub type Page = Result<Html<String>, Failure>;
 
@@ -21,6 +21,8 @@ pub struct Frame {
     pub path: String,
     pub activity: Option<String>,
     pub form_token: String,
+    /// In a preview, the address that leads out of it.
+    pub way_out: Option<String>,
 }
 
 impl Frame {
@@ -28,7 +30,9 @@ impl Frame {
         let (staff, activity, form_token) =
             (visit.is_staff(), visit.activity(), visit.form_token());
         let (member, path) = (visit.member.clone(), visit.path.into());
-        Self { staff, member, path, activity, form_token, ..Self::default() }
+        let is_preview = matches!(visit.viewer, Viewer::Previewing(_));
+        let way_out = is_preview.then(|| format!("{}/desk/recordings", visit.origin));
+        Self { way_out, staff, member, path, activity, form_token, ..Self::default() }
     }
 
     pub fn keeping_switches(self, asked: &Asked) -> Self {

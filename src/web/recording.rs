@@ -131,7 +131,10 @@ fn record(recording: &Recording) -> Vec<Field<'_>> {
         ("Language", "") => (name, detected, link),
         (_, value) => (name, value, link),
     });
-    let filled = fields.into_iter().filter(|(_, value, _)| !value.is_empty());
+    let public =
+        about.other.iter().filter(|(heading, _)| recording.public_columns.contains(heading));
+    let public = public.map(|(heading, cell)| (heading.as_str(), cell.as_str(), address_in(cell)));
+    let filled = fields.into_iter().chain(public).filter(|(_, value, _)| !value.is_empty());
     filled.map(|(name, value, link)| Field { name, value, link }).collect()
 }
 

@@ -11,7 +11,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tower::ServiceExt;
 
-use super::{Site, router};
+use super::{Site, preview, router};
 
 /// For the requests that are under way. Every write is safe to kill, so nothing else is waited for.
 const GRACE: Duration = Duration::from_secs(10);
@@ -45,7 +45,7 @@ pub fn serve(
             let site = site.clone();
             let arrived = move |mut request: Request<_>| {
                 request.extensions_mut().insert(ConnectInfo(peer));
-                site.policy.base.take_off(request)
+                preview::take_off(site.policy.base.take_off(request))
             };
             let service = TowerToHyperService::new(routes.clone().map_request(arrived));
             tokio::spawn(open.watch(http.serve_connection(TokioIo::new(stream), service)));

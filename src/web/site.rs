@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 
 use super::failure::Failure;
 use super::limits::{Policy, Rates};
+use super::preview::Preview;
 use super::watch::Metrics;
 use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer, today};
 use crate::files::sha256;
@@ -72,6 +73,7 @@ pub struct Caller {
     pub site: Arc<Site>,
     pub credential: Option<Credential>,
     path: String,
+    preview: Option<Preview>,
     /// The address by which the caller reached the site, for links that are used elsewhere.
     pub origin: String,
 }
@@ -96,7 +98,13 @@ impl FromRequestParts<Arc<Site>> for Caller {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| Credential::Token(token.trim().into()));
         let (credential, path) = (token.or(session), parts.uri.path().into());
-        Ok(Self { site: site.clone(), credential, path, origin })
+        Ok(Self {
+            site: site.clone(),
+            credential,
+            path,
+            preview: parts.extensions.get().cloned(),
+            origin,
+        })
     }
 }
 
@@ -122,6 +130,14 @@ impl Caller {
             }
             archive.act_as(member.as_ref().map_or("the public", Member::name));
             let viewer = member.as_ref().map_or(Viewer::Public, |member| member.role().viewer());
+            let (viewer, member, credential) = match &self.preview {
+                None => (viewer, member, credential),
+                Some(Preview(id)) => {
+                    let recording =
+                        archive.recording(viewer, id)?.filter(|_| viewer == Viewer::Staff);
+                    (Viewer::Previewing(recording.ok_or(Failure::NotFound)?.key()), None, None)
+                }
+            };
             let (site, origin, path) = (&*self.site, &*self.origin, &*self.path);
             let result =
                 answer(Visit { site, archive: &archive, viewer, origin, member, path, credential });

@@ -134,12 +134,12 @@ fn a_row_that_closes_a_file_is_heeded_wherever_it_stands() {
     assert_eq!(ingested("file,access\n1.mp3,private\n", &["tapes/1.wav"]), "private");
     let other_tape = ["tapes/side", "--catalogue", "tapes/catalogue.csv"];
     assert_eq!(ingested("file,access\n0.wav,public\n", &other_tape), "unpublished");
-    for catalogue in [
-        "file,Restricted?\n1.wav,yes\n2.wav,no\n",
-        "file,title,rights,access\n1.wav,Talk,closed\n2.wav,,,\n",
-    ] {
-        assert_eq!(ingested(catalogue, &["tapes/1.wav", "tapes/2.wav"]), "unpublished public");
-    }
+    let both = ["tapes/1.wav", "tapes/2.wav"];
+    assert_eq!(ingested("file,Restricted?\n1.wav,yes\n2.wav,\n", &both), "unpublished public");
+    assert_eq!(
+        ingested("file,title,rights,access\n1.wav,Talk,closed\n2.wav,,,\n", &both),
+        "unpublished public"
+    );
 }
 
 #[test]

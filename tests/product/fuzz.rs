@@ -131,7 +131,9 @@ fn transcripts() {
 fn catalogues_and_dates() {
     let table = b"My tapes\nfile;Title;date;access;part of;speakers\na.wav;\"A; b\";ca. 1950;closed until 2090;x;2\n";
     let pbcore = b"<pbcoreDescriptionDocument><pbcoreAssetDate dateType='broadcast'>1968-04</pbcoreAssetDate><pbcoreIdentifier source='s'>a</pbcoreIdentifier><pbcoreTitle>T</pbcoreTitle></pbcoreDescriptionDocument>";
-    fuzz("catalogue", &[table, pbcore], |bytes| Catalogue::parse(bytes).map(drop));
+    fuzz("catalogue", &[table, pbcore], |bytes| {
+        Catalogue::parse(bytes, &Default::default()).map(drop)
+    });
     let dates = "1941-12-08|196X|[ca. 1950]|8 December 1941|Dec. 8th, 1941|1930s-1940s|1984?/1990~|before 1920|early 20th century|13/02/1961|1950-55|Spring 1961";
     let dates = Vec::from_iter(
         dates.split('|').filter(|date| DateRange::parse(date).is_ok()).map(str::as_bytes),

@@ -83,16 +83,11 @@ impl Description {
         is_yes(&self.clips)
     }
 
-    /// Other columns may hold private notes, and the numbers of a part and of speakers tell of what is
-    /// closed.
-    pub fn without_staff_fields(self) -> Self {
-        Self {
-            other: Vec::new(),
-            part_of: String::new(),
-            part: String::new(),
-            speaker_count: String::new(),
-            ..self
-        }
+    /// Other columns may hold private notes, unless they are among the `public` ones, and the numbers
+    /// of a part and of speakers tell of what is closed.
+    pub fn without_staff_fields(mut self, public: &[String]) -> Self {
+        self.other.retain(|(heading, _)| public.contains(heading));
+        Self { part_of: String::new(), part: String::new(), speaker_count: String::new(), ..self }
     }
 }
 

@@ -2,12 +2,14 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Column, Field};
+use super::{Column, Field, Meaning, Meanings};
 
 /// Best first, and without case, spaces or punctuation.
 const FILE: &str = "file files filename filenames filepath path audiofile audiofiles mediafile \
     soundfile digitalfilename objectlocation mediaurl";
 const ACCESS: &str = "access accesslevel accessrights visibility";
+/// Beginnings of the headings of columns that give the day on which a recording opens.
+const EMBARGO: [&str; 4] = ["embargo", "closeduntil", "restricteduntil", "openfrom"];
 /// Hearken's own ID, in a catalogue that it wrote.
 const RECORDING: &str = "recording";
 /// Prefixes that name a vocabulary, as in `dc:title`, `dcterms.created` and `Dublin Core:Title`.
@@ -63,6 +65,25 @@ fn has(names: &str, heading: &str) -> bool {
     names.split(' ').any(|name| name == heading)
 }
 
+pub fn is_access(heading: &str) -> bool {
+    has(ACCESS, &simplified(heading))
+}
+
+pub fn is_embargo(heading: &str) -> bool {
+    let heading = simplified(heading);
+    EMBARGO.iter().any(|start| heading.starts_with(start))
+}
+
+/// The heading as [`roles`] takes it, after what staff have said of it.
+fn meant(heading: &str, meanings: &Meanings) -> String {
+    match meanings.of(heading) {
+        Some(Meaning::Field(name)) => simplified(name),
+        Some(Meaning::Staff) => String::new(),
+        Some(_) if is_access(heading) => String::new(),
+        _ => simplified(heading),
+    }
+}
+
 pub fn simplified(heading: &str) -> String {
     let plain = |text: &str| -> String {
         text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -76,7 +97,8 @@ pub fn simplified(heading: &str) -> String {
 }
 
 /// The number of known headings in a row, if one of them can say which recording is meant.
-pub fn likeness(row: &[String]) -> usize {
+pub fn likeness(row: &[String], meanings: &Meanings) -> usize {
+    let row: Vec<String> = row.iter().map(|cell| meant(cell, meanings)).collect();
     let names_file = |cell: &String| has(FILE, &simplified(cell));
     let fields: Vec<Field> = row.iter().filter_map(|cell| Field::headed(cell)).collect();
     let others = row.iter().filter(|cell| names_file(cell) || has(ACCESS, &simplified(cell)));
@@ -93,9 +115,10 @@ pub enum Role {
 }
 
 /// The role of each column. Of several that could fill a field, the best does and the rest are kept.
+/// One that staff have said to be that field is the best.
 /// Where Hearken `wrote` the table, its own headings come first and mean what they say.
-pub fn roles(headings: &[String], wrote: bool) -> Result<Vec<Role>> {
-    let simple: Vec<String> = headings.iter().map(|heading| simplified(heading)).collect();
+pub fn roles(headings: &[String], wrote: bool, meanings: &Meanings) -> Result<Vec<Role>> {
+    let simple: Vec<String> = headings.iter().map(|heading| meant(heading, meanings)).collect();
     let mut roles = vec![None; headings.len()];
     let fields = Field::ALL.iter().map(|&field| {
         (Role::Describes(Column::Known(field)), field.name(), names_of(field), field.is_list())
@@ -103,7 +126,10 @@ pub fn roles(headings: &[String], wrote: bool) -> Result<Vec<Role>> {
     let special = [(Role::File, "file", FILE, false), (Role::Access, "access", ACCESS, false)];
     let own_id = wrote.then_some((Role::Recording, RECORDING, RECORDING, false));
     for (role, own_name, names, is_list) in fields.chain(special).chain(own_id) {
+        let is_said = |heading: &String| meanings.of(heading).is_some_and(|m| m.is_field(own_name));
         if let Some(place) = headings.iter().position(|heading| wrote && heading == own_name) {
+            roles[place] = Some(role);
+        } else if let Some(place) = headings.iter().position(is_said) {
             roles[place] = Some(role);
         } else if let Some(name) = names.split(' ').find(|name| simple.iter().any(|h| h == name)) {
             let places: Vec<usize> = (0..simple.len()).filter(|&at| simple[at] == name).collect();

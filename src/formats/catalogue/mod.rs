@@ -1,11 +1,14 @@
 //! Catalogues: tables in CSV, TSV and xlsx, and records in PBCore and OHMS XML.
 
 mod description;
+mod doubt;
 mod headings;
+mod meanings;
 mod ohms;
 mod parts;
 mod pbcore;
 mod row;
+mod tags;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +20,11 @@ use super::document::stream::{self, MAX_BYTES};
 use super::table::{self, Line, Table};
 use super::xml::Element;
 pub use description::{Column, Description, Field, listed, speaker_count};
+pub use doubt::Doubt;
+use doubt::Judge;
+pub use headings::is_embargo;
 use headings::{Role, is_own_id, roles};
+pub use meanings::{Meaning, Meanings, heading_key};
 pub use row::Row;
 
 const MAX_COLUMNS: usize = 1000;
@@ -25,6 +32,8 @@ const MAX_COLUMNS: usize = 1000;
 #[derive(Debug, Default, PartialEq)]
 pub struct Catalogue {
     pub rows: Vec<Row>,
+    /// The rows of sheets that list something else. They describe nothing, but may restrict.
+    pub asides: Vec<Row>,
     /// It is a table that decides access, so a file without a row may be a slip.
     pub has_access_column: bool,
     /// The headings of a table's columns that fill no field.
@@ -42,45 +51,53 @@ pub enum NotCatalogue {
 
 impl Catalogue {
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_with(path, &Meanings::default())
+    }
+
+    pub fn read_with(path: &Path, meanings: &Meanings) -> Result<Self> {
         let read = || {
             stream::check_size(path.metadata()?.len(), MAX_BYTES)?;
-            Self::parse(&std::fs::read(path)?)
+            Self::parse(&std::fs::read(path)?, meanings)
         };
         read().with_context(|| format!("cannot read the catalogue {}", path.display()))
     }
 
     /// Goes by content, not by the file's name.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    pub fn parse(bytes: &[u8], meanings: &Meanings) -> Result<Self> {
         let start = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(1000)]).0;
         let mut catalogue = match start.trim_start().starts_with('<') {
-            true => Self::of_records(&Element::parse(bytes)?)?,
-            false => Self::of_tables(table::read(bytes, &headings::likeness)?)?,
+            true => Self::of_records(&Element::parse(bytes)?, meanings)?,
+            false => Self::of_tables(
+                table::read(bytes, &|row| headings::likeness(row, meanings))?,
+                meanings,
+            )?,
         };
         catalogue.rows = catalogue.rows.into_iter().flat_map(Row::for_each_file).collect();
         parts::relate(&mut catalogue.rows);
         Ok(catalogue)
     }
 
-    fn of_tables(tables: Vec<Table>) -> Result<Self> {
+    fn of_tables(tables: Vec<Table>, meanings: &Meanings) -> Result<Self> {
         let mut sheets = Vec::new();
         for table in tables {
             let width = table.headings.len();
             ensure!(width <= MAX_COLUMNS, "it has more than the limit of {MAX_COLUMNS} columns");
             let wrote = table.rows.iter().any(|row| has_own_id(&table.headings, &row.cells));
-            sheets.push((roles(&table.headings, wrote)?, table));
+            sheets.push((roles(&table.headings, wrote, meanings)?, table));
         }
         ensure!(!sheets.is_empty(), NotCatalogue::Table);
         // Beside a sheet of files, one with only IDs lists something else, unless it decides access.
-        if sheets.iter().any(|(roles, _)| roles.contains(&Role::File)) {
-            sheets
-                .retain(|(roles, _)| roles.contains(&Role::File) || roles.contains(&Role::Access));
+        let has_files = sheets.iter().any(|(roles, _)| roles.contains(&Role::File));
+        let (mut catalogue, mut aside) = (Self::default(), Self::default());
+        for (roles, table) in &sheets {
+            let is_aside =
+                has_files && !roles.contains(&Role::File) && !roles.contains(&Role::Access);
+            if is_aside { &mut aside } else { &mut catalogue }.add_table(table, roles, meanings)?;
         }
-        let mut catalogue = Self::default();
-        sheets.iter().try_for_each(|(roles, table)| catalogue.add_table(table, roles))?;
-        Ok(catalogue)
+        Ok(Self { asides: aside.rows, ..catalogue })
     }
 
-    fn add_table(&mut self, table: &Table, roles: &[Role]) -> Result<()> {
+    fn add_table(&mut self, table: &Table, roles: &[Role], meanings: &Meanings) -> Result<()> {
         let place_of = |wanted: Role| roles.iter().position(|role| *role == wanted);
         let (columns, access) = (row::columns_of(roles), place_of(Role::Access));
         self.has_access_column |= access.is_some();
@@ -95,6 +112,9 @@ impl Catalogue {
                 self.other_columns.push(heading.clone());
             }
         }
+        let judges: Vec<_> = judges(&table.headings, roles, meanings)
+            .map(|(at, judge)| (at, judge.having(table.rows.iter().map(|row| row.cell(at)))))
+            .collect();
         for line in &table.rows {
             let place = match table.separator {
                 Some(_) => format!("line {}", line.number),
@@ -106,6 +126,8 @@ impl Catalogue {
                 "{place} opens a quote and does not close it"
             );
             let mut row = Row::new(place, roles, columns.clone(), &line.cells);
+            row.doubts =
+                judges.iter().filter_map(|(at, judge)| judge.doubt(line.cell(*at))).collect();
             row.overfull = table.is_overfull(line);
             row.short = table.separator.is_some() && access >= Some(line.cells.len());
             let is_remark = Field::ALL.iter().all(|&field| row.description.field(field).is_empty());
@@ -116,13 +138,28 @@ impl Catalogue {
         Ok(())
     }
 
-    fn of_records(root: &Element) -> Result<Self> {
+    fn of_records(root: &Element, meanings: &Meanings) -> Result<Self> {
         let records = pbcore::records(root).into_iter().chain(ohms::records(root));
-        let rows = (1..).zip(records).map(|(number, record)| record.into_row(number));
+        let rows = (1..).zip(records).map(|(number, record)| record.into_row(number, meanings));
         let rows: Vec<Row> = rows.collect::<Result<_>>()?;
         ensure!(!rows.is_empty(), NotCatalogue::Xml);
         Ok(Self { rows, ..Self::default() })
     }
+}
+
+/// One for each column that describes, with its place.
+fn judges<'a>(
+    headings: &'a [String],
+    roles: &'a [Role],
+    meanings: &'a Meanings,
+) -> impl Iterator<Item = (usize, Judge<'a>)> {
+    roles.iter().enumerate().filter_map(move |(at, role)| match role {
+        Role::Describes(column @ Column::Other(name)) => {
+            Some((at, Judge::new(name, column, meanings)))
+        }
+        Role::Describes(column) => Some((at, Judge::new(&headings[at], column, meanings))),
+        _ => None,
+    })
 }
 
 fn has_own_id(headings: &[String], cells: &[String]) -> bool {
@@ -176,7 +213,7 @@ impl Record {
         self.add(if self.has(heading) { otherwise } else { heading }, text);
     }
 
-    fn into_row(mut self, number: usize) -> Result<Row> {
+    fn into_row(mut self, number: usize, meanings: &Meanings) -> Result<Row> {
         let place = format!("record {number}");
         ensure!(
             self.headings.len() <= MAX_COLUMNS,
@@ -190,8 +227,10 @@ impl Record {
                 self.cells.push(String::new());
             }
         }
-        let roles = roles(&self.headings, wrote)?;
+        let roles = roles(&self.headings, wrote, meanings)?;
         let mut row = Row::new(place, &roles, row::columns_of(&roles), &self.cells);
+        let judges = judges(&self.headings, &roles, meanings);
+        row.doubts = judges.filter_map(|(at, judge)| judge.doubt(&self.cells[at])).collect();
         let aliases = self.aliases.iter().filter(|alias| !alias.is_empty());
         row.aliases = aliases.map(|alias| row::without_query(alias)).collect();
         // OHMS has a format too, but it is the tape's.

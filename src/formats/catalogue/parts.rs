@@ -31,7 +31,9 @@ fn inherit_from_parents(rows: &mut [Row]) {
             row.imply(Column::Known(Field::Part), &count.to_string());
         }
         row.description.part_of.clone_from(&parent.description.identifier);
-        // Other columns too: one of them may be what closes the whole.
+        // An empty cell takes the whole's, and is judged as that.
+        row.doubts.retain(|doubt| !doubt.cell.is_empty());
+        row.doubts.extend(parent.doubts);
         for column in parent.description.columns() {
             row.imply(column.clone(), parent.description.get(&column));
         }

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::description::is_yes;
 use super::headings::{Role, simplified};
-use super::{Column, Description, Field};
+use super::{Column, Description, Doubt, Field};
 use crate::date::DateRange;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Row {
     pub access: String,
     /// The access cell of the whole of which it is a part.
     pub parent_access: String,
+    /// The cells that may bear on access, its whole's included.
+    pub doubts: Vec<Doubt>,
     /// It describes a picture or a document, or a whole whose parts have the files.
     pub needs_no_file: bool,
     /// It has cells beyond the last heading, so the others may be in the wrong columns.

@@ -3,7 +3,7 @@ use std::io::{Cursor, Write};
 use super::*;
 
 fn rows(bytes: impl AsRef<[u8]>) -> Vec<Row> {
-    Catalogue::parse(bytes.as_ref()).unwrap().rows
+    Catalogue::parse(bytes.as_ref(), &Meanings::default()).unwrap().rows
 }
 
 /// Each row's file and chosen fields, between bars.
@@ -16,7 +16,7 @@ fn shown(bytes: impl AsRef<[u8]>, fields: &[Field]) -> Vec<String> {
 }
 
 fn cause(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:#}", Catalogue::parse(bytes.as_ref()).unwrap_err())
+    format!("{:#}", Catalogue::parse(bytes.as_ref(), &Meanings::default()).unwrap_err())
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Documents, read for their running text.
 
+mod companion;
 pub(super) mod docx;
 mod epub;
 mod html;
@@ -19,6 +20,7 @@ use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
 use crate::text::{Language, clean};
+pub use companion::Companion;
 pub use paged::Paged;
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -68,6 +68,11 @@ impl Reach {
     }
 }
 
+/// What is held may turn out to be private.
+fn access_of(recording: &Recording) -> Access {
+    if recording.holds.is_empty() { recording.access } else { Access::Private }
+}
+
 /// With how many more were left out for their access.
 pub fn find(request: &Harvesting, report: &Report) -> Result<(Vec<Source>, usize)> {
     let archive = Archive::open_if_exists(request.archive)?;
@@ -91,8 +96,11 @@ pub fn find(request: &Harvesting, report: &Report) -> Result<(Vec<Source>, usize
             {
                 let audio = intact_original(&archive, &recording)?
                     .map_or_else(|| archive.access_copy(&recording), Ok)?;
-                let (name, subject, access) =
-                    (recording.file_name.clone().into(), Subject::of(&recording), recording.access);
+                let (name, subject, access) = (
+                    recording.file_name.clone().into(),
+                    Subject::of(&recording),
+                    access_of(&recording),
+                );
                 all.push((
                     Source {
                         audio,
@@ -133,9 +141,14 @@ fn from_files(
     let named_text = paths.pop_if(|_| is_pair);
     let found = walk::find(&paths, Some(request.archive), None, report);
     let (entries, beside) =
-        (catalogues::read(&found, None, false, report)?.entries, Beside::new(report));
+        (catalogues::read(&found, None, false, archive, report)?.entries, Beside::new(report));
     let mut sources = Vec::new();
     for (audio, entry) in found.files.into_iter().zip(entries) {
+        let said = if entry.is_held() {
+            Access::Private
+        } else {
+            entry.catalogue_access.unwrap_or(Access::Public)
+        };
         let description = entry.description.unwrap_or_default();
         let read = || {
             let hash = sound_hash(&audio)?;
@@ -155,8 +168,8 @@ fn from_files(
         else {
             continue;
         };
-        let said = entry.catalogue_access.unwrap_or(Access::Public);
-        let access = recording.as_ref().map_or(said, |held| held.access.narrowest(said));
+
+        let access = recording.as_ref().map_or(said, |held| access_of(held).narrowest(said));
         let subject = recording.as_ref().map_or(
             Subject {
                 dates: entry.dates,

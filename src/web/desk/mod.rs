@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod columns;
 mod correct;
 mod documents;
 mod export;
@@ -23,6 +24,7 @@ pub fn routes() -> Routes {
     let mut routes = Routes::new();
     routes.extend(access::routes());
     routes.extend(accounts::routes());
+    routes.extend(columns::routes());
     routes.extend(import::routes());
     routes.extend(documents::routes());
     routes.extend(export::routes());

@@ -7,7 +7,7 @@ use axum::extract::Path;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 
-use crate::archive::{Job, State, Work};
+use crate::archive::{ColumnInUse, Job, State, Work};
 use crate::files::Bounds;
 use crate::ingest::follow_access;
 use crate::ingest::queue::{self, Wishes};
@@ -73,6 +73,8 @@ struct JobPage {
     preview: Option<Updated>,
     /// Why there is neither, for a job that is held.
     fault: Option<String>,
+    /// Those that hold its recordings, or would.
+    columns: Vec<ColumnInUse>,
     /// Each with its heading.
     lists: Vec<(&'static str, Vec<String>)>,
     /// The names of an upload's catalogues.
@@ -105,6 +107,9 @@ async fn page(caller: Caller, Path(number): Path<String>) -> Page {
                 (heading, list.iter().map(|remark| short(&remark.to_string())).collect())
             })
             .collect();
+        let held =
+            check.iter().flat_map(|run| &run.findings.held).map(|one| short(&one.to_string()));
+        lists.push(("Files that would be held for staff", held.collect()));
         let unlisted = check.iter().flat_map(DryRun::unlisted).map(|file| short(file));
         lists.push(("Files without rows", unlisted.collect()));
         let passed_over = check.iter().flat_map(|run| &run.passed_over).map(|file| short(file));
@@ -114,6 +119,18 @@ async fn page(caller: Caller, Path(number): Path<String>) -> Page {
             ("Notes", job.standing.notes.clone()),
         ]);
         lists.retain(|(_, list)| !list.is_empty());
+        let columns = match (&mut check, &mut preview) {
+            (Some(DryRun { findings, .. }), _) | (_, Some(Updated { findings, .. })) => {
+                std::mem::take(&mut findings.holding_columns)
+            }
+            _ if job.state.is_active() => Vec::new(),
+            _ => visit
+                .archive
+                .columns_in_use()?
+                .into_iter()
+                .filter(|one| one.meaning.is_none())
+                .collect(),
+        };
         let fault = looked.err().map(|fault| short(&format!("{fault:#}")));
         let sheets = match job.task.work {
             Work::Upload => queue::catalogues_of(visit.archive, &job.task.path)?,
@@ -121,7 +138,7 @@ async fn page(caller: Caller, Path(number): Path<String>) -> Page {
         };
         let sheets = sheets.iter().map(|path| short(&path.display().to_string())).collect();
         let frame = Frame { path: "/desk/queue".into(), ..Frame::of(&visit) };
-        Ok(Html(JobPage { frame, job, check, preview, fault, lists, sheets }.render()?))
+        Ok(Html(JobPage { frame, job, check, preview, fault, columns, lists, sheets }.render()?))
     });
     page.await
 }

@@ -6,7 +6,7 @@ use askama::Template;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 
-use crate::archive::{Access, Filter, Recording, Selection};
+use crate::archive::{Access, Filter, FromFile, Notice, Recording, Selection};
 use crate::audio::Quality;
 use crate::formats::catalogue::{Column, Field};
 use crate::ingest::follow_access;
@@ -20,6 +20,7 @@ use crate::web::pages::{Frame, Page, Pager, page_number, page_slice};
 use crate::web::site::{Caller, Visit};
 
 const PER_PAGE: u32 = 50;
+const MOST_NOTICES: usize = 200;
 
 pub fn routes() -> Routes {
     vec![("/desk", get(list)), ("/desk/recordings", get(list).post(change))]
@@ -37,9 +38,10 @@ struct List {
     /// One for each recording.
     qualities: Vec<Quality>,
     pager: Pager,
-    /// What the last change did, and how many restricted recordings it left alone.
+    /// What the last change did, and how many restricted or held recordings it left alone.
     changed: Option<usize>,
     kept: usize,
+    notices: Vec<Notice>,
 }
 
 /// The filter in an address, and the query that asks for it again.
@@ -65,6 +67,7 @@ async fn list(caller: Caller, asked: Asked) -> Page {
             qualities: visit.archive.qualities(&recordings)?,
             changed: asked.number("changed")?,
             kept: asked.number("kept")?.unwrap_or(0),
+            notices: visit.archive.notices()?,
             filter,
             query,
             total,
@@ -77,6 +80,10 @@ async fn list(caller: Caller, asked: Asked) -> Page {
 
 async fn change(asked: Asked, form: StaffForm) -> Result<Redirect, Failure> {
     let done = form.caller.clone().visit_as_staff(move |visit| {
+        if form.text("action") == "dismiss" {
+            visit.archive.dismiss_notices()?;
+            return Ok(Redirect::to("/desk/recordings"));
+        }
         let (filter, query) = filter_of(&asked);
         let chosen = match form.field("all") {
             Some(_) => visit.archive.filtered(&filter, 0..u32::MAX)?.1,
@@ -117,11 +124,19 @@ fn apply(
             chosen.sort_by_cached_key(Recording::part_order);
             visit.archive.join_as_parts(&chosen)?
         }
-        access => {
-            let access =
-                Access::from_catalogue(access).ok_or_else(|| refused("no change was chosen"))?;
+        "release names" => visit.archive.release(&chosen, FromFile::Name, true)?,
+        "keep names" => visit.archive.release(&chosen, FromFile::Name, false)?,
+        "release tags" => visit.archive.release(&chosen, FromFile::Tags, true)?,
+        "keep tags" => visit.archive.release(&chosen, FromFile::Tags, false)?,
+        action => {
             let ids: HashSet<String> = chosen.into_iter().map(|recording| recording.id).collect();
-            let change = visit.archive.set_access(&[Selection::Ticked(ids)], access)?;
+            let (archive, ticked) = (visit.archive, [Selection::Ticked(ids)]);
+            let change = match (action, Access::from_catalogue(action)) {
+                ("publish to readers", _) => archive.set_access(&ticked, Access::Readers)?,
+                (_, Some(Access::Public)) => archive.set_access(&ticked, Access::Public)?,
+                (_, Some(limit)) => archive.restrict(&ticked, limit)?,
+                (_, None) => return Err(refused("no change was chosen")),
+            };
             return Ok((change.changed.len(), change.kept_private.len()));
         }
     };

@@ -63,7 +63,7 @@ fn a_changed_catalogue_needs_no_originals_loses_no_edit_and_opens_nothing() {
 }
 
 #[test]
-fn tags_fill_gaps_and_a_transfer_dates_nothing() {
+fn released_tags_fill_gaps_and_a_transfer_dates_nothing() {
     let desk = with_tapes(&[], "file,title,date digitized\nb.mp3,Catalogued,\nc.mp3,,2019-06\n");
     let bext = "-write_bext 1 -metadata origination_date=2019-06-01 -metadata description=Reel ";
     tape_with(&desk, "tapes/a.wav", bext, "one");
@@ -74,8 +74,10 @@ fn tags_fill_gaps_and_a_transfer_dates_nothing() {
         "two",
     );
     tape_with(&desk, "tapes/c.mp3", "-metadata title=A=B -metadata date=2019 ", "three");
-    let notes = desk.run(&["ingest", "tapes"]).err;
-    assert!(notes.contains(r#"b.mp3: taken from its tags: Speaker "Ann", Date"#), "{notes}");
+    desk.json(&["ingest", "tapes"]);
+    assert_eq!(column(&desk, "speaker"), ["", "", ""]);
+    assert!(record(&desk, "b.mp3").to_string().contains(r#"["Artist in the file","Ann"]"#));
+    desk.json(&["release", "--all", "--tags"]);
     assert_eq!(column(&desk, "title"), ["", "Catalogued", "A=B"]);
     assert_eq!(column(&desk, "speaker"), ["", "Ann", ""]);
     assert_eq!(column(&desk, "description"), ["", "", ""], "a comment is for staff");
@@ -149,6 +151,7 @@ fn real_catalogues_and_broadcast_files_are_read() {
         transcript_beside(&desk, &format!("tapes/{name}.wav"), "three short words");
     }
     desk.json(&["ingest", "tapes"]);
+    desk.json(&["release", "--all", "--tags"]);
     assert_eq!(column(&desk, "digitised"), ["2022-12-02", "2020-01-05", "2018-12-31"]);
     assert_eq!(column(&desk, "description"), ["", "", ""]);
     assert_eq!(column(&desk, "date"), ["", "", ""]);

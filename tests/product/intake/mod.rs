@@ -1,6 +1,7 @@
 //! Bringing a collection in. Each tape has timed words beside it, so none needs the speech model.
 
 mod catalogues;
+mod holds;
 mod records;
 mod uploads;
 

@@ -11,7 +11,7 @@ fn access(desk: &Desk) -> Vec<String> {
 fn a_closed_recording_is_listed_and_opens_on_its_day() {
     let desk = Desk::without_model();
     let id = tape(&desk, "Spinning", "zanzibar");
-    desk.json(&["restrict", &id, "--until", "2990-05-01"]);
+    desk.json(&["publish", &id, "--until", "2990-05-01"]);
     let server = desk.serve(&[]);
     let found = server.search("spinning");
     assert_eq!((&found["recordings"], &found["total"]), (&1.into(), &0.into()));
@@ -50,14 +50,38 @@ fn staff_choose_the_access_and_bulk_changes_widen_no_restriction() {
     desk.json(&["publish", "--all"]);
     assert_eq!(levels(), ["closed until 2990-05-01", "readers only", "public"]);
     desk.json(&["restrict", "--all", "--until", "2980"]);
-    assert_eq!(levels(), ["closed until 2990-05-01", "readers only", "closed until 2981-01-01"]);
+    assert_eq!(levels(), ["closed until 2990-05-01", "private", "closed until 2981-01-01"]);
+}
+
+#[test]
+fn restricting_never_widens_and_publishing_keeps_the_restriction() {
+    let desk = Desk::without_model();
+    let ids = ["a", "b", "c"].map(|title| desk.plant(title, "words", false));
+    desk.json(&["restrict", &ids[0], "--until", "2990-05-01"]);
+    desk.json(&["restrict", &ids[1]]);
+    desk.json(&["restrict", &ids[0], &ids[1], "--until", "2980-01-01"]);
+    let said = desk.run(&["restrict", &ids[2], "--readers"]).out;
+    assert!(
+        said.contains("Made 0 recordings") && said.contains("readers only once published"),
+        "{said}"
+    );
+    let server = desk.serve(&[]);
+    server
+        .as_role(Role::Editor)
+        .post("/desk/recordings", &[("id", &ids[2]), ("action", "readers only")]);
+    let reader = server.as_role(Role::Reader);
+    assert_eq!(ids.each_ref().map(|id| reader.get(&format!("/recordings/{id}")).status), [404; 3]);
+
+    desk.json(&["publish", "--all"]);
+    let levels = ids.each_ref().map(|id| opened(&desk, id).1.access.name());
+    assert_eq!(levels, ["closed until 2990-05-01", "private", "readers only"]);
 }
 
 #[test]
 fn a_catalogue_sets_each_level_and_later_only_narrows() {
     let desk = Desk::without_model();
     let cells = [
-        ("Reading room,", "readers only"),
+        ("Registered users,", "readers only"),
         ("Closed until 2990-05-01,", "closed until 2990-05-01"),
         ("public,1 May 2990", "closed until 2990-05-01"),
         ("Embargoed,2989", "closed until 2990-01-01"),
@@ -65,6 +89,8 @@ fn a_catalogue_sets_each_level_and_later_only_narrows() {
         ("public,2001-01-01", "public"),
         ("public,until she says", "private"),
         ("closed until her death,", "private"),
+        ("Reading room,", "private"),
+        ("On site,", "private"),
     ];
     let write = |rows: &mut dyn Iterator<Item = &str>| {
         let rows: String = rows.enumerate().map(|(at, row)| format!("{at}.wav,{row}\n")).collect();

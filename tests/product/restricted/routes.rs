@@ -44,6 +44,7 @@ pub const ROUTES: &[(&str, Gives, &[&str])] = &[
     ("/desk", ToStaff(Editor), &[]),
     ("/desk/accounts", ToStaff(Administrator), &[]),
     ("/desk/accounts/{name}", ToStaff(Administrator), &["/desk/accounts/reader"]),
+    ("/desk/columns", ToStaff(Editor), &[]),
     ("/desk/export", ToStaff(Editor), &[]),
     ("/desk/export/download", ToStaff(Editor), &[]),
     ("/desk/export/settings", ToStaff(Editor), &[]),

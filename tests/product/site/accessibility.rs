@@ -17,7 +17,7 @@ fn check_every_page(browser: &Browser) {
     let (harbour, mill) = (&library.harbour, &library.mill);
     let recording = format!("/recordings/{harbour}?q=television");
     library.desk.json(&["seal", mill, "1", "1.5"]);
-    library.desk.json(&["restrict", &library.private, "--until", "2990"]);
+    library.desk.json(&["publish", &library.private, "--until", "2990"]);
     let archive = Archive::open(&library.server.archive).unwrap();
     let reader = archive.add_account("bo", Role::Reader, PASSWORD).unwrap();
     archive.new_token(&reader, "harvester", 1).unwrap();

@@ -40,7 +40,7 @@ impl Library {
             "The mill by the harbour had no television then.".into(),
             "The zeppelin flew over the harbour.".into(),
         ];
-        let rows = Catalogue::parse(CATALOGUE.as_bytes()).unwrap().rows;
+        let rows = Catalogue::parse(CATALOGUE.as_bytes(), &Default::default()).unwrap().rows;
         let [harbour, mill, private] = [0, 1, 2].map(|at| {
             let about = &rows[at].description;
             let mut words = timed(&texts[at].replace("  ", " "));
