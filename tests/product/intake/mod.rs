@@ -2,6 +2,9 @@
 
 mod catalogues;
 mod holds;
+mod leftovers;
+mod links;
+mod mending;
 mod records;
 mod uploads;
 
@@ -22,7 +25,7 @@ fn transcript_beside(desk: &Desk, path: &str, text: &str) {
 }
 
 /// A second of a tone of its own, made with ffmpeg's `options`.
-fn tape_with(desk: &Desk, path: &str, options: &str, words: &str) {
+pub fn tape_with(desk: &Desk, path: &str, options: &str, words: &str) {
     std::fs::create_dir_all(desk.path(path).parent().unwrap()).unwrap();
     let pitch = 200 + crc32fast::hash(path.as_bytes()) % 3000;
     desk.ffmpeg(&[], &format!("-f lavfi -i sine={pitch} -t 1 {options}{path}"));
@@ -34,6 +37,10 @@ fn with_tapes(names: &[&str], catalogue: &str) -> Desk {
     names.iter().for_each(|name| tape_with(&desk, &format!("tapes/{name}"), "", "the cotton mill"));
     desk.write("tapes/catalogue.csv", catalogue);
     desk
+}
+
+fn tape_file(desk: &Desk, name: &str) -> Vec<u8> {
+    std::fs::read(desk.path("tapes").join(name)).unwrap()
 }
 
 fn record(desk: &Desk, name: &str) -> Value {

@@ -7,18 +7,31 @@ use super::*;
 use crate::browser::Browser;
 use crate::members::Member;
 
-const UPLOAD: &str = "/desk/upload";
+pub const UPLOAD: &str = "/desk/upload";
 
 fn job(desk: &Desk, number: u64) -> Value {
     let jobs = desk.json(&["queue", "list"])["jobs"].take();
     jobs.as_array().unwrap().iter().find(|job| job["job"] == number).unwrap().clone()
 }
 
-fn finished(desk: &Desk, number: u64) -> Value {
+pub fn finished(desk: &Desk, number: u64) -> Value {
     wait_until("the job ends", || {
         ["done", "failed"].contains(&job(desk, number)["state"].as_str().unwrap())
     });
     job(desk, number)
+}
+
+/// Their names, in order.
+pub fn files_under(desk: &Desk, folder: &str) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(desk.path(folder)).into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    let mut names: Vec<_> = files.map(|file| file.file_name().display().to_string()).collect();
+    names.sort();
+    names
+}
+
+pub fn uploaded(desk: &Desk) -> Vec<String> {
+    files_under(desk, "index/uploads")
 }
 
 /// What is in the archive's folder of uploads, partial or not.

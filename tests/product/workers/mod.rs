@@ -1,6 +1,8 @@
 //! Workers, through a real NATS server on loopback.
 
+mod nodes;
 mod secured;
+mod turns;
 
 use std::fs::{self, File};
 use std::net::TcpStream;
@@ -12,14 +14,14 @@ use serde_json::Value;
 
 use crate::support::*;
 
-struct Nats {
+pub struct Nats {
     port: u16,
     monitor: u16,
     _process: Running,
 }
 
 impl Nats {
-    fn start(desk: &Desk, port: u16, more: &[&str]) -> Self {
+    pub fn start(desk: &Desk, port: u16, more: &[&str]) -> Self {
         let (mut command, monitor) = (Command::new("nats-server"), free_port());
         command.current_dir(desk.path("")).args([
             "--jetstream",
@@ -34,7 +36,7 @@ impl Nats {
         Self { port, monitor, _process: process }
     }
 
-    fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("nats://127.0.0.1:{}", self.port)
     }
 
