@@ -3,8 +3,8 @@ import { element } from "./page.js";
 
 /**
  * @typedef {[text: string, start: number, end: number, doubtful: boolean, alternatives: string[]]} StoredWord
- * @typedef {{ key: number, start: number, end: number, speaker: string, checked: boolean, words: StoredWord[] }} Stored
- * @typedef {{ from: number, to: number, start: number, end: number, doubtful: boolean, alternatives: string[] }} Word
+ * @typedef {{ key: number, start: number, end: number, speaker: string, checked: boolean, words: StoredWord[], sealed: boolean[] }} Stored
+ * @typedef {{ from: number, to: number, start: number, end: number, doubtful: boolean, sealed: boolean, alternatives: string[] }} Word
  */
 
 /** How many stored words a typed one may be ahead, and still be taken for the same. */
@@ -78,13 +78,15 @@ export class Passage {
         to: from + word.length,
         ...times,
         doubtful: !!doubtful,
+        sealed: !!this.stored.sealed[same],
         alternatives: alternatives ?? [],
       };
     });
-    const pieces = this.words.flatMap(({ from, to, doubtful }, at) => {
+    const pieces = this.words.flatMap(({ from, to, doubtful, sealed }, at) => {
       const mark = document.createElement("span");
       mark.textContent = text.slice(from, to);
       mark.classList.toggle("doubt", doubtful);
+      mark.classList.toggle("sealed-word", sealed);
       return [text.slice(this.words[at - 1]?.to ?? 0, from), mark];
     });
     // The space keeps a last empty line from collapsing.

@@ -3,6 +3,8 @@ import { Passage } from "./correct-passage.js";
 import { element } from "./page.js";
 import { clock } from "./player.js";
 
+const NOTES = ".seal-note, .clash";
+
 export const form = element(".editor", HTMLFormElement);
 const token = element("[name=form_token]", HTMLInputElement, form);
 const state = element(".state", HTMLElement, form);
@@ -80,8 +82,8 @@ async function send(passage) {
   const isStale =
     sent.text === passage.storedText && ![passage.typed.text, first.storedText].includes(sent.text);
   passage.stored = isStale ? { ...first.stored, key: passage.stored.key } : first.stored;
-  passage.node.querySelector(".clash")?.remove();
-  passage.node.append(...first.node.querySelectorAll(".clash"));
+  for (const note of passage.node.querySelectorAll(NOTES)) note.remove();
+  passage.node.append(...first.node.querySelectorAll(NOTES));
   // Whatever was typed while this was on its way stays, to be saved next.
   const [now, back] = [passage.typed, first.typed];
   if (now.text === sent.text && now.text.trim() !== back.text) {

@@ -110,6 +110,13 @@ function pick(at) {
 async function split() {
   const passage = current;
   if (!passage) return;
+  // A line break would be typed over the selection, so it goes before the word in which that starts.
+  const { selectionStart, selectionEnd, value } = passage.text;
+  if (selectionStart < selectionEnd) {
+    const word = passage.words.find(({ to }) => to > selectionStart);
+    const before = word?.from ?? value.length;
+    passage.text.setSelectionRange(before, before);
+  }
   passage.type("\n");
   const count = passages().length;
   await save(passage);

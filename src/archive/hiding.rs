@@ -1,5 +1,6 @@
 //! Taking out of a transcript what its viewer may not hear.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{Passage, Recording};
@@ -7,7 +8,7 @@ use crate::files::fingerprint;
 use crate::transcript::{Word, span_ms};
 
 /// What is hidden of a recording that is closed.
-const EVERYTHING: Range<u32> = 0..u32::MAX;
+pub(super) const EVERYTHING: Range<u32> = 0..u32::MAX;
 /// So many unplaced words in a row may be a passage that an editor moved, or a summary of one.
 const MOVED_WORDS: usize = 12;
 
@@ -21,7 +22,7 @@ impl Recording {
             self.hidden_ms = vec![EVERYTHING];
         } else {
             self.seals.iter_mut().for_each(|seal| seal.note.clear());
-            self.hidden_ms = self.sealed_ms();
+            self.hidden_ms = merged(&self.sealed_ms());
         }
         self
     }
@@ -67,33 +68,103 @@ impl Recording {
     pub fn hides_between(&self, word: &Word, next: &Word) -> bool {
         is_cut(word, next, &self.hidden_ms)
     }
+
+    /// For each of its transcript's passages, by key, which words are sealed.
+    pub fn sealed_words(&self, passages: &[Passage]) -> HashMap<i64, Vec<bool>> {
+        let mut verdicts = hidden_words(passages, &self.sealed_ms()).into_iter();
+        let own = |one: &Passage| (one.key, verdicts.by_ref().take(one.words.len()).collect());
+        passages.iter().map(own).collect()
+    }
 }
 
 fn is_cut(word: &Word, next: &Word, hidden: &[Range<u32>]) -> bool {
     touches(word.start_ms.min(next.start_ms)..word.start_ms.max(next.start_ms), hidden)
 }
 
-pub(super) fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
-    let end = span.end.max(span.start.saturating_add(1));
-    hidden.iter().any(|hidden| span.start < hidden.end && hidden.start < end)
+/// The same time, as spans that are in order and do not overlap.
+pub(super) fn merged(spans: &[Range<u32>]) -> Vec<Range<u32>> {
+    let mut merged = spans.to_vec();
+    merged.sort_by_key(|span| span.start);
+    merged.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        kept.end = kept.end.max(if overlaps { next.end } else { 0 });
+        overlaps
+    });
+    merged
 }
 
-/// For each word, whether it may have been said in a hidden span. One whose time is a guess may
-/// have been said anywhere from the placed word before it to the one after, which it may be a
-/// heading for. A long run of them may have been said anywhere at all.
-pub(super) fn hidden_words(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<bool> {
-    let words: Vec<&Word> = passages.iter().flat_map(|passage| &passage.words).collect();
-    let mut verdicts = Vec::with_capacity(words.len());
+/// A word with no length still has its moment.
+fn lasting(span: Range<u32>) -> Range<u32> {
+    span.start..span.end.max(span.start.saturating_add(1))
+}
+
+/// The places of those that `span` touches, among spans that are [`merged`].
+pub(super) fn touched(span: Range<u32>, spans: &[Range<u32>]) -> Range<usize> {
+    let span = lasting(span);
+    spans.partition_point(|one| one.end <= span.start)
+        ..spans.partition_point(|one| one.start < span.end)
+}
+
+fn touches(span: Range<u32>, hidden: &[Range<u32>]) -> bool {
+    !touched(span, hidden).is_empty()
+}
+
+/// When each of the words that are said `within` a span may have been said. One whose time is a
+/// guess may be anywhere from the placed word before it to the one after, which it may be a heading
+/// for. A long run of them may have been said anywhere at all.
+pub(super) fn reaches(words: &[&Word], within: Range<u32>) -> Vec<Range<u32>> {
+    let mut reaches: Vec<Range<u32>> = Vec::with_capacity(words.len());
     for run in words.chunk_by(|word, next| word.unplaced && next.unplaced) {
-        let before = verdicts.len().checked_sub(1).map_or(0, |at| words[at].start_ms);
-        let after = words.get(verdicts.len() + run.len()).map_or(u32::MAX, |word| word.end_ms);
-        let possible =
-            if run.len() < MOVED_WORDS { before.min(after)..before.max(after) } else { EVERYTHING };
-        let may_be = run[0].unplaced && touches(possible, hidden);
-        verdicts
-            .extend(run.iter().map(|word| may_be || touches(word.start_ms..word.end_ms, hidden)));
+        let before = reaches.len().checked_sub(1).map_or(within.start, |at| words[at].start_ms);
+        let after = words.get(reaches.len() + run.len()).map_or(within.end, |word| word.end_ms);
+        reaches.extend(run.iter().map(|word| {
+            let own = lasting(word.start_ms..word.end_ms);
+            match run.len() {
+                _ if !word.unplaced => own,
+                ..MOVED_WORDS => own.start.min(before).min(after)..own.end.max(before).max(after),
+                _ => EVERYTHING,
+            }
+        }));
     }
-    verdicts
+    reaches
+}
+
+pub(super) fn words_of(passages: &[Passage]) -> Vec<&Word> {
+    passages.iter().flat_map(|passage| &passage.words).collect()
+}
+
+/// For each word, whether it may have been said in a hidden span.
+pub(super) fn hidden_words(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<bool> {
+    let (reaches, hidden) = (reaches(&words_of(passages), EVERYTHING), merged(hidden));
+    reaches.into_iter().map(|reach| touches(reach, &hidden)).collect()
+}
+
+/// A transcript's words, for asking about many spans without reading it through for each.
+pub struct Timeline<'a> {
+    pub words: Vec<&'a Word>,
+    reaches: Vec<Range<u32>>,
+    /// For each word, the earliest start from there on and the latest end so far. Both only rise.
+    bounds: Vec<Range<u32>>,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(passages: &'a [Passage]) -> Self {
+        let words = words_of(passages);
+        let reaches = reaches(&words, EVERYTHING);
+        let mut bounds = reaches.clone();
+        for (at, back) in (1..bounds.len()).zip((1..bounds.len()).rev()) {
+            bounds[at].end = bounds[at].end.max(bounds[at - 1].end);
+            bounds[back - 1].start = bounds[back - 1].start.min(bounds[back].start);
+        }
+        Self { words, reaches, bounds }
+    }
+
+    /// The places of the words that hiding `span` would take out.
+    pub fn within(&self, span: &Range<u32>) -> impl Iterator<Item = usize> {
+        let is_in =
+            |&at: &usize| self.reaches[at].start < span.end && span.start < self.reaches[at].end;
+        touched(span.clone(), &self.bounds).filter(is_in)
+    }
 }
 
 /// The words that hiding these spans would take out.
@@ -105,7 +176,7 @@ pub fn words_within(passages: &[Passage], hidden: &[Range<u32>]) -> Vec<Word> {
 
 /// A passage that is cut gives pieces. They are not stored passages, so their key is 0.
 pub(super) fn without(passages: Vec<Passage>, hidden: &[Range<u32>]) -> Vec<Passage> {
-    let verdicts = hidden_words(&passages, hidden);
+    let (verdicts, hidden) = (hidden_words(&passages, hidden), &merged(hidden));
     let (mut places, mut kept) = (0_usize.., Vec::new());
     for Passage { key, place, words, span_ms: span, checked } in passages {
         let (length, mut left) = (words.len(), Vec::new());
@@ -188,7 +259,13 @@ mod tests {
             let hidden: Vec<_> = spans.iter().map(|(start, length)| *start..start + length).collect();
             let passages = stored(&spoken(&"word ".repeat(20), 0), length);
             let kept = without(passages.clone(), &hidden);
-            prop_assert!(kept.iter().all(|piece| !touches(piece.span_ms.clone(), &hidden)));
+            let is_clear = |span: &Range<u32>| hidden.iter().all(|one| span.end <= one.start || one.end <= span.start);
+            prop_assert!(kept.iter().all(|piece| is_clear(&piece.span_ms)));
+            let timeline = Timeline::new(&passages);
+            for span in &hidden {
+                let found: Vec<Word> = timeline.within(span).map(|at| timeline.words[at].clone()).collect();
+                prop_assert_eq!(found, words_within(&passages, std::slice::from_ref(span)));
+            }
             let count: usize = kept.iter().map(|piece| piece.words.len()).sum();
             prop_assert_eq!(count + words_within(&passages, &hidden).len(), 20);
         }

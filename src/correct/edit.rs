@@ -155,7 +155,7 @@ pub fn speakers(passages: &[Passage]) -> BTreeMap<&str, usize> {
     speakers
 }
 
-/// An empty name stands for no speaker. Gives the number of passages that were changed.
+/// An empty `from` stands for no speaker. Gives the number of passages that were changed.
 pub fn rename_speaker(
     archive: &Archive,
     recording: &Recording,
@@ -163,6 +163,7 @@ pub fn rename_speaker(
     to: &str,
 ) -> Result<usize> {
     let to = tidy_speaker(to)?;
+    ensure!(to.is_some(), Refusal::new("give the speaker a new name"));
     archive.correct(recording, Action::Rename, |draft| {
         let mut theirs = draft.passages()?;
         theirs.retain(|one| !one.words.is_empty() && one.speaker().unwrap_or_default() == from);

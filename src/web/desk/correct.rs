@@ -36,6 +36,8 @@ struct Row {
     speaker: String,
     checked: bool,
     clash: Option<Clash>,
+    /// For each of the passage's words, if the recording has seals.
+    sealed: Vec<bool>,
 }
 
 struct Clash {
@@ -46,7 +48,7 @@ struct Clash {
 impl Row {
     fn of(passage: Passage) -> Self {
         let (text, speaker) = (passage.text(), passage.speaker().unwrap_or_default().into());
-        Self { text, speaker, checked: passage.checked, clash: None, passage }
+        Self { text, speaker, checked: passage.checked, clash: None, sealed: Vec::new(), passage }
     }
 
     /// The first keeps what was typed, and saving it again overwrites their passage.
@@ -69,6 +71,20 @@ impl Row {
         Ok(rows)
     }
 
+    /// `all` are the passages of the transcript, by which a guessed time is bounded.
+    fn mark_sealed(rows: &mut [Self], recording: &Recording, all: &[Passage]) {
+        let mut sealed = recording.sealed_words(all);
+        rows.iter_mut()
+            .for_each(|row| row.sealed = sealed.remove(&row.passage.key).unwrap_or_default());
+    }
+
+    /// Each run of sealed words.
+    fn sealed_runs(&self) -> Vec<String> {
+        let words = Vec::from_iter(self.passage.words.iter().zip(&self.sealed));
+        let runs = words.chunk_by(|word, next| word.1 == next.1).filter(|run| *run[0].1);
+        runs.map(|run| Vec::from_iter(run.iter().map(|(word, _)| &*word.text)).join(" ")).collect()
+    }
+
     /// What the archive has, for the script to tell changes from.
     fn stored(&self) -> String {
         let word = |word: &Word| {
@@ -84,6 +100,7 @@ impl Row {
             "end": seconds(span_ms.end),
             "speaker": self.passage.speaker().unwrap_or_default(),
             "checked": checked,
+            "sealed": self.sealed,
             "words": words.iter().map(word).collect::<Vec<_>>(),
         });
         stored.to_string()
@@ -138,11 +155,13 @@ fn editor(visit: &Visit, id: &str, asked: &Asked, clashes: Vec<Row>) -> Page {
     let page = start.map_or(page_number(asked.get("page")), |ms| at(ms) / PER_PAGE + 1);
     let page = page.min(all.len().div_ceil(PER_PAGE)).max(1);
     let shown = all.iter().skip((page - 1) * PER_PAGE).take(PER_PAGE);
+    let mut rows = if clashes.is_empty() { shown.cloned().map(Row::of).collect() } else { clashes };
+    Row::mark_sealed(&mut rows, recording, all);
     let editor = Editor {
         frame: Frame::of(visit),
         recording,
         all,
-        rows: if clashes.is_empty() { shown.cloned().map(Row::of).collect() } else { clashes },
+        rows,
         pager: Pager::new(&page.to_string(), PER_PAGE, all.len(), "?"),
         start: start.map(|start| seconds(start).to_string()).unwrap_or_default(),
         saved: !asked.get("saved").is_empty(),
@@ -184,6 +203,11 @@ async fn save(Path(id): Path<String>, asked: Asked, form: StaffForm) -> Result<R
         let clashed = rows.iter().any(|row| row.clash.is_some());
         let status = if clashed { StatusCode::CONFLICT } else { StatusCode::OK };
         if only_rows {
+            // Saving may have added seals.
+            let recording = visit.recording(&id)?;
+            if !recording.seals.is_empty() {
+                Row::mark_sealed(&mut rows, &recording, &visit.archive.passages(&recording)?);
+            }
             return Ok((status, Html(Rows { recording, rows }.render()?)).into_response());
         }
         if !clashed {

@@ -74,6 +74,61 @@ fn a_transcript_is_corrected_by_keyboard_alone() {
 }
 
 #[test]
+fn a_split_goes_before_a_selected_word_and_keeps_it() {
+    let (desk, browser) = (Desk::without_model(), Browser::start());
+    let (tape, _server) = open(&desk, &["we went down to the meal, you know"], &browser);
+    control(&browser, '.');
+    browser.wait_for(&format!("{SELECTED} == 'meal'"));
+    browser.press(&format!("{}{}", Key::Shift, Key::Enter));
+    browser.wait_for("document.activeElement.name == 'speaker'");
+    assert_eq!(tape.texts(), ["we went down to the", "meal, you know"]);
+}
+
+#[test]
+fn a_speaker_is_not_renamed_to_nothing() {
+    let (desk, browser) = (Desk::without_model(), Browser::start());
+    let (tape, server) = open(&desk, &["we left"], &browser);
+    tape.edit(0, &["--speaker", "Ada"]);
+    browser.go(&format!("{}{}", server.address, tape.page("correct")));
+    browser.click(".aids details:nth-child(2) summary");
+    let rename = ".aids details:nth-child(2) button";
+    browser.click(rename);
+    browser.wait_for("document.activeElement.matches('[name=to]:invalid')");
+    browser.press("  ");
+    browser.click(rename);
+    browser.wait_for("document.body.textContent.includes('give the speaker a new name')");
+    desk.refuses(&["correct", "rename-speaker", &tape.id, "Ada", ""], "a new name");
+    assert_eq!(tape.passages()[0].speaker(), Some("Ada"));
+}
+
+#[test]
+fn sealed_words_are_marked_wherever_they_are_pasted() {
+    let (desk, browser) = (Desk::without_model(), Browser::start());
+    let mut texts = vec!["We left. Quill took it."];
+    texts.extend(["and so on"; 20].into_iter().chain(["Then it shut."]));
+    let (tape, server) = open(&desk, &texts, &browser);
+    desk.json(&["seal", &tape.id, "0.95", "2.5"]);
+    browser.go(&format!("{}{}", server.address, tape.page("correct")));
+    let texts_of =
+        |marks| format!("[...document.querySelectorAll('{marks}')].map(mark => mark.textContent)");
+    assert_eq!(browser.value(&texts_of(".sealed-word")), json!(["Quill", "took", "it."]));
+    assert_eq!(browser.value(&texts_of(".seal-note")), json!(["Sealed: “Quill took it.”"]));
+
+    browser.value("document.activeElement.setSelectionRange(9, 99)");
+    control(&browser, 'x');
+    browser.click(".passage:last-of-type textarea");
+    browser.wait_for("!document.querySelector('.seal-note')");
+    browser.press(&Key::Home);
+    control(&browser, 'v');
+    browser.press(" ");
+    control(&browser, 's');
+    browser.wait_for("document.querySelector('.passage:last-of-type .seal-note') != null");
+    assert_eq!(tape.texts()[21], "Quill took it. Then it shut.");
+    assert_eq!(browser.value(&texts_of(".sealed-word")), json!(["Quill", "took", "it."]));
+    assert_eq!(server.search("quill")["total"], 0);
+}
+
+#[test]
 fn a_clash_or_a_lost_connection_loses_no_typing() {
     let (desk, browser) = (Desk::without_model(), Browser::start());
     let (tape, server) = open(&desk, &["the meal shut", "we left"], &browser);
