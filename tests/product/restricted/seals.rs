@@ -195,21 +195,42 @@ fn a_copy_in_another_format_starts_out_private() {
 }
 
 #[test]
-fn correcting_a_restricted_recording_does_not_outdate_the_models_each_time() {
+fn no_model_reads_a_quotation_of_any_version_of_a_restricted_transcript() {
     let desk = Desk::without_model();
-    let id = desk.plant("Mill", "The meal shut.", true);
-    desk.json(&["correct", "replace", "meal", "mill", "--apply"]);
-    desk.json(&["restrict", &id]);
+    let heard = "We worked at the mill beside the river with old zanzibar.";
+    let corrected = "Nobody ever told the foreman where the quillwort money went.";
+    let id = desk.plant("Mill", heard, true);
+    desk.write("memoir.txt", format!("The town grew up around its sawmills. {heard} {corrected}"));
+    desk.json(&["texts", "add", "memoir.txt"]);
     let (archive, _) = opened(&desk, &id);
-    let before = archive.restricted_fingerprint().unwrap();
-    desk.json(&["correct", "replace", "shut", "closed", "--apply"]);
-    let database = rusqlite::Connection::open(desk.path("index/archive.sqlite")).unwrap();
-    let made = |when: &str| {
-        database.execute("UPDATE transcripts SET made_at = datetime('now', ?)", [when]).unwrap();
-        archive.restricted_fingerprint().unwrap()
+    let learned = || {
+        let models = Models::current(&archive, &mut |_| ()).unwrap();
+        let in_models = |file: &PathBuf| file.starts_with(desk.path("index/models"));
+        let is_known = |word| files_with(&desk, word).iter().any(in_models);
+        (["sawmills", "zanzibar", "quillwort"].map(is_known), models)
     };
-    assert!(!before.is_empty() && made("+1 minute") == before);
-    assert_ne!(made("-1 hour"), before);
+    let correct = |text: &str| {
+        let passage = archive.passages(&opened(&desk, &id).1).unwrap()[0].key.to_string();
+        desk.json(&["correct", "edit", &id, &passage, "--text", text]);
+    };
+    assert_eq!(learned().0, [true; 3]);
+    desk.json(&["restrict", &id]);
+    let (known, models) = learned();
+    assert_eq!(known, [true, false, true]);
+
+    correct(&heard.replace("river", "stream"));
+    desk.json(&[
+        "restrict",
+        &desk.plant("Other", "Nothing in the library quotes what is said here.", true),
+    ]);
+    assert!(
+        models.are_current(&archive).unwrap() && !models.predate_a_restriction(&archive).unwrap()
+    );
+    correct(corrected);
+    assert!(
+        !models.are_current(&archive).unwrap() && models.predate_a_restriction(&archive).unwrap()
+    );
+    assert_eq!(learned().0, [true, false, false]);
 }
 
 #[test]
