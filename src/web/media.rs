@@ -50,7 +50,9 @@ pub async fn audio(
                 (none.status(StatusCode::RANGE_NOT_SATISFIABLE), 0..0)
             }
         };
-        let response = response.header(CONTENT_TYPE, "audio/mpeg");
+        // Otherwise nginx takes the whole recording at once, and goes on sending it after a restriction.
+        let response =
+            response.header(CONTENT_TYPE, "audio/mpeg").header("x-accel-buffering", "no");
         Ok(response
             .header(CONTENT_LENGTH, bytes.end - bytes.start)
             .body(pieces(caller, id, bytes))?)

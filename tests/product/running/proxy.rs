@@ -4,15 +4,8 @@ use super::*;
 use crate::browser::Browser;
 use crate::site::give_sound;
 
-#[test]
-fn the_whole_site_works_below_a_path() {
-    let (desk, port) = (Desk::without_model(), free_port());
-    let text =
-        "A new day came to the harbour, and then href=\"/x\" was said, and the boats went home.";
-    let id = desk.plant("Harbour news", text, true);
-    give_sound(&desk, &id);
-    let (host, base) =
-        (format!("http://127.0.0.1:{port}"), format!("http://127.0.0.1:{port}/sound"));
+fn behind_nginx(desk: &Desk, port: u16) -> (Server, Running) {
+    let base = format!("http://127.0.0.1:{port}/sound");
     let mut server = desk.serve(&["--base-url", &base]);
     let location = fs::read_to_string(project("deploy/nginx.conf"))
         .unwrap()
@@ -28,14 +21,53 @@ fn the_whole_site_works_below_a_path() {
         format!("daemon off; master_process off; pid nginx.pid; events {{}} http {{ {site} }}"),
     );
     let mut nginx = Command::new("nginx");
-    let _nginx = Running(
+    let nginx = Running(
         nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(desk.path("")).spawn().unwrap(),
     );
     wait_until("nginx listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
-    server.address = base.clone();
+    server.address = base;
+    (server, nginx)
+}
+
+#[test]
+fn a_restriction_stops_sound_that_is_streaming() {
+    const THREE_HOURS: u64 = 86_400_000;
+    let (desk, port) = (Desk::without_model(), free_port());
+    let id = desk.plant("Harbour news", "The boats went home.", true);
+    give_sound(&desk, &id);
+    let archive = hearken::archive::Archive::open(&desk.path("index")).unwrap();
+    let copy = archive.access_copy(&archive.named(&id).unwrap()).unwrap();
+    fs::File::options().write(true).open(copy).unwrap().set_len(THREE_HOURS).unwrap();
+    let (server, _nginx) = behind_nginx(&desk, port);
+
+    let path = format!("/recordings/{id}/audio.mp3");
+    let mut listener = TcpStream::connect(("127.0.0.1", port)).unwrap();
+    write!(listener, "GET /sound{path} HTTP/1.0\r\n\r\n").unwrap();
+    listener.read_exact(&mut [0; 1_000]).unwrap();
+    // The server has had the time to send it all twice over.
+    for _ in 0..2 {
+        let mut other = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        write!(other, "GET /sound{path} HTTP/1.0\r\n\r\n").unwrap();
+        assert!(std::io::copy(&mut other, &mut std::io::sink()).unwrap() > THREE_HOURS);
+    }
+    desk.json(&["restrict", &id]);
+    let rest = std::io::copy(&mut listener, &mut std::io::sink()).unwrap();
+    assert!(rest < THREE_HOURS / 3, "{rest} bytes came after the restriction");
+    assert_eq!(server.get(&path).status, 404);
+}
+
+#[test]
+fn the_whole_site_works_below_a_path() {
+    let (desk, port) = (Desk::without_model(), free_port());
+    let text =
+        "A new day came to the harbour, and then href=\"/x\" was said, and the boats went home.";
+    let id = desk.plant("Harbour news", text, true);
+    give_sound(&desk, &id);
+    let (server, _nginx) = behind_nginx(&desk, port);
+    let (host, base) = (format!("http://127.0.0.1:{port}"), &server.address);
 
     let browser = Browser::start();
-    browser.go(&base);
+    browser.go(base);
     browser.search("harbour");
     assert!((1.5..3.1).contains(&browser.played_from(|| browser.click(".hit"))));
     browser.click(".title a");
@@ -78,8 +110,8 @@ fn the_whole_site_works_below_a_path() {
     for path in [&format!("/iiif/recordings/{id}/manifest"), "/sitemap.xml"] {
         let answer = server.get(path);
         assert!(
-            answer.text().contains(&base)
-                && answer.text().matches(&host).count() == answer.text().matches(&base).count()
+            answer.text().contains(base)
+                && answer.text().matches(&host).count() == answer.text().matches(base).count()
         );
     }
     assert!(server.get("/api/openapi.json").text().contains("\"url\": \"/sound/\""));
