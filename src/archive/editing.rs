@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use super::records::{read, store};
 use super::{Archive, Recording, Refusal, columns, holds};
 use crate::date::DateRange;
+use crate::files::fingerprint;
 use crate::formats::catalogue::{Column, Description, Field, speaker_count};
 
 const MAX_CELL: usize = 100_000;
@@ -36,6 +37,13 @@ impl Archive {
             }
             Ok(overtaken)
         })
+    }
+
+    /// Changes with whatever says who may hear the recording that has this ID.
+    pub fn access_mark(&self, id: &str) -> Result<String> {
+        let sql =
+            "SELECT json_array(access, once_published, holds, seals) FROM recordings WHERE id = ?";
+        Ok(fingerprint(&self.texts_of(sql, [id])?))
     }
 
     /// Makes the same edits to each recording, and returns how many that changed.

@@ -19,6 +19,10 @@ pub enum Failure {
     Throttled(Throttled),
     /// A form that this site did not give to this session.
     ForeignForm,
+    /// A form that was made before someone else's change.
+    Stale,
+    /// The archive is a restored copy, which staff have yet to confirm.
+    OnlyForStaff,
     TooLarge,
     UploadTooLarge,
     TooOften,
@@ -69,6 +73,16 @@ impl Failure {
                 StatusCode::FORBIDDEN,
                 "This form cannot be used",
                 "It is from another site, or from an earlier sign-in. Load its page again.".into(),
+            ),
+            Self::Stale => (
+                StatusCode::CONFLICT,
+                "Nothing was changed",
+                "Someone has changed this since you opened its page. Load the page again, and look before you repeat yours.".into(),
+            ),
+            Self::OnlyForStaff => (
+                StatusCode::SERVICE_UNAVAILABLE,
+                "The archive is closed for now",
+                "It is being restored. Until staff have checked it, only they can use it.".into(),
             ),
             Self::TooLarge => (
                 StatusCode::PAYLOAD_TOO_LARGE,

@@ -14,7 +14,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 
 use super::failure::Failure;
-use super::site::{Caller, Site};
+use super::site::{Caller, Site, Visit};
 use crate::archive::Credential;
 use crate::files::sha256;
 
@@ -82,6 +82,22 @@ impl<const STAFF: bool> Form<STAFF> {
     /// Every value sent under one name, as by a group of checkboxes.
     pub fn fields(&self, name: &str) -> impl Iterator<Item = &str> {
         self.fields.iter().filter(move |(field, _)| field == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Makes a change, unless what it bears on is `now` other than the form had `seen` it. A program
+    /// was shown no form, and need not say what it saw.
+    pub fn unless_stale<T>(
+        &self,
+        visit: &Visit,
+        now: impl FnOnce() -> anyhow::Result<String>,
+        change: impl FnOnce() -> anyhow::Result<T>,
+    ) -> Result<T, Failure> {
+        let changed = visit.archive.atomically(|| {
+            let is_fresh =
+                self.field("seen").map_or(Ok(true), |seen| now().map(|now| now == seen))?;
+            is_fresh.then(change).transpose()
+        });
+        changed?.ok_or(Failure::Stale)
     }
 
     /// What `account_parts::new_password` asks for.

@@ -80,7 +80,11 @@ async fn change(Path(name): Path<String>, form: StaffForm) -> Result<Redirect, F
     let changed = form.caller.clone().visit_as(Role::Administrator, move |visit| {
         let (archive, account) = (visit.archive, account(&visit, &name)?);
         match (form.field("change"), form.text("number").parse()) {
-            (Some("role"), _) => archive.set_role(&account, form.text("role").parse()?)?,
+            (Some("role"), _) => form.unless_stale(
+                &visit,
+                || Ok(archive.account(&name)?.role.name().into()),
+                || archive.set_role(&account, form.text("role").parse()?),
+            )?,
             (Some("password"), _) => archive.set_password(&account, &form.new_password()?)?,
             (Some("remove"), _) => archive.remove_account(&account)?,
             (None, Ok(number)) => {

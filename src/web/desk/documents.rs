@@ -64,7 +64,10 @@ async fn change(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Fai
                 Some("remove") => Standing::Removed,
                 _ => Standing::Staff,
             };
-            archive.set_standing(&document, standing)?;
+            // A file that takes a document's place keeps its ID.
+            let key =
+                || Ok(archive.document(visit.viewer, id)?.map_or(0, |now| now.key).to_string());
+            form.unless_stale(&visit, key, || archive.set_standing(&document, standing))?;
         } else {
             let collection = recording.description.collection.trim();
             let is_collections = form.field("collection").is_some() && !collection.is_empty();

@@ -89,6 +89,10 @@ async fn change(asked: Asked, form: StaffForm) -> Result<Redirect, Failure> {
             Some(_) => visit.archive.filtered(&filter, 0..u32::MAX)?.1,
             None => form.fields("id").map(|id| visit.recording(id)).collect::<Result<_, _>>()?,
         };
+        let offered = form.field("all").and(form.field("total"));
+        if offered.is_some_and(|total| total != chosen.len().to_string()) {
+            return Err(Failure::Stale);
+        }
         if chosen.is_empty() {
             return Err(Failure::Refused("no recording was ticked".into()));
         }

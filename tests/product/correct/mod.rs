@@ -4,6 +4,8 @@ mod commands;
 mod editor;
 mod learning;
 mod pages;
+mod sealed;
+mod stale;
 
 use hearken::archive::{Archive, Entry, Original, Passage, Recording, Viewer};
 use hearken::files::Stamp;
