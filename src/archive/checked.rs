@@ -55,7 +55,10 @@ impl Archive {
     }
 
     fn teachers(&self) -> Result<Vec<Recording>> {
-        self.find_recordings(Viewer::Public, &format!("AND {HAS_CHECKS} ORDER BY key"), [])
+        // In a restored copy, anything may have been closed since.
+        let rest =
+            format!("AND {HAS_CHECKS} AND NOT EXISTS (SELECT 1 FROM unconfirmed) ORDER BY key");
+        self.find_recordings(Viewer::Public, &rest, [])
     }
 }
 

@@ -206,7 +206,7 @@ impl Archive {
 
     /// Takes away the database that was made for a restore that failed.
     pub fn discard_empty(folder: &Path) {
-        for name in [DATABASE, MIGRATION_LOCK] {
+        for name in [DATABASE, MIGRATION_LOCK, super::host::FILE] {
             let _ = std::fs::remove_file(folder.join(name));
         }
     }

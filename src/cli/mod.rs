@@ -19,6 +19,7 @@ mod names;
 mod originals;
 mod queue;
 mod release;
+mod restore;
 mod seals;
 mod search;
 mod serve;
@@ -198,6 +199,8 @@ enum Command {
         #[arg(value_name = "DIR")]
         target: PathBuf,
     },
+    /// Put a backup in the archive's place, keeping whatever has been closed since
+    Restore(restore::Restore),
     /// Transcribe for a server, from its NATS queue
     Worker(worker::Worker),
     /// Print a script that completes commands in a shell
@@ -260,6 +263,7 @@ fn run() -> Result<Outcome> {
         Command::Check(check) => check.run(&common),
         Command::Reindex => upkeep::reindex(&common),
         Command::Backup { target } => upkeep::backup(&target, &common),
+        Command::Restore(restore) => restore.run(&common),
         Command::Worker(worker) => worker.run(&common),
         Command::Completions { shell } => upkeep::completions(shell, &common),
         Command::Manual { out } => upkeep::manual(out, &common),

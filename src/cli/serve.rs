@@ -12,6 +12,7 @@ use serde_json::json;
 use super::console::{Console, warn};
 use super::ingest::{Options, describe};
 use super::meaning::keep_embedding;
+use super::restore::warn_if_unconfirmed;
 use super::service::{Dispatching, Logging, told_to_stop};
 use super::{Common, Hearing, Outcome};
 use crate::archive::Archive;
@@ -79,6 +80,7 @@ impl Serve {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         let archive = Archive::open_or_create(&common.archive)?;
+        let unconfirmed = warn_if_unconfirmed(&archive)?;
         let mut local = listener.local_addr()?;
         if local.ip().is_unspecified() {
             local.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
@@ -97,8 +99,10 @@ impl Serve {
         let policy = Policy { base, request_time, requests_per_minute: self.requests_per_minute };
         let index = common.open_index(&archive)?;
         let site = Arc::new(Site::new(archive, index, policy)?.allowing(allowed));
-        common.print(&json!({"address": address, "sign_in": sign_in}), || {
-            format!("Serving at {address}\n{advice}:\n  {sign_in}\n")
+        let started = json!({"address": address, "sign_in": sign_in, "unconfirmed": unconfirmed});
+        common.print(&started, || {
+            let limit = if unconfirmed.is_some() { ", to staff only" } else { "" };
+            format!("Serving at {address}{limit}\n{advice}:\n  {sign_in}\n")
         })?;
 
         if let Some(engine) = engine {
@@ -116,7 +120,7 @@ impl Serve {
         std::thread::spawn(move || work_the_queue(&archive, || engine_for(&Hearing::default())));
         web::serve(site, listener, told_to_stop())?;
         // The threads above never close the database, which would do this.
-        let _ = common.open_archive()?.empty_write_ahead_log().map_err(complain);
+        let _ = common.open_archive()?.leave_host().map_err(complain);
         Ok(Outcome::Clean)
     }
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::console::printable;
+use super::restore::warn_if_unconfirmed;
 use super::{Common, Outcome, queue};
 use crate::archive::{Access, Archive, Notice, Recording, State, Viewer, count_by_decade};
 use crate::audio::Quality;
@@ -30,8 +31,10 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     let (_, mut jobs) = archive.jobs(0..u32::MAX)?;
     jobs.retain(|job| job.state != State::Done);
     let set_aside = archive.set_aside()?;
+    let unconfirmed = warn_if_unconfirmed(&archive)?;
     let json = json!({
         "set_aside": set_aside,
+        "unconfirmed": unconfirmed,
         "queue": jobs,
         "total": recordings.len(),
         "public": public,
@@ -47,6 +50,9 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
             counted(recordings.len(), "recording"),
             clock(duration_ms)
         );
+        if unconfirmed.is_some() {
+            text += "Only staff can use the site until `hearken restore --confirm`.\n";
+        }
         for (decade, count) in &decades {
             text += &format!("{decade}s: {} exact, {} possible", count.exact, count.possible);
             text += &match lacking.get(decade) {

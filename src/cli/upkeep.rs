@@ -8,6 +8,7 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::console::{Console, printable, watching};
+use super::restore::warn_if_unconfirmed;
 use super::{Cli, Common, Outcome};
 use crate::archive::Viewer;
 use crate::export::back_up;
@@ -28,6 +29,11 @@ impl Check {
             watching(|report| ingest::check(&common.archive, self.quick, report))?;
         let mut result = json!(checked);
         result["problems"] = json!(problems);
+        // A database that is too damaged to say is among the problems.
+        let unconfirmed = warn_if_unconfirmed(&common.open_archive()?).unwrap_or(None);
+        if let Some(copy) = &unconfirmed {
+            result["unconfirmed"] = json!(copy);
+        }
         common.print(&result, || {
             let repaired: String = checked
                 .repaired
@@ -35,6 +41,9 @@ impl Check {
                 .map(|what| format!("Made again: {}.\n", printable(what)))
                 .collect();
             let verdict = match problems.len() {
+                0 if unconfirmed.is_some() => {
+                    "Nothing is damaged, but it is a copy that only staff can use".into()
+                }
                 0 => "All is well".into(),
                 count => {
                     format!("{} cannot be mended from here (see above)", counted(count, "problem"))

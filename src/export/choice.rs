@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use crate::archive::{Archive, Recording, Refusal, Selection, Viewer};
@@ -45,6 +45,9 @@ impl Contents {
 impl<'a> Choice<'a> {
     /// No selections mean everything.
     pub fn new(archive: &'a Archive, selections: &[Selection], only_public: bool) -> Result<Self> {
+        if only_public && let Some(copy) = archive.unconfirmed()? {
+            bail!(Refusal::new(format!("{copy}, so nothing is public until staff confirm it")));
+        }
         let viewer = if only_public { Viewer::Public } else { Viewer::Staff };
         let chosen =
             (!selections.is_empty()).then(|| archive.chosen(selections, false)).transpose()?;

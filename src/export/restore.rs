@@ -88,7 +88,7 @@ fn unpack(mut bag: BagReader, archive: &Archive, made: &mut Vec<PathBuf>) -> Res
             tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         bag.read(&name, |file| Ok(io::copy(file, &mut partial)?))?;
         partial.as_file().sync_all()?;
-        partial.persist(&path)?;
+        partial.persist_noclobber(&path)?;
         made.push(path);
         Ok(())
     };

@@ -23,6 +23,7 @@ pub struct Frame {
     pub form_token: String,
     /// In a preview, the address that leads out of it.
     pub way_out: Option<String>,
+    pub is_unconfirmed: bool,
 }
 
 impl Frame {
@@ -32,7 +33,8 @@ impl Frame {
         let (member, path) = (visit.member.clone(), visit.path.into());
         let is_preview = matches!(visit.viewer, Viewer::Previewing(_));
         let way_out = is_preview.then(|| format!("{}/desk/recordings", visit.origin));
-        Self { way_out, staff, member, path, activity, form_token, ..Self::default() }
+        let is_unconfirmed = staff && visit.is_unconfirmed;
+        Self { way_out, staff, member, path, activity, form_token, is_unconfirmed, ..Self::default() }
     }
 
     pub fn keeping_switches(self, asked: &Asked) -> Self {

@@ -17,6 +17,9 @@ use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer, today
 use crate::files::sha256;
 use crate::search::{Hit, Index, Request, Results};
 
+/// Staff need these to get into a restored archive, and they tell nothing of what it holds.
+const ALWAYS_OPEN: [&str; 3] = ["/sign-in", "/sign-out", "/health"];
+
 /// Requests that are worked on at once. The rest wait in order, where a time limit can still drop them.
 fn at_once() -> usize {
     (4 * rayon::current_num_threads()).max(16)
@@ -139,8 +142,19 @@ impl Caller {
                 }
             };
             let (site, origin, path) = (&*self.site, &*self.origin, &*self.path);
-            let result =
-                answer(Visit { site, archive: &archive, viewer, origin, member, path, credential });
+            let is_unconfirmed = archive.unconfirmed()?.is_some();
+            let visit = Visit {
+                site,
+                archive: &archive,
+                viewer,
+                origin,
+                member,
+                path,
+                is_unconfirmed,
+                credential,
+            };
+            let is_shut = is_unconfirmed && !visit.is_staff() && !ALWAYS_OPEN.contains(&path);
+            let result = if is_shut { Err(Failure::OnlyForStaff) } else { answer(visit) };
             idle().push(archive);
             result
         };
@@ -175,6 +189,8 @@ pub struct Visit<'a> {
     pub origin: &'a str,
     pub member: Option<Member>,
     pub path: &'a str,
+    /// The archive is a restored copy that only staff may use.
+    pub is_unconfirmed: bool,
     credential: Option<&'a Credential>,
 }
 

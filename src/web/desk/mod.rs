@@ -15,6 +15,7 @@ mod record;
 mod recordings;
 mod removal;
 mod replace;
+mod restored;
 mod suggestions;
 mod upload;
 
@@ -34,6 +35,7 @@ pub fn routes() -> Routes {
     routes.extend(suggestions::routes());
     routes.extend(log::routes());
     routes.extend(removal::routes());
+    routes.extend(restored::routes());
     routes.extend(originals::routes());
     routes.extend(queue::routes());
     routes.extend(record::routes());

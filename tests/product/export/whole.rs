@@ -124,6 +124,7 @@ fn importing_an_export_gives_the_same_archive() {
 
     let new = Desk::without_model();
     new.json(&["import", desk.path("bag").to_str().unwrap()]);
+    new.json(&["restore", "--confirm"]);
     let copy = new.serve(&[]);
     assert_eq!(
         (&copy.search("harbour")["total"], &copy.search(SECRET)["total"]),

@@ -79,6 +79,19 @@ fn an_export_of_the_first_format_imports_as_its_archive_migrates() {
 }
 
 #[test]
+fn a_backup_of_the_first_format_is_for_staff_until_it_is_confirmed() {
+    let desk = first_format();
+    desk.write("index/backup-state", "9-9\n\n");
+    assert_eq!(desk.json(&["restore", "index", "--archive", "new"])["recordings"], 2);
+    assert_eq!(desk.json(&["check", "--archive", "new"])["originals"], 2);
+    let server = desk.serve(&[]);
+    assert_eq!(server.get("/").status, 503);
+    desk.json(&["restore", "--confirm"]);
+    assert_eq!(server.search("corrected")["total"], 1);
+    assert!(desk.json(&["status"])["unconfirmed"].is_null());
+}
+
+#[test]
 fn migrating_the_first_format_gives_the_schema_of_a_new_archive() {
     let desk = first_format();
     let comments_and_spaces = regex::Regex::new(r"--.*|\s").unwrap();

@@ -68,6 +68,7 @@ pub const ROUTES: &[(&str, Gives, &[&str])] = &[
     ("/desk/recordings/{id}/transcript/reviewed", ToStaff(Editor), &[]),
     ("/desk/removed", ToStaff(Administrator), &[]),
     ("/desk/replace", ToStaff(Editor), &["/desk/replace?find=river&with=stream"]),
+    ("/desk/restored", ToStaff(Administrator), &[]),
     ("/desk/suggestions", ToStaff(Editor), &[]),
     ("/desk/transcripts", ToStaff(Editor), &[]),
     ("/desk/upload", ToStaff(Editor), &[]),
