@@ -16,6 +16,7 @@ use crate::archive::Archive;
 use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
 use crate::focus::{Models, caution_about_references};
 use crate::ingest::Event;
+use crate::ingest::import::check_reference;
 use crate::library::names;
 use crate::text::{Language, counted};
 
@@ -34,7 +35,7 @@ pub enum Eval {
 
 #[derive(Args)]
 pub struct Transcripts {
-    /// What was really said: a file or a folder of text, TRN, STM, CTM, WebVTT, SRT or JSON
+    /// What was really said: a file or a folder of TRN, or of anything that `import` reads
     #[arg(long = "ref", value_name = "PATH", requires = "hyp")]
     references: Option<PathBuf>,
     /// What was recognised, matched by name. Give it twice to compare two systems
@@ -79,6 +80,9 @@ pub enum References {
         /// The recording that the one file is of, whatever the file is called
         #[arg(long, value_name = "RECORDING")]
         recording: Option<String>,
+        /// Take a reference although it does not seem to fit the sound
+        #[arg(long)]
+        force: bool,
     },
     /// Forget a recording's reference
     Remove {
@@ -104,6 +108,7 @@ impl Transcripts {
         let report = self.measure(common)?;
         show("error: ", &report.problems);
         show("", &report.missing);
+        show("", &report.passed_over);
         report.caution.iter().for_each(|caution| eprintln!("{caution}"));
         if let Some(path) = &self.csv {
             crate::files::write_keeping(path, report.csv()?)?;
@@ -168,12 +173,18 @@ impl References {
     fn run(self, common: &Common) -> Result<Outcome> {
         let archive = common.open_archive()?;
         match self {
-            Self::Add { paths, recording } => {
+            Self::Add { paths, recording, force } => {
                 let recording =
                     recording.map(|name| eval::find_recording(&archive, &name)).transpose()?;
                 let mut files = Files::default();
                 paths.iter().try_for_each(|path| files.add_path(path))?;
-                let added = eval::add_references(&archive, files, recording.as_ref())?;
+                let added = eval::add_references(
+                    &archive,
+                    files,
+                    recording.as_ref(),
+                    |recording, script| check_reference(&archive, recording, script, force),
+                )?;
+                show("", &added.passed_over);
                 show("error: ", &added.problems);
                 common.print(&added, || added.summary() + "\n")?;
                 Ok(Outcome::of(&added.problems))

@@ -10,7 +10,9 @@ use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::export::is_whole_archive;
-use crate::ingest::import::{Directory, Fit, Imported, Importer, Options, Stretch, last_import};
+use crate::ingest::import::{
+    Directory, Fit, Imported, Importer, Indexed, Options, Stretch, last_import,
+};
 use crate::text::counted;
 
 /// `--json` and the staff pages have them all.
@@ -65,7 +67,16 @@ impl Import {
             let described = |Imported { file, title, fit, .. }: &Imported| {
                 describe_fit(&format!("{file} → {title}"), fit)
             };
-            let all: String = done.imported.iter().map(described).collect();
+            let indexed = |Indexed { file, title, points, .. }: &Indexed| {
+                let points = counted(*points, "point");
+                printable(&format!("{file} → {title}: an index of {points}, kept for staff")) + "\n"
+            };
+            let all: String = done
+                .indexed
+                .iter()
+                .map(indexed)
+                .chain(done.imported.iter().map(described))
+                .collect();
             format!("{all}Imported {}.\n", counted(done.imported.len(), "transcript"))
         })?;
         Ok(Outcome::of(&done.problems))
@@ -91,6 +102,7 @@ fn list_flagged(archive: &Archive, common: &Common) -> Result<Outcome> {
 pub fn describe_fit(heading: &str, fit: &Fit) -> String {
     let mut lines = vec![format!("{heading}: {}", fit.summary())];
     lines.extend(fit.flags.iter().map(|flag| format!("  flagged for review: {flag}")));
+    lines.extend(fit.passed_over.all().iter().map(|text| format!("  {}", text.summary())));
     for (kind, stretches) in [("not placed", &fit.unplaced), ("not in the text", &fit.left_out)] {
         let line =
             |s: &Stretch| format!("  {kind}, {} words at {}: {}", s.words, s.clock(), s.text);

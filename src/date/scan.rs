@@ -296,6 +296,7 @@ impl Scanner {
     }
 
     /// `1969-07` is a month, `1968-21` a season in EDTF, and `1939-45` a run of years.
+    /// `2015-21` may be either.
     fn year_and_more(&mut self, year: &str, divider: &str, more: &str, is_decade: bool) -> Step {
         let (start, code) = (number(year), number(more));
         let end = start - start % 100 + code;
@@ -304,6 +305,12 @@ impl Scanner {
             return self.numeric(year, more, "xx");
         }
         let likely_years = end > start && end <= self.this_year && (code > 24 || end - start <= 10);
+        if likely_years && divider == "-" && !is_decade && (21..=24).contains(&code) {
+            let season = ["Spring", "Summer", "Autumn", "Winter"][code as usize - 21];
+            return Err(DateError::Ambiguous(format!(
+                "it may be a season or a span of years; write {season} {start} or {start}-{end}"
+            )));
+        }
         let months = match code {
             _ if likely_years || next_year || is_decade => None,
             21..=28 => Some(SEASONS[(code as usize - 21) % 4]),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt::Display;
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -22,6 +23,10 @@ pub struct Remark {
 impl Remark {
     pub(super) fn new(file: impl Display, message: impl Display) -> Self {
         Self { file: file.to_string(), message: format!("{message:#}") }
+    }
+
+    pub(super) fn on_passed_over(file: &str, script: &Script) -> impl Iterator<Item = Self> {
+        script.about.passed_over.all().iter().map(move |text| Self::new(file, text.summary()))
     }
 }
 
@@ -45,8 +50,8 @@ impl Files {
         for entry in walk(path, |_| true) {
             let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
             let name = entry.path.display().to_string();
-            if entry.depth == 0 || exactness(&name).is_some() {
-                match std::fs::File::open(entry.path) {
+            if entry.depth == 0 || is_transcript(&entry.path) {
+                match File::open(entry.path) {
                     Ok(file) => self.add(&name, file),
                     Err(error) => self.problems.push(Remark::new(name, error)),
                 }
@@ -133,6 +138,18 @@ impl Files {
     }
 }
 
+/// A table or an XML file in a folder may be a catalogue.
+fn is_transcript(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match &*extension {
+        "xml" => File::open(file).is_ok_and(|content| {
+            segments::read(file, content).is_ok_and(|scripts| scripts.iter().any(Script::has_words))
+        }),
+        "csv" | "tsv" | "xlsx" => segments::is_transcript_table(file),
+        other => EXTENSIONS.contains(&other),
+    }
+}
+
 fn exactness(file: &str) -> Option<usize> {
     let (_, extension) = file.rsplit_once('.')?;
     EXTENSIONS.iter().rev().position(|known| known.eq_ignore_ascii_case(extension))
@@ -146,9 +163,8 @@ fn is_one_recording(scripts: &[Script]) -> bool {
 }
 
 fn joined(scripts: Vec<Script>) -> Script {
-    let duration_ms = scripts.first().and_then(|script| script.duration_ms);
-    Script {
-        duration_ms,
-        ..Script::of_segments(scripts.into_iter().flat_map(|script| script.segments).collect())
-    }
+    let mut scripts = scripts.into_iter();
+    let mut first = Script { name: None, ..scripts.next().unwrap_or_default() };
+    first.segments.extend(scripts.flat_map(|script| script.segments));
+    first
 }

@@ -10,6 +10,7 @@ use super::files::{Files, Named, Remark};
 use crate::archive::references::Reference;
 use crate::archive::{Archive, Recording, Refusal, Viewer};
 use crate::audio::estimate_snr;
+use crate::formats::segments::Script;
 use crate::formats::segments::names::of_transcript;
 use crate::text::counted;
 
@@ -19,6 +20,8 @@ pub struct Added {
     pub added: Vec<String>,
     /// How many of those had a reference already.
     pub replaced: usize,
+    /// What their files hold that is not scored.
+    pub passed_over: Vec<Remark>,
     pub problems: Vec<Remark>,
 }
 
@@ -43,10 +46,12 @@ pub fn find_recording(archive: &Archive, name: &str) -> Result<Recording> {
 }
 
 /// Stores each transcript with the recording of its name or, if one is given, with `recording`.
+/// One that `check` refuses is a problem, and replaces nothing.
 pub fn add_references(
     archive: &Archive,
     mut files: Files,
     recording: Option<&Recording>,
+    check: impl Fn(&Recording, &Script) -> Result<()>,
 ) -> Result<Added> {
     if let Some(recording) = recording {
         if files.may_be_one_recording() {
@@ -68,11 +73,12 @@ pub fn add_references(
     for Named { name, file, script } in named.into_values() {
         let of_file = (name == stem(&file)).then(|| of_transcript(Path::new(&file)));
         let name = of_file.into_iter().flatten().find(|name| directory.knows(name)).unwrap_or(name);
-        match directory.find(&name) {
+        match directory.find(&name).and_then(|found| check(found, &script).map(|()| found)) {
             Ok(recording) => {
                 let snr_db =
                     estimate_snr(&archive.access_copy(recording)?).unwrap_or_default().snr_db;
                 let file_name = file.rsplit(['/', '\\']).next().unwrap_or_default().into();
+                result.passed_over.extend(Remark::on_passed_over(&file, &script));
                 let reference = Reference { file_name, script, snr_db };
                 result.replaced += usize::from(archive.set_reference(recording, &reference)?);
                 result.added.push(recording.id.clone());

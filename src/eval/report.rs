@@ -31,6 +31,8 @@ pub struct Report {
     pub left_out: Vec<String>,
     /// Hypotheses that were not scored, for lack of a reference.
     pub unreferenced: Vec<String>,
+    /// What the files hold that was not scored, such as headings.
+    pub passed_over: Vec<Remark>,
     pub problems: Vec<Remark>,
     /// Why the figures may be better than they should be.
     pub caution: Option<String>,
@@ -56,6 +58,7 @@ pub(super) struct Tally {
     pub missing: Vec<Remark>,
     pub left_out: Vec<String>,
     pub unreferenced: Vec<String>,
+    pub passed_over: Vec<Remark>,
     pub problems: Vec<Remark>,
 }
 
@@ -127,6 +130,7 @@ impl Tally {
             missing: self.missing,
             left_out: self.left_out,
             unreferenced: self.unreferenced,
+            passed_over: self.passed_over,
             problems: self.problems,
             caution: None,
         }

@@ -129,6 +129,9 @@ impl Study<'_> {
         let mut named = |files: Files, others: &HashSet<String>| {
             let (named, problems) = files.into_named(|name| others.contains(&key(name)));
             tally.problems.extend(problems);
+            let remarks =
+                named.values().flat_map(|one| Remark::on_passed_over(&one.file, &one.script));
+            tally.passed_over.extend(remarks);
             named
         };
         let said = named(said, &heard_keys);

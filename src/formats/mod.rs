@@ -5,6 +5,7 @@ pub mod catalogue;
 pub mod cells;
 pub mod corpus;
 pub mod document;
+pub mod ohms_index;
 pub mod passed_over;
 pub mod plot;
 pub mod rttm;

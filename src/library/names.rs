@@ -14,6 +14,7 @@ use crate::text::{clean, folded, sound};
 
 const MAX_LENGTH: usize = 100;
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const NO_NAME_COLUMN: &str = "it has no column headed \"name\"; choose one with --column";
 const HEADINGS: [&str; 10] = [
     "name",
     "names",
@@ -123,6 +124,12 @@ fn from_table(bytes: &[u8], columns: &[String]) -> Result<Vec<String>> {
     }
     let mut names = Vec::new();
     for table in &tables {
+        // A title or a note above the headings fills fewer cells than they do.
+        let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
+        let width = filled(&table.headings).max(2);
+        if table.preamble.iter().any(|row| filled(&row.cells) >= width) && columns.is_empty() {
+            bail!(NO_NAME_COLUMN);
+        }
         let places = places_in(&table.headings, columns).unwrap_or_default();
         for row in &table.rows {
             let first = row.cell(0);
@@ -140,11 +147,11 @@ fn from_table(bytes: &[u8], columns: &[String]) -> Result<Vec<String>> {
 /// A table without headings, whose first row is a name like the rest.
 fn from_only_column(bytes: &[u8]) -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for Table { headings, rows, .. } in table::read(bytes, &|_| 1)? {
-        for cells in [headings].into_iter().chain(rows.into_iter().map(|Line { cells, .. }| cells))
-        {
+    for Table { preamble, headings, rows, .. } in table::read(bytes, &<[_]>::len)? {
+        let cells_of = |lines: Vec<Line>| lines.into_iter().map(|line| line.cells);
+        for cells in cells_of(preamble).chain([headings]).chain(cells_of(rows)) {
             let is_alone = cells.iter().skip(1).all(String::is_empty);
-            ensure!(is_alone, "it has no column headed \"name\"; choose one with --column");
+            ensure!(is_alone, NO_NAME_COLUMN);
             names.extend(cells.first().map(|name| clean::line(name)));
         }
     }

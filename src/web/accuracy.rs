@@ -16,6 +16,7 @@ use crate::archive::references::Version;
 use crate::archive::{Access, Recording};
 use crate::eval::{self, Added, Files, Measure, Piece, Report, Rules, Study, Systems, figure};
 use crate::focus::{Models, caution_about_references};
+use crate::ingest::import::check_reference;
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -155,17 +156,21 @@ struct Uploaded {
 
 pub async fn upload(form: StaffForm) -> Result<Response, Failure> {
     let id = form.field("recording").map(String::from);
-    let answer = form.caller.visit_as_staff(move |visit| {
+    let answer = form.caller.clone().visit_as_staff(move |visit| {
         if form.files.is_empty() {
             return Err(Failure::Refused("no file was chosen".into()));
         }
         let recording = id.map(|id| visit.recording(&id)).transpose()?;
         let mut files = Files::default();
         form.files.iter().for_each(|(name, content)| files.add(name, &content[..]));
-        let added = eval::add_references(visit.archive, files, recording.as_ref())?;
+        let force = form.field("force").is_some();
+        let added =
+            eval::add_references(visit.archive, files, recording.as_ref(), |recording, script| {
+                check_reference(visit.archive, recording, script, force)
+            })?;
         let back =
             recording.map_or("/accuracy".into(), |recording| format!("/accuracy/{}", recording.id));
-        if added.problems.is_empty() {
+        if added.problems.is_empty() && added.passed_over.is_empty() {
             return Ok(Redirect::to(&back).into_response());
         }
         let status = if added.added.is_empty() { StatusCode::BAD_REQUEST } else { StatusCode::OK };

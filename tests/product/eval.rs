@@ -156,7 +156,7 @@ fn references_get_an_oov_rate_and_a_perplexity_from_the_library() {
     for (title, reference) in [("known", known), ("odd", "Drought zebra the failed.")] {
         desk.write(&format!("ref/{}.txt", desk.plant(title, known, false)), reference);
     }
-    desk.json(&["eval", "references", "add", "ref"]);
+    desk.json(&["eval", "references", "add", "ref", "--force"]);
     assert!(desk.json(&["eval", "transcripts"])["perplexity"].is_null());
     desk.write(
         "1936-news.txt",

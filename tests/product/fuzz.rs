@@ -101,6 +101,13 @@ fn transcripts() {
         ("trn", b"we { went / go } home- (a_1)\nyes (a_2)\n".into()),
         ("txt", b"[00:01:02] ANN: We went [laughs] home.\n\n00:10\nBo Lee: Yes (pause).\n".into()),
         ("xml", ohms.into()),
+        ("txt", b"A title\nDate: 1975\n\nAnn Lee  0:00\nWe went [00:02] home.\nBo 1 minute 4 seconds\nAt 6:30.\nAnn Lee (1:00:02 - 1:00:09): No. #00:00:04-2#\n".into()),
+        ("txt", b"1\n01:00:00:12 01:00:04;00\nAnn\nWe went.\n2\n[0.00s -> 4.00s]\nBo 10:02 AM\nQ. Why?\x0cPage 2\nA. So.\n".into()),
+        ("csv", b"A title\nSpeaker,Start,End,Words,Tags\nAnn,0:00,1.5,\"We went, home.\",x\nBo,2,3000,Yes.,\n".into()),
+        ("tsv", b"0:00\t0:02\tAnn\tWe went home.\n0:02\t0:03\tBo\tYes.\n".into()),
+        ("rtf", br"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f1\fcharset128 M;}}{\header H}\uc1 Ann: Caf\'e9 \u-10179?\u-8704?{\f1 \'82\'a0}\par{\*\x\bin2 {{}\intbl 0:01\cell {\v no}Yes.\cell\row}".into()),
+        ("json", b"{\"transcription\": [{\"offsets\": {\"from\": 0, \"to\": 9}, \"text\": \" \xc3\xa9\", \"tokens\": [{\"text\": \" \xc3\"}, {\"text\": \"\xa9\"}, 7]}]}".into()),
+        ("xml", b"<ROOT><record><index><point><time>5</time><keywords>a;b</keywords><gpspoints><gps>1, 2</gps><gps_zoom>3</gps_zoom></gpspoints></point></index></record></ROOT>".into()),
     ]);
     let said = transcript.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
     for (extension, seed) in files {
@@ -110,7 +117,8 @@ fn transcripts() {
                 all.iter().for_each(|one| _ = hearken::eval::score(&one.text(), &said))
             });
             let imported = segments::read_existing(&name, bytes).inspect(|all| {
-                for words in all.iter().map(|script| script.words().0) {
+                for (words, cues) in all.iter().map(|script| script.words()) {
+                    assert!(cues.iter().flatten().all(|cue| cue.start <= cue.end));
                     let again = Transcript { words, ..transcript.clone() };
                     Format::all()
                         .iter()

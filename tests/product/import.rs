@@ -152,7 +152,7 @@ fn exports_among_the_recordings_are_not_taken_back_unless_edited() {
     // A Word document comes back without the record above its speech.
     desk.json(&["import", "old/talk.docx"]);
     let text = hearken::transcript::text_of(&stored(&desk));
-    assert_eq!(text.trim_start_matches("Ada: "), HEARD);
+    assert_eq!(text, HEARD);
 }
 
 #[test]
@@ -252,12 +252,15 @@ fn other_people_s_transcripts_are_read() {
         for file in std::fs::read_dir(project("../shared/data/formats").join(folder)).unwrap() {
             let path = file.unwrap().path();
             let name = path.file_name().unwrap().to_str().unwrap();
-            let is_bad =
-                ["non-utf8", ".csv", ".xsd", "empty_", "index_"].iter().any(|s| name.contains(s));
+            let is_bad = ["non-utf8", ".csv", ".xsd", "empty_"].iter().any(|s| name.contains(s));
             match read_existing(&path, &std::fs::read(&path).unwrap()) {
                 Ok(scripts) => {
                     let text = hearken::transcript::text_of(&scripts[0].words().0);
-                    assert_eq!(text.is_empty(), name == "no_captions.vtt", "{name}");
+                    assert_eq!(
+                        text.is_empty(),
+                        name == "no_captions.vtt" || name.starts_with("index_"),
+                        "{name}"
+                    );
                     assert!(
                         !["-->", "</", "Language:"].iter().any(|s| text.contains(s)),
                         "{name}: {text}"

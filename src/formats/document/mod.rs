@@ -9,7 +9,9 @@ mod package;
 mod paged;
 pub mod pdf;
 mod pptx;
+pub(super) mod rtf;
 pub mod stream;
+pub(super) mod typed;
 
 use std::fs::File;
 use std::io::Read;

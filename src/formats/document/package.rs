@@ -17,6 +17,12 @@ pub struct Package {
     unpacked: u64,
 }
 
+pub struct Relationship {
+    pub id: String,
+    pub kind: String,
+    pub part: String,
+}
+
 impl Package {
     pub fn open(file: File) -> Result<Self> {
         let zip = ZipArchive::new(BufReader::new(file))
@@ -27,15 +33,33 @@ impl Package {
 
     /// Of an Office document.
     pub fn main_part(&mut self) -> Result<String> {
-        let mut body = None;
-        self.walk("_rels/.rels", |node| {
-            if let Node::Open("Relationship", attributes) = node
-                && attributes.get("Type").is_some_and(|kind| kind.ends_with("/officeDocument"))
-            {
-                body = attributes.get("Target");
+        let mut links = self.links("", "_rels/.rels")?.into_iter();
+        Ok(links
+            .find(|link| link.kind.ends_with("/officeDocument"))
+            .context("it has no body")?
+            .part)
+    }
+
+    /// Those from one part of an Office document to others.
+    pub fn relationships(&mut self, part: &str) -> Result<Vec<Relationship>> {
+        let (folder, name) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
+        let list = format!("{folder}_rels/{name}.rels");
+        if self.has(&list) { self.links(folder, &list) } else { Ok(Vec::new()) }
+    }
+
+    fn links(&mut self, folder: &str, list: &str) -> Result<Vec<Relationship>> {
+        let mut links = Vec::new();
+        self.walk(list, |node| {
+            if let Node::Open("Relationship", attributes) = node {
+                let [id, kind, target] =
+                    ["Id", "Type", "Target"].map(|name| attributes.get(name).unwrap_or_default());
+                let part = target
+                    .strip_prefix('/')
+                    .map_or_else(|| format!("{folder}{target}"), String::from);
+                links.push(Relationship { id, kind, part });
             }
         })?;
-        Ok(body.context("it has no body")?.trim_start_matches('/').into())
+        Ok(links)
     }
 
     pub fn has(&self, part: &str) -> bool {

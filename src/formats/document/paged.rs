@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Format, Name, pdf, pptx};
 use crate::formats::slide_times::Shown;
-use crate::text::clean::{self, PAGE_BREAK};
+use crate::text::clean;
 use crate::text::sentences::sentences;
 use crate::text::slides::Deck;
 use crate::text::{Language, counted};
@@ -19,7 +19,8 @@ use crate::transcript::Word;
 
 const MAX_WORDS: usize = 500_000;
 const MAX_PAGES: usize = 2_000;
-/// A PDF is of slides if most of its pages have fewer words.
+/// A PDF is of slides if most of its pages have fewer words, and are wider than they are high.
+/// A form is as sparse, but upright.
 const WORDS_ON_A_SLIDE: usize = 100;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -66,10 +67,12 @@ impl Paged {
         let (is_slides, pages) = match Name::of(path).format {
             Some(Format::Pptx) => (true, pptx::read(File::open(path)?)?),
             Some(Format::Pdf) => {
-                let pages: Vec<_> =
-                    pdf::read(path)?.split_terminator(PAGE_BREAK).map(String::from).collect();
-                let sparse = pages.iter().filter(|page| words(page) < WORDS_ON_A_SLIDE).count();
-                (pages.len() > 1 && 2 * sparse > pages.len() && !is_dialogue(&pages), pages)
+                let pages = pdf::pages(path)?;
+                let is_slide =
+                    |page: &&pdf::Page| page.is_landscape && words(&page.text) < WORDS_ON_A_SLIDE;
+                let slides = pages.iter().filter(is_slide).count();
+                let pages = Vec::from_iter(pages.into_iter().map(|page| page.text));
+                (pages.len() > 1 && 2 * slides > pages.len() && !is_dialogue(&pages), pages)
             }
             _ => (false, super::read(path)?.map(|one| Ok(one?.text)).collect::<Result<_>>()?),
         };

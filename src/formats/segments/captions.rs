@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::{Captures, Regex};
 
-use super::prose::Speakers;
+use super::speakers::Speakers;
 use super::{About, Detail, Item, Script, Segment, Written, ms_of, span};
+use crate::formats::passed_over::PassedOver;
 
 const MOST_HEADER_LINES: usize = 100;
 
@@ -17,6 +18,7 @@ struct Cue {
     lines: Vec<Line>,
 }
 
+#[derive(Default)]
 struct Line {
     voice: String,
     /// Without tags.
@@ -26,7 +28,8 @@ struct Line {
 }
 
 pub fn read(text: &str) -> Result<Script> {
-    let mut cues = cues(text)?;
+    let mut about = About::default();
+    let mut cues = cues(text, &mut about)?;
     ensure!(
         !cues.is_empty() || text.trim().is_empty() || text.starts_with("WEBVTT"),
         "it has no line of times such as 00:00:01,000 --> 00:00:04,000"
@@ -38,7 +41,6 @@ pub fn read(text: &str) -> Result<Script> {
     let lines = cues.iter().flat_map(|cue| &cue.lines);
     let speakers = Speakers::in_lines(lines.map(|line| line.text.as_str()));
     let segments = cues.iter().map(|cue| cue.segment(&speakers, has_word_times)).collect();
-    let about = About { header: header(text), ..About::default() };
     Ok(Script { about, ..Script::of_segments(segments) })
 }
 
@@ -92,38 +94,77 @@ fn unroll(cues: &mut [Cue]) {
     }
 }
 
-/// The `Name: value` lines before the first cue, where FADGI and YouTube describe the file.
-fn header(text: &str) -> Vec<(String, String)> {
-    let before_cues = text.lines().take_while(|line| !is_times(line));
-    let fields = before_cues.take_while(|line| !line.contains("::cue")).filter_map(|line| {
-        let (name, value) = line.strip_prefix("NOTE ").unwrap_or(line).split_once(": ")?;
-        let is_name = name.len() <= 40 && name.starts_with(|c: char| c.is_uppercase() || c == '_');
-        is_name.then(|| (name.trim_start_matches('_').into(), value.trim().into()))
-    });
-    fields.take(MOST_HEADER_LINES).collect()
+/// A `Name: value` line before the first cue, where FADGI and YouTube describe the file.
+fn field(line: &str) -> Option<(String, String)> {
+    let (name, value) = line.strip_prefix("NOTE ").unwrap_or(line).split_once(": ")?;
+    let is_name = name.len() <= 40 && name.starts_with(|c: char| c.is_uppercase() || c == '_');
+    is_name.then(|| (name.trim_start_matches('_').into(), value.trim().into()))
 }
 
-fn cues(text: &str) -> Result<Vec<Cue>> {
+/// Whatever is not a cue goes into `about`.
+fn cues(text: &str, about: &mut About) -> Result<Vec<Cue>> {
     let is_webvtt = text.starts_with("WEBVTT");
     let (mut cues, mut in_cue) = (Vec::<Cue>::new(), false);
+    // The line before, and the first word since the last blank line.
+    let (mut before, mut block) = ("", "");
     let mut lines = (1..).zip(text.lines()).peekable();
     while let Some((number, line)) = lines.next() {
         let before_times = lines.peek().is_some_and(|(_, next)| is_times(next));
+        let opens_block = before.trim().is_empty();
+        if opens_block {
+            block = line.split_whitespace().next().unwrap_or_default();
+        }
+        let has_words = cues.last().is_some_and(|cue| !cue.lines.is_empty());
+        let is_cue_number =
+            line.trim().parse::<u32>().is_ok() && (before_times || opens_block && has_words);
         if is_times(line) {
             let span_ms = times(line).with_context(|| format!("line {number}"))?;
-            cues.push(Cue { span_ms, lines: Vec::new() });
+            let named = speaker_in_identifier(before).filter(|_| !in_cue);
+            let voice = |name: &str| Line { voice: name.into(), ..Line::default() };
+            cues.push(Cue { span_ms, lines: named.map(voice).into_iter().collect() });
             in_cue = true;
         } else if line.trim().is_empty() {
             // Only WebVTT has other things than speech after a blank line.
-            in_cue &= !is_webvtt
-                || (!line.is_empty() && cues.last().is_some_and(|cue| cue.lines.is_empty()));
-        } else if let Some(cue) = cues.last_mut().filter(|_| in_cue)
-            && !(before_times && line.trim().parse::<u32>().is_ok())
-        {
+            in_cue &= !is_webvtt || (!line.is_empty() && !has_words);
+        } else if let Some(cue) = cues.last_mut().filter(|_| in_cue && !is_cue_number) {
             cue.lines.extend(by_voice(line));
+            note_unknown_tags(line, &mut about.passed_over);
+        } else if let Some(field) =
+            field(line).filter(|_| cues.is_empty() && about.header.len() < MOST_HEADER_LINES)
+        {
+            about.header.push(field);
+        } else if ["WEBVTT", "NOTE"].contains(&block) {
+            about.passed_over.add("notes", line.strip_prefix(block).unwrap_or(line));
+        } else {
+            let is_identifier = before_times
+                && is_webvtt
+                && opens_block
+                && (!line.contains(' ') || speaker_in_identifier(line).is_some());
+            if !is_cue_number && !is_identifier && !["STYLE", "REGION"].contains(&block) {
+                about.passed_over.add("text without times", line);
+            }
         }
+        before = line;
     }
     Ok(cues)
+}
+
+/// Webex names a cue as in `12 "Ann Reed" (1234)`.
+fn speaker_in_identifier(line: &str) -> Option<&str> {
+    let (number, rest) = line.split_once(" \"")?;
+    number.parse::<u32>().ok().and(Some(rest.rsplit_once('"')?.0))
+}
+
+/// Such as `<laughs>`, and ruby text.
+fn note_unknown_tags(line: &str, passed_over: &mut PassedOver) {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"<rt>[^<]*|<([A-Za-z]+)[^<>]*>").expect("a valid pattern"));
+    const KNOWN: [&str; 10] = ["b", "i", "u", "c", "v", "lang", "ruby", "font", "br", "span"];
+    for tag in TAG.captures_iter(line) {
+        if tag.get(1).is_none_or(|name| !KNOWN.contains(&&*name.as_str().to_lowercase())) {
+            passed_over.add("tags", &tag[0]);
+        }
+    }
 }
 
 fn by_voice(line: &str) -> Vec<Line> {

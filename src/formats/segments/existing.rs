@@ -7,28 +7,32 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::prose::Speakers;
-use super::{Script, first_reading, ohms, parse, prose};
-use crate::formats::document::{docx, pdf, stream};
+use super::{Script, extension_of, first_reading, json, ohms, parse, turns};
+use crate::formats::document::typed::Typed;
+use crate::formats::document::{docx, pdf, rtf, stream};
 use crate::formats::transcript::without_record;
 use crate::text::clean;
 use crate::transcript::Word;
 
 /// Each extension with the name of its format, from the most to the least exactly timed.
-pub const IMPORTED: [(&str, &str); 9] = [
+pub const IMPORTED: [(&str, &str); 13] = [
     ("json", "JSON"),
     ("ctm", "CTM"),
     ("vtt", "WebVTT"),
     ("srt", "SRT"),
     ("xml", "OHMS"),
     ("stm", "STM"),
+    ("csv", "a table"),
+    ("tsv", "a table"),
+    ("xlsx", "a table"),
     ("docx", "a Word document"),
+    ("rtf", "RTF"),
     ("txt", "text"),
     ("pdf", "a PDF"),
 ];
 pub const MAX_BYTES: u64 = 100 << 20;
 /// Over a hundred hours of speech.
-const MAX_WORDS: usize = 1_000_000;
+pub(super) const MAX_WORDS: usize = 1_000_000;
 /// What WebVTT's header calls cues that are not speech.
 const NOT_SPEECH: [&str; 4] = ["chapters", "metadata", "audio description", "descriptions"];
 /// On one channel of a CTM file, a pause this long lets the other speak.
@@ -37,30 +41,46 @@ const TURN_MS: u32 = 1_000;
 /// The recordings in a file, of which there is at least one. Its extension tells the format.
 pub fn read_existing(name: &Path, content: &[u8]) -> Result<Vec<Script>> {
     stream::check_size(content.len() as u64, MAX_BYTES)?;
-    let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    read_up_to(MAX_WORDS, &extension_of(name), content)
+}
+
+/// Whether a file that was found in a folder is worth offering. A table may be a catalogue.
+pub fn may_be_transcript(file: &Path) -> bool {
+    match &*extension_of(file) {
+        "csv" | "tsv" | "xlsx" => turns::table::is_transcript_table(file),
+        extension => IMPORTED.iter().any(|(known, _)| *known == extension),
+    }
+}
+
+pub(super) fn read_up_to(max_words: usize, extension: &str, content: &[u8]) -> Result<Vec<Script>> {
     let on_disk = || {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(content)?;
         file.rewind().map(|()| file)
     };
-    let scripts = match extension.as_str() {
-        "xml" => vec![ohms::read(content)?],
-        "docx" => {
-            let text = docx::read(on_disk()?.into_file())?;
-            vec![prose::read(without_record(limited(&text)?))]
-        }
-        "pdf" => vec![prose::read(&without_furniture(limited(&pdf::read(on_disk()?.path())?)?))],
-        "json" | "ctm" => parse(&extension, &stream::text(content)?)?,
-        "vtt" | "srt" | "stm" | "txt" => {
-            let text = stream::text(content)?;
-            match limited(&text)? {
-                paged if paged.contains(clean::PAGE_BREAK) && extension == "txt" => {
-                    vec![prose::read(&without_furniture(paged))]
-                }
-                text => parse(&extension, text)?,
-            }
-        }
-        _ => bail!("a transcript must be WebVTT, SRT, JSON, OHMS XML, CTM, STM, text, DOCX or PDF"),
+    let limited = |text: String| {
+        let is_long = text.split_whitespace().nth(max_words).is_some();
+        ensure!(!is_long, "it has more than the limit of {max_words} words");
+        Ok(text)
+    };
+    let document = |Typed { text, mut passed_over }| {
+        let text = limited(text)?;
+        let speech = without_record(&text);
+        passed_over.add("the record above the speech", &text[..text.len() - speech.len()]);
+        anyhow::Ok(vec![turns::read_document(Typed { text: speech.into(), passed_over })])
+    };
+    let scripts = match extension {
+        "xml" => ohms::read(content)?,
+        "json" => json::read(content)?,
+        "csv" | "tsv" | "xlsx" => vec![turns::table::read(content, max_words)?],
+        "docx" => document(docx::read_whole(on_disk()?.into_file())?)?,
+        "rtf" => document(rtf::read(content)?)?,
+        "pdf" => vec![turns::read_pages(&limited(pdf::read(on_disk()?.path())?)?)],
+        "ctm" => parse(extension, &stream::text(content)?)?,
+        "vtt" | "srt" | "stm" | "txt" => parse(extension, &limited(stream::text(content)?)?)?,
+        _ => bail!(
+            "a transcript must be WebVTT, SRT, JSON, OHMS XML, CTM, STM, CSV, TSV, XLSX, DOCX, RTF, text or PDF"
+        ),
     };
     for (name, value) in scripts.iter().flat_map(|script| &script.about.header) {
         let is_kind = ["Type", "Kind"].contains(&name.as_str());
@@ -69,25 +89,7 @@ pub fn read_existing(name: &Path, content: &[u8]) -> Result<Vec<Script>> {
             "its header says that it holds {value}, not speech"
         );
     }
-    Ok(scripts)
-}
-
-fn limited(text: &str) -> Result<&str> {
-    let is_long = text.split_whitespace().nth(MAX_WORDS).is_some();
-    ensure!(!is_long, "it has more than the limit of {MAX_WORDS} words");
-    Ok(text)
-}
-
-/// Pages as paragraphs, of which each speaker's name still begins one.
-fn without_furniture(pages: &str) -> String {
-    /// Stands before a name while lines are joined.
-    const TURN: &str = "\u{e000}";
-    let lines = || pages.split_inclusive(['\n', clean::PAGE_BREAK]);
-    let speakers = Speakers::in_lines(lines());
-    let marked = lines().flat_map(|line| {
-        [if speakers.split(line).0.is_empty() { "" } else { TURN }, line.trim_start_matches(' ')]
-    });
-    clean::paragraphs(&marked.collect::<String>()).replace(TURN, "\n")
+    Ok(if scripts.is_empty() { vec![Script::default()] } else { scripts })
 }
 
 impl Script {

@@ -1,4 +1,4 @@
-//! Reading transcripts: plain text, captions, NIST's TRN, STM and CTM, JSON, OHMS and documents.
+//! Reading transcripts: plain text, captions, NIST's TRN, STM and CTM, JSON, OHMS, tables and documents.
 
 mod captions;
 mod existing;
@@ -7,23 +7,30 @@ mod markup;
 pub mod names;
 mod nist;
 mod ohms;
-mod prose;
+mod speakers;
+mod turns;
 
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::stream;
+use super::ohms_index::Index;
 use super::passed_over::PassedOver;
 use crate::text::Language;
+use crate::text::clean::PAGE_BREAK;
 use crate::transcript::{Alternative, Origin, Word, passages, span_ms};
-pub use existing::{IMPORTED, MAX_BYTES, read_existing};
+pub use existing::{IMPORTED, MAX_BYTES, may_be_transcript, read_existing};
+pub use turns::table::is_transcript_table;
 
-/// The extensions of transcripts, from the most to the least exactly timed.
-pub const EXTENSIONS: [&str; 9] = ["json", "ctm", "stm", "vtt", "srt", "trn", "ref", "hyp", "txt"];
+/// The extensions of transcripts to score, from the most to the least exactly timed.
+pub const EXTENSIONS: [&str; 16] = [
+    "json", "ctm", "stm", "vtt", "srt", "trn", "ref", "hyp", "txt", "xml", "csv", "tsv", "xlsx",
+    "docx", "rtf", "pdf",
+];
 
 /// What a file says was said in one recording.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,7 +49,10 @@ pub struct About {
     /// Such as `Language` and `en`.
     pub header: Vec<(String, String)>,
     pub chapters: Vec<Chapter>,
+    pub index: Option<Index>,
     pub passed_over: PassedOver,
+    /// Its times were typed: good enough to guide an alignment, but not to score by.
+    pub has_rough_times: bool,
     /// What made it, if Hearken did.
     pub origin: Option<Origin>,
 }
@@ -62,6 +72,9 @@ pub struct Segment {
     pub speaker: String,
     /// Whatever is recognised here is neither right nor wrong.
     pub unscored: bool,
+    /// A typist's title or heading, which nobody said.
+    #[serde(skip)]
+    pub is_heading: bool,
     pub items: Vec<Item>,
 }
 
@@ -95,28 +108,38 @@ pub struct Detail {
     pub unplaced: bool,
 }
 
-/// The recordings in a file, of which there is at least one. Its extension tells the format.
+/// The recordings in a file, of which there is at least one, with only what can be scored. Its
+/// extension tells the format, and an unknown one means text.
 pub fn read(name: &Path, content: impl Read) -> Result<Vec<Script>> {
-    let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if ["pdf", "doc", "docx", "odt", "rtf", "xml", "html", "csv"].contains(&extension.as_str()) {
-        bail!(
-            "a transcript must be plain text, WebVTT, SRT, TRN, STM, CTM or JSON, not {extension}"
-        );
-    }
-    parse(&extension, &stream::text(content)?)
+    let (extension, content) = (extension_of(name), stream::bytes(content)?);
+    let is_other_document = ["doc", "odt", "html", "xls", "ods"].contains(&&*extension);
+    let mut scripts =
+        match is_other_document || IMPORTED.iter().any(|(known, _)| *known == extension) {
+            true => existing::read_up_to(usize::MAX, &extension, &content)?,
+            false => parse(&extension, &stream::text(&content[..])?)?,
+        };
+    scripts.iter_mut().for_each(Script::keep_what_can_be_scored);
+    Ok(scripts)
+}
+
+fn extension_of(name: &Path) -> String {
+    name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn parse(extension: &str, text: &str) -> Result<Vec<Script>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let scripts = match extension {
-        "json" => json::read(&text)?,
         "ctm" => nist::ctm(&text)?,
         "stm" => nist::stm(&text)?,
         "trn" => nist::trn(&text)?,
         "vtt" | "srt" => vec![captions::read(&text)?],
         _ if text.starts_with("WEBVTT") => vec![captions::read(&text)?],
         _ if nist::looks_like_trn(&text) => nist::trn(&text)?,
-        _ => vec![prose::read(&text)],
+        _ if text.contains(PAGE_BREAK) => vec![turns::read_pages(&text)],
+        _ if turns::table::is_tabbed(&text) => {
+            vec![turns::table::read(text.as_bytes(), usize::MAX)?]
+        }
+        _ => vec![turns::read(&text)],
     };
     Ok(if scripts.is_empty() { vec![Script::default()] } else { scripts })
 }
@@ -160,6 +183,23 @@ impl Script {
 
     pub fn of_segments(segments: Vec<Segment>) -> Self {
         Self { segments, ..Self::default() }
+    }
+
+    pub fn has_words(&self) -> bool {
+        self.segments.iter().any(|segment| !segment.items.is_empty())
+    }
+
+    /// It is an OHMS index with no transcript.
+    pub fn is_only_index(&self) -> bool {
+        self.about.index.is_some() && !self.has_words()
+    }
+
+    fn keep_what_can_be_scored(&mut self) {
+        let headings = self.segments.extract_if(.., |segment| segment.is_heading).collect();
+        self.about.passed_over.add("headings", &Self::of_segments(headings).text());
+        if self.about.has_rough_times {
+            self.segments.iter_mut().for_each(|segment| segment.span_ms = None);
+        }
     }
 
     /// A line for each segment, with the first of any alternatives.

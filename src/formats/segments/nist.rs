@@ -31,10 +31,12 @@ fn utterance(line: &str) -> Option<(&str, &str)> {
     Some((words, id.trim())).filter(|(_, id)| !id.is_empty())
 }
 
-/// TRN files go by many extensions. A remark such as "(applause)" has no digit or underscore.
+/// TRN files go by many extensions. A remark such as "(applause)" has no digit or underscore,
+/// and a time stamp has a colon.
 pub fn looks_like_trn(text: &str) -> bool {
-    let is_id =
-        |id: &str| !id.contains(' ') && id.contains(|c: char| c.is_ascii_digit() || c == '_');
+    let is_id = |id: &str| {
+        !id.contains([' ', ':']) && id.contains(|c: char| c.is_ascii_digit() || c == '_')
+    };
     lines(text).next().is_some()
         && lines(text).all(|(_, line)| utterance(line).is_some_and(|(_, id)| is_id(id)))
 }
@@ -70,6 +72,7 @@ pub fn stm(text: &str) -> Result<Vec<Script>> {
             speaker: (*speaker).into(),
             unscored,
             items: if unscored { Vec::new() } else { Items::parse(&words)? },
+            ..Segment::default()
         });
         Ok(())
     })?;

@@ -6,26 +6,32 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::Regex;
 
-use super::prose::Speakers;
-use super::{Chapter, Script, Segment, captions};
+use super::speakers::Speakers;
+use super::{About, Script, Segment, captions};
+use crate::formats::ohms_index::{Index, transcript_text};
 use crate::formats::xml::Element;
 
-pub fn read(bytes: &[u8]) -> Result<Script> {
+/// A script for each record that has a transcript or an index.
+pub fn read(bytes: &[u8]) -> Result<Vec<Script>> {
     let root = Element::parse(bytes)?;
-    let record = root.child("record").context("it is not an OHMS record")?;
-    let mut script = match record.text_of("vtt_transcript") {
-        "" => synced(record.child("transcript").map_or("", |e| &e.text), record.text_of("sync")),
-        webvtt => captions::read(webvtt).context("in its WebVTT")?,
-    };
-    ensure!(!script.segments.is_empty(), "this OHMS record has no transcript");
-    let chapter = |point: &Element| {
-        Some(Chapter {
-            start_ms: point.text_of("time").parse::<u32>().ok()?.checked_mul(1000)?,
-            title: point.text_of("title").into(),
-            synopsis: point.text_of("synopsis").into(),
-        })
-    };
-    script.about.chapters = record.find("point").into_iter().filter_map(chapter).collect();
+    root.child("record").context("it is not an OHMS record")?;
+    let mut scripts = root.all("record").map(script).collect::<Result<Vec<_>>>()?;
+    scripts.retain(|script| !script.segments.is_empty() || script.about.index.is_some());
+    ensure!(!scripts.is_empty(), "this OHMS record has no transcript and no index");
+    Ok(scripts)
+}
+
+fn script(record: &Element) -> Result<Script> {
+    let text = transcript_text(record, "transcript");
+    let mut script = captions::read(record.text_of("vtt_transcript")).context("in its WebVTT")?;
+    if script.segments.is_empty() {
+        let untimed = script.about.passed_over;
+        script = synced(text, record.text_of("sync"));
+        script.about.passed_over.append(&untimed);
+    } else {
+        script.about.passed_over.add("the older transcript beside its WebVTT", text);
+    }
+    script.about.index = Index::of(record);
     let names = ["file_name", "accession"].map(|name| record.text_of(name));
     script.name = names.into_iter().find(|name| !name.is_empty()).map(String::from);
     Ok(script)
@@ -37,6 +43,8 @@ fn synced(text: &str, sync: &str) -> Script {
         Regex::new(r"(?s)\[\[footnotes\]\].*|\[\[footnote\]\][^\[]*\[\[/footnote\]\]")
             .expect("a valid pattern")
     });
+    static TAGS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[\[/?\w+\]\]").expect("a valid pattern"));
     let (minutes, points) = sync.split_once(':').unwrap_or_default();
     let step_ms = (minutes.parse::<f64>().unwrap_or(1.0) * 60_000.0) as u32;
     let point = |text: &str| {
@@ -44,6 +52,10 @@ fn synced(text: &str, sync: &str) -> Script {
         Some((line.parse::<usize>().ok()?, word.parse::<usize>().ok()?))
     };
     let mut points = points.split('|').filter_map(point).peekable();
+    let mut about = About { has_rough_times: true, ..About::default() };
+    for note in NOTES.find_iter(text).filter(|note| note.as_str().starts_with("[[footnotes]]")) {
+        about.passed_over.add("footnotes", &TAGS.replace_all(note.as_str(), "\n"));
+    }
     let (is_synced, text) = (points.peek().is_some(), NOTES.replace_all(text, ""));
     let speakers = Speakers::in_lines(text.lines());
     let (mut segments, mut start_ms) = (Vec::new(), 0u32);
@@ -69,5 +81,5 @@ fn synced(text: &str, sync: &str) -> Script {
         }
     }
     segments.retain(|segment| !segment.items.is_empty() || !segment.speaker.is_empty());
-    Script::of_segments(segments)
+    Script { about, ..Script::of_segments(segments) }
 }

@@ -72,7 +72,8 @@ fn a_bad_file_is_refused_with_the_line_and_the_cause() {
         ("a.srt", "1\n00:00:01,000 --> soon\na", "line 2: \"soon\" is not a time"),
         ("a.srt", "only words", "no line of times"),
         ("a.json", "{\"title\": 1}", "missing field `segments`"),
-        ("a.docx", "PK", "not docx"),
+        ("a.docx", "PK", "it is damaged"),
+        ("a.odt", "PK", "a transcript must be"),
     ] {
         let error = format!("{:#}", read(Path::new(name), content.as_bytes()).unwrap_err());
         assert!(error.contains(cause), "{error}");
@@ -138,7 +139,7 @@ fn ctm_channels_take_turns() {
 }
 
 #[test]
-fn typed_times_go_and_speakers_carry_on() {
+fn typed_times_are_not_words_and_speakers_carry_on() {
     let text = "[00:00:05] LANE: At 9:30.\n\nOr so.\nAda Reed  0:12\nWhy?\nAda Reed (00:20): Tea.";
     assert_eq!(
         existing("a.txt", text),
@@ -147,15 +148,15 @@ fn typed_times_go_and_speakers_carry_on() {
 }
 
 #[test]
-fn ohms_sync_points_become_cues_and_its_index_chapters() {
+fn ohms_sync_points_become_cues_and_its_index_is_kept() {
     let ohms = "<ROOT><record><sync>2:|1(2)|3(1)</sync><index><point><time>61</time><title>School</title></point></index>\
         <transcript>LANE: One two\n\nthree[[footnote]]1[[/footnote]] four\n[[footnotes]]A note</transcript></record></ROOT>";
     assert_eq!(existing("a.xml", ohms), "LANE/One LANE/two LANE/three LANE/four");
     let script = &read_existing(Path::new("a.xml"), ohms.as_bytes()).unwrap()[0];
     let starts: Vec<u32> = script.words().1.into_iter().map(|cue| cue.unwrap().start).collect();
     assert_eq!(starts, [0, 120_000, 120_000, 240_000]);
-    let chapter = &script.about.chapters[0];
-    assert_eq!((chapter.start_ms, chapter.title.as_str()), (61_000, "School"));
+    let point = &script.about.index.as_ref().unwrap().points[0];
+    assert_eq!((point.start_ms, point.original.title.as_str()), (Some(61_000), "School"));
 }
 
 #[test]

@@ -13,6 +13,8 @@ pub struct Table {
     pub sheet: String,
     /// None in a workbook.
     pub separator: Option<char>,
+    /// The rows above the headings.
+    pub preamble: Vec<Line>,
     pub headings: Vec<String>,
     /// Without empty rows and repeats of the headings.
     pub rows: Vec<Line>,
@@ -48,9 +50,10 @@ fn headings_among(lines: &[Line], likeness: Likeness) -> Option<(usize, usize)> 
 
 impl Table {
     fn new(sheet: &str, separator: Option<char>, mut rows: Vec<Line>, headings_at: usize) -> Self {
-        let headings = rows.drain(..=headings_at).next_back().unwrap_or_default().cells;
+        let mut preamble = Vec::from_iter(rows.drain(..=headings_at));
+        let headings = preamble.pop().unwrap_or_default().cells;
         rows.retain(|row| row.cells != headings && row.cells.iter().any(|cell| !cell.is_empty()));
-        Self { sheet: sheet.into(), separator, headings, rows }
+        Self { sheet: sheet.into(), separator, preamble, headings, rows }
     }
 
     /// A text row with cells beyond the last heading, so that the others may be in the wrong columns.

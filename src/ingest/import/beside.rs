@@ -14,11 +14,11 @@ use crate::archive::{Archive, Entry, Intake, Recording};
 use crate::audio::Survey;
 use crate::files::Bounds;
 use crate::formats::catalogue::Description;
-use crate::formats::segments::Script;
+use crate::formats::segments::{Script, may_be_transcript};
 use crate::ingest::Report;
 use crate::ingest::matching::FileFinder;
 use crate::ingest::walk::folder_of;
-use crate::text::{folded, name_key};
+use crate::text::{counted, folded, name_key};
 
 /// The headings of catalogue columns that name a transcript's file.
 const COLUMNS: [&str; 4] =
@@ -60,21 +60,25 @@ pub fn transcripts_among<'a>(
 fn listing(folder: &Path, bounds: &Bounds) -> Listing {
     let mut listing = Listing::new();
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let files = files.filter(|file| bounds.admit(file));
-    for file in files.filter(|file| names::rank(file).is_some() && file.is_file()) {
+    for file in files.filter(|file| bounds.admit(file) && file.is_file() && may_be_transcript(file))
+    {
         let mut names = names::of_transcript(&file);
-        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml")) {
-            // OHMS names its recording. XML that holds no transcript is the catalogue's business.
-            let Ok(script) = Offer::open(&file).and_then(|offer| offer.script_for(&[])) else {
+        if is_xml(&file) {
+            // OHMS names its recordings. XML with no transcript or index is the catalogue's business.
+            let Ok(scripts) = Offer::open(&file).and_then(|offer| offer.scripts()) else {
                 continue;
             };
-            names.extend(script.name.map(name_key));
+            names.extend(scripts.into_iter().filter_map(|script| script.name).map(name_key));
         }
         for name in names {
             listing.entry(name).or_default().push(file.clone());
         }
     }
     listing
+}
+
+fn is_xml(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"))
 }
 
 /// The cell that names a transcript. It may lead only downwards, since editors can change it.
@@ -142,7 +146,11 @@ impl<'a> Beside<'a> {
                 .and_then(|offer| offer.script_for(&names::in_files(audio, description)));
             script.with_context(|| file.display().to_string())
         };
-        files.iter().map(read).reduce(|first, next| first.or(next)).transpose()
+        let scripts = files.iter().map(read);
+        scripts
+            .filter(|script| !script.as_ref().is_ok_and(Script::is_only_index))
+            .reduce(|first, next| first.or(next))
+            .transpose()
     }
 
     /// Finishes a new recording with a transcript that has word times, if it has one that its sound
@@ -189,6 +197,7 @@ impl<'a> Beside<'a> {
         let files = self.candidates(audio, &recording.description);
         let mut files =
             files.inspect_err(|cause| self.report.problem(audio, cause)).unwrap_or_default();
+        self.keep_indexes(&mut files, (archive, recording), audio)?;
         // Hearken's own JSON stands in for recognition, which any other transcript goes before.
         let is_own = |file: &PathBuf| {
             names::rank(file) == names::rank(Path::new("a.json"))
@@ -233,6 +242,34 @@ impl<'a> Beside<'a> {
         Ok(())
     }
 
+    /// Keeps the indexes that the recording has not had before, whichever file gives it its
+    /// transcript. Those that come without one are taken out of `files`.
+    fn keep_indexes(
+        &self,
+        files: &mut Vec<PathBuf>,
+        (archive, recording): (&Archive, &Recording),
+        audio: &Path,
+    ) -> Result<()> {
+        let (names, mut only_indexes) =
+            (names::in_files(audio, &recording.description), Vec::new());
+        // The best comes last, and so is the one in use.
+        for offer in
+            files.iter().rev().filter(|file| is_xml(file)).flat_map(|file| Offer::open(file))
+        {
+            let Ok(script) = offer.script_for(&names) else { continue };
+            if !archive.has_had_index(recording, &offer.sha256)?
+                && let Some(points) =
+                    offer.keep_index(&script, (archive, recording), Options::default())?
+            {
+                let kept = format!("kept for staff: an index of {}", counted(points, "point"));
+                self.report.note(&offer.path, kept);
+            }
+            only_indexes.extend(script.is_only_index().then_some(offer.path));
+        }
+        files.retain(|file| !only_indexes.contains(file));
+        Ok(())
+    }
+
     /// The result is why it was refused.
     fn try_file(
         &self,
@@ -263,5 +300,6 @@ impl<'a> Beside<'a> {
         for flag in &fit.flags {
             self.report.note(&offer.path, format!("flagged for review: {flag}"));
         }
+        fit.passed_over.all().iter().for_each(|text| self.report.note(&offer.path, text.summary()));
     }
 }

@@ -49,6 +49,8 @@ pub struct Fit {
     pub flags: Vec<String>,
     pub header: Vec<(String, String)>,
     pub chapters: Vec<Chapter>,
+    #[serde(default)]
+    pub passed_over: crate::formats::passed_over::PassedOver,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::{Directory, Fit, Offer, Options, last_import, names};
 use crate::archive::{Archive, Recording};
 use crate::files::walk;
 use crate::formats::bag;
-use crate::formats::segments::Script;
+use crate::formats::segments::{Script, may_be_transcript};
 use crate::ingest::report::{Remark, remark};
 use crate::transcript::Kind;
 
@@ -22,9 +22,19 @@ pub struct Imported {
     pub fit: Fit,
 }
 
+/// An OHMS index that was kept.
+#[derive(Serialize)]
+pub struct Indexed {
+    pub file: String,
+    pub recording: String,
+    pub title: String,
+    pub points: usize,
+}
+
 #[derive(Default, Serialize)]
 pub struct Imports {
     pub imported: Vec<Imported>,
+    pub indexed: Vec<Indexed>,
     pub skipped: Vec<Remark>,
     pub problems: Vec<Remark>,
 }
@@ -53,7 +63,7 @@ impl<'a> Importer<'a> {
 
     /// Files, and the transcripts in folders.
     pub fn paths(mut self, paths: &[PathBuf]) -> Imports {
-        let is_other = |file: &Path| names::rank(file).is_none() || bag::is_tag_file(file);
+        let is_other = |file: &Path| !may_be_transcript(file) || bag::is_tag_file(file);
         let mut files = Vec::new();
         for found in paths.iter().flat_map(|root| walk(root, |folder| !Archive::exists(folder))) {
             match found {
@@ -108,6 +118,16 @@ impl<'a> Importer<'a> {
 
     fn give(&mut self, offer: &Offer, script: &Script, recording: &Recording) -> Result<()> {
         let Recording { id, file_name, .. } = recording;
+        let (file, title) = (offer.path.display().to_string(), recording.title().to_owned());
+        if let Some(points) = offer.keep_index(script, (self.archive, recording), self.options)? {
+            let (file, title) = (file.clone(), title.clone());
+            self.done.indexed.push(Indexed { file, recording: id.clone(), title, points });
+        } else if script.is_only_index() {
+            self.done.skipped.push(remark(&offer.path, format!("{file_name} has it already")));
+        }
+        if script.is_only_index() {
+            return Ok(());
+        }
         let is_current = last_import(self.archive, recording)?
             .is_some_and(|(import, _)| import.sha256 == offer.sha256)
             && self.archive.origin(recording)?.kind == Kind::Imported;
@@ -118,7 +138,6 @@ impl<'a> Importer<'a> {
             self.done.skipped.push(remark(&offer.path, format!("{file_name} has it already")));
         } else {
             let fit = offer.import(script, (self.archive, recording), self.options)?;
-            let (file, title) = (offer.path.display().to_string(), recording.title().into());
             self.done.imported.push(Imported { file, recording: id.clone(), title, fit });
         }
         self.served.insert(id.clone());

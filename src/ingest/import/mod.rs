@@ -22,7 +22,7 @@ use crate::text::name_key;
 pub(super) use beside::{Beside, transcripts_among};
 use exported::is_cut;
 pub use fit::{Fit, Stretch, Timing};
-pub use importer::{Imported, Importer, Imports};
+pub use importer::{Imported, Importer, Imports, Indexed};
 pub use names::Directory;
 pub use standalone::{Aligned, Alignment, align_files};
 pub(super) use timing::has_word_times;
@@ -52,6 +52,10 @@ impl Offer {
         Self::new(path, stream::bytes(stream::Limited::new(file, MAX_BYTES))?)
     }
 
+    fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
     fn scripts(&self) -> Result<Vec<Script>> {
         read_existing(&self.path, &self.content)
     }
@@ -72,7 +76,7 @@ impl Offer {
 
     fn record(&self, outcome: Result<&Fit, &anyhow::Error>) -> Result<Import> {
         Ok(Import {
-            file_name: self.path.file_name().unwrap_or_default().to_string_lossy().into(),
+            file_name: self.file_name(),
             sha256: self.sha256.clone(),
             refusal: outcome.err().map(|cause| format!("{cause:#}")),
             report: serde_json::to_string(&outcome.ok())?,
@@ -91,14 +95,8 @@ impl Offer {
             options.force || !is_cut(&self.content, script),
             "it leaves out sealed passages, as a public export does, so their words would be lost"
         );
-        let mut heard = archive.machine_words(recording)?;
-        if heard.is_empty() {
-            // It came with word times, and was never recognised.
-            heard = archive.words(recording)?;
-            heard.retain(|word| !word.unplaced);
-        }
         let timing::Timed { transcript, mut fit, misfit, .. } =
-            timing::time(script, &self.source(), Some(&heard), recording.duration_ms)?;
+            fitted(script, &self.source(), (archive, recording))?;
         if let Some(reason) = misfit {
             ensure!(options.force, "it does not fit {}: {reason}", recording.file_name);
             fit.flags.insert(0, format!("it was imported although {reason}"));
@@ -112,6 +110,57 @@ impl Offer {
             bail!("{} has corrections, which this would replace", recording.file_name);
         }
         Ok(fit)
+    }
+
+    /// Stores the script's index, and returns its number of points. None if it has none, if the
+    /// recording has it already, or if it comes with another recording's transcript.
+    fn keep_index(
+        &self,
+        script: &Script,
+        (archive, recording): (&Archive, &Recording),
+        options: Options,
+    ) -> Result<Option<usize>> {
+        let Some(index) = &script.about.index else { return Ok(None) };
+        let is_known = archive.ohms_index(recording)?.is_some_and(|stored| stored.index == *index);
+        let is_doubted = script.has_words() && !options.force;
+        if is_known || is_doubted && fitted(script, "", (archive, recording))?.misfit.is_some() {
+            return Ok(None);
+        }
+        archive.add_index(recording, [&self.file_name(), &self.sha256], index)?;
+        Ok(Some(index.points.len()))
+    }
+}
+
+/// A script timed by what was heard in the recording.
+fn fitted(
+    script: &Script,
+    source: &str,
+    (archive, recording): (&Archive, &Recording),
+) -> Result<timing::Timed> {
+    let mut heard = archive.machine_words(recording)?;
+    if heard.is_empty() {
+        // It came with word times, and was never recognised.
+        heard = archive.words(recording)?;
+        heard.retain(|word| !word.unplaced);
+    }
+    timing::time(script, source, Some(&heard), recording.duration_ms)
+}
+
+/// Refuses as a reference what would be refused as a transcript. `force` takes any that has words.
+pub fn check_reference(
+    archive: &Archive,
+    recording: &Recording,
+    script: &Script,
+    force: bool,
+) -> Result<()> {
+    let misfit = fitted(script, "", (archive, recording))?.misfit;
+    ensure!(
+        force || !is_cut(&[], script),
+        "it leaves out sealed passages, as a public export does"
+    );
+    match misfit.filter(|_| !force) {
+        Some(reason) => bail!("it does not fit {}: {reason}", recording.file_name),
+        None => Ok(()),
     }
 }
 

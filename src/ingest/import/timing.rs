@@ -73,7 +73,7 @@ pub fn time(
 
     let about = script.about.clone();
     let fit = Fit::new(&words, &places, heard.unwrap_or_default(), &repeats);
-    let fit = Fit { timing, header: about.header, chapters: about.chapters, ..fit };
+    let fit = Fit { timing, header: about.header, chapters: about.chapters, passed_over: about.passed_over, ..fit };
     let origin = about.origin.unwrap_or_else(|| Origin::imported(source));
     let origin = Origin { kind: Kind::Imported, language: script.language(), ..origin };
     Ok(Timed { transcript: Transcript { origin, duration_ms, words }, fit, misfit })

@@ -37,14 +37,19 @@ enum Gap {
 /// The paragraphs of `raw`, each on one line, with a blank line between them. Broken words are
 /// whole again, and running heads, page numbers and lines of scanning noise are gone.
 pub fn paragraphs(raw: &str) -> String {
+    paragraphs_noting(raw, |_| ())
+}
+
+/// The same, telling `gone` of each line that it leaves out.
+pub fn paragraphs_noting(raw: &str, mut gone: impl FnMut(&str)) -> String {
     let mut text = String::with_capacity(raw.len());
     let mut rest = lines(raw).peekable();
     while rest.peek().is_some() {
         let mut lines: Vec<Line> = rest.by_ref().take(LINES_AT_ONCE).collect();
         let noise = lines.iter().map(|line| noise::is_noise(&line.text)).collect();
-        remove(&mut lines, noise, Gap::None);
+        remove(&mut lines, noise, Gap::None, &mut gone);
         let furniture = furniture::find(&lines);
-        remove(&mut lines, furniture, Gap::Page);
+        remove(&mut lines, furniture, Gap::Page, &mut gone);
         join(&lines, &mut text);
     }
     text
@@ -100,12 +105,15 @@ fn tidy(raw: &str) -> Cow<'_, str> {
 }
 
 /// Removes the `unwanted` lines. Each leaves a gap of at least `leaves`.
-fn remove(lines: &mut Vec<Line>, unwanted: Vec<bool>, leaves: Gap) {
+fn remove(lines: &mut Vec<Line>, unwanted: Vec<bool>, leaves: Gap, gone: &mut impl FnMut(&str)) {
     let (mut unwanted, mut gap) = (unwanted.into_iter(), Gap::None);
     lines.retain_mut(|line| {
         line.before = line.before.max(gap);
         let goes = unwanted.next() == Some(true);
         gap = if goes { line.before.max(leaves) } else { Gap::None };
+        if goes {
+            gone(&line.text);
+        }
         !goes
     });
 }

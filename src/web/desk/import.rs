@@ -6,6 +6,7 @@ use axum::http::StatusCode;
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
 
+use crate::archive::index_points::StoredIndex;
 use crate::archive::{Import, Recording};
 use crate::formats::segments::IMPORTED;
 use crate::ingest::import::{Fit, Importer, Imports, Options, last_import};
@@ -44,6 +45,7 @@ struct Tab {
     last: Option<(Import, Fit)>,
     /// Files that an ingest found for it since, and did not take.
     refused: Vec<Import>,
+    index: Option<StoredIndex>,
 }
 
 fn accepted() -> String {
@@ -51,7 +53,7 @@ fn accepted() -> String {
 }
 
 fn status(done: &Imports) -> StatusCode {
-    let failed = done.imported.is_empty() && !done.problems.is_empty();
+    let failed = done.imported.is_empty() && done.indexed.is_empty() && !done.problems.is_empty();
     if failed { StatusCode::BAD_REQUEST } else { StatusCode::OK }
 }
 
@@ -69,7 +71,8 @@ fn show_tab(visit: &Visit, id: &str, done: Imports) -> Answer {
     let (kind, last) = (archive.origin(&recording)?.kind, last_import(archive, &recording)?);
     let imports = archive.imports(&recording)?.into_iter();
     let refused = imports.take_while(|import| import.refusal.is_some()).collect();
-    let page = Tab { frame: Frame::of(visit), done, recording, kind, last, refused };
+    let index = archive.ohms_index(&recording)?;
+    let page = Tab { frame: Frame::of(visit), done, recording, kind, last, refused, index };
     Ok((status(&page.done), Html(page.render()?)))
 }
 

@@ -26,7 +26,28 @@ const COMMAND: [&str; 2] = ["texts", "read-pdf"];
 const MAX_PAGE_TIME: Duration = Duration::from_secs(20);
 const MAX_MEMORY: u64 = 2 << 30;
 
+/// What [`extract`] writes before a page that is wider than it is high.
+const LANDSCAPE: char = '\x01';
+
+pub(super) struct Page {
+    pub text: String,
+    pub is_landscape: bool,
+}
+
+/// The pages' text, with a form feed after each.
 pub(in crate::formats) fn read(path: &Path) -> Result<String> {
+    Ok(extracted(path)?.replace(LANDSCAPE, ""))
+}
+
+pub(super) fn pages(path: &Path) -> Result<Vec<Page>> {
+    let page = |text: &str| Page {
+        text: text.replace(LANDSCAPE, ""),
+        is_landscape: text.starts_with(LANDSCAPE),
+    };
+    Ok(extracted(path)?.split_terminator(PAGE_BREAK).map(page).collect())
+}
+
+fn extracted(path: &Path) -> Result<String> {
     let mut reader = Command::new(std::env::current_exe()?);
     reader.args(COMMAND).arg("--file").arg(std::path::absolute(path)?).stdin(Stdio::null());
     let output = reader.output().context("cannot start the PDF reader")?;
@@ -93,7 +114,7 @@ fn each_page(file: Mapped, visit: impl Fn(String)) -> Result<()> {
         );
         let mut lines = Lines::default();
         interpret_page(page, &mut context, &mut lines);
-        visit(lines.text);
+        visit(if width > height { format!("{LANDSCAPE}{}", lines.text) } else { lines.text });
     }
     Ok(())
 }
