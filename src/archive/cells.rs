@@ -56,6 +56,8 @@ struct Timing {
     alternatives: Vec<Alternative>,
     #[serde(default)]
     unplaced: bool,
+    #[serde(default)]
+    filled: bool,
 }
 
 pub fn from_json(value: Value, uploads: &Path) -> Result<Cell> {
@@ -74,9 +76,17 @@ pub fn from_json(value: Value, uploads: &Path) -> Result<Cell> {
             Bytes::Hex(digits) => hex::decode(digits)?,
         }),
         Value::Array(_) => {
-            let word = |Timing { start, end, confidence, alternatives, unplaced }| {
+            let word = |Timing { start, end, confidence, alternatives, unplaced, filled }| {
                 let [start_ms, end_ms] = [start, end].map(|time| (time * 1000.0).round() as u32);
-                Word { start_ms, end_ms, confidence, alternatives, unplaced, ..Word::default() }
+                Word {
+                    start_ms,
+                    end_ms,
+                    confidence,
+                    alternatives,
+                    unplaced,
+                    filled,
+                    ..Word::default()
+                }
             };
             let timings: Vec<Timing> = serde_json::from_value(value)?;
             words::to_columns(&timings.into_iter().map(word).collect::<Vec<_>>()).1.into()

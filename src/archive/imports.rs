@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::{Connection, params};
 
-use super::{Archive, Intake, Recording, Viewer, versions};
+use super::{Action, Archive, Draft, Intake, Recording, Viewer, versions};
 use crate::transcript::{Kind, Transcript};
 
 #[derive(Debug, Clone, Default)]
@@ -42,6 +42,36 @@ impl Archive {
             versions::make_current(db, recording.key, version)?;
             self.insert_import(db, recording, import).map(|()| true)
         })
+    }
+
+    /// Makes a new version as [`Self::correct`] does, but of the kind that the current one is. `change`
+    /// also gets that kind, and may change the report and the flag of the last import that was taken.
+    pub fn revise_import<T>(
+        &self,
+        recording: &Recording,
+        change: impl FnOnce(&mut Draft, Kind, Option<&mut Import>) -> Result<T>,
+    ) -> Result<T> {
+        self.correct(recording, Action::Edit, |draft| {
+            let kind = self.origin(&recording.at_version(draft.parent))?.kind;
+            draft.like.1 = kind;
+            let mut last = self.imports(recording)?.into_iter().find(|one| one.refusal.is_none());
+            let result = change(draft, kind, last.as_mut())?;
+            if let Some(Import { report, flagged, .. }) = last {
+                draft.db.execute(
+                    "UPDATE imports SET (report, flagged) = (?, ?)
+                     WHERE key = (SELECT max(key) FROM imports WHERE recording = ? AND refusal IS NULL)",
+                    params![report, flagged, recording.key],
+                )?;
+            }
+            Ok(result)
+        })
+    }
+
+    /// Those whose last import has not been searched for text that was not said.
+    pub fn recordings_with_unjudged_imports(&self) -> Result<Vec<Recording>> {
+        let unjudged = "AND key IN (SELECT recording FROM imports WHERE report ->> 'unsaid' IS NULL
+            AND key IN (SELECT max(key) FROM imports WHERE refusal IS NULL GROUP BY recording))";
+        self.find_recordings(Viewer::Staff, unjudged, [])
     }
 
     /// Records a refusal, or the file that a recording came in with.

@@ -1,5 +1,7 @@
 //! What can be heard in each recording, and how well.
 
+mod partial;
+
 use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 

@@ -39,6 +39,11 @@ impl Passage {
         text_of(&self.words)
     }
 
+    /// The machine put it in where the transcript had nothing, and nobody has checked it.
+    pub fn is_filled(&self) -> bool {
+        !self.checked && self.words.iter().any(|word| word.filled)
+    }
+
     /// Whether they say the same, whichever versions they are of.
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.words, &self.span_ms, self.checked) == (&other.words, &other.span_ms, other.checked)
@@ -56,7 +61,7 @@ impl Passage {
     /// A checked passage keeps the machine's doubts in store, in case the check is taken back.
     pub(super) fn without_settled_doubts(mut self) -> Self {
         for word in self.words.iter_mut().filter(|_| self.checked) {
-            (word.confidence, word.alternatives) = (1.0, Vec::new());
+            (word.confidence, word.alternatives, word.filled) = (1.0, Vec::new(), false);
         }
         self
     }

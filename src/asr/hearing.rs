@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{FirstPass, Recognizer};
 use crate::audio::{Levels, ms_of, peak, samples_in};
+use crate::text::folded;
 use crate::transcript::Word;
 
 /// Nothing shorter holds a word.
@@ -22,6 +23,13 @@ const SHORT_CLIP: usize = samples_in(8_000);
 const LEAD_MS: u32 = 300;
 /// What is heard only on another try must be heard clearly, or applause turns into words.
 const RETRY_CONFIDENCE: f32 = 0.6;
+/// A word that starts this near the end of the sound may be only what the model expects to come next.
+const BRINK_MS: u32 = 500;
+/// So much of the end is heard again to find out, with this much quiet after it.
+const ENDING: usize = samples_in(4_000);
+const TAIL_MS: u32 = 500;
+/// It goes on by no more words than this.
+const MOST_INVENTED: usize = 2;
 
 /// One try at a stretch of samples.
 #[derive(Default)]
@@ -115,18 +123,41 @@ impl<'a> Listener<'a> {
         if stretch.len() < SHORTEST_WORD {
             return Hearing::default();
         }
-        let mut hearing = self.recognize(stretch.clone(), 0);
+        let mut hearing = self.recognize(stretch.clone(), 0, 0);
         if retries == 0 {
             return hearing;
         }
+        hearing = self.without_invented_end(hearing);
         if hearing.pass.words.is_empty() && self.samples.len() <= SHORT_CLIP && retries == RETRIES {
-            let eased_in = self.recognize(stretch.clone(), LEAD_MS);
+            let eased_in = self.recognize(stretch.clone(), LEAD_MS, 0);
             if eased_in.is_clear() {
                 return eased_in;
             }
         }
         hearing.retries = self.in_gaps(&hearing, retries);
         hearing
+    }
+
+    /// Where the sound stops with the speech, the model cannot hear that nothing follows, and may go on.
+    /// Quiet after the sound shows it that, but blurs the last words' times, so it is only a second opinion.
+    fn without_invented_end(&self, hearing: Hearing) -> Hearing {
+        let (words, Range { start, end }) = (&hearing.pass.words, hearing.stretch.clone());
+        let Some((last, earlier)) = words.split_last() else { return hearing };
+        if end < self.samples.len() || last.start_ms + BRINK_MS < ms_of(end - start) {
+            return hearing;
+        }
+        let stops_sooner = |again: &Hearing| {
+            let ending = again.pass.words.last().map(|word| folded(&word.text));
+            let is_ending = |word: &Word| Some(folded(&word.text)) == ending;
+            !is_ending(last) && earlier.iter().rev().take(MOST_INVENTED).any(is_ending)
+        };
+        let from = |start: usize| Some(self.recognize(start..end, 0, TAIL_MS)).filter(stops_sooner);
+        let whole = if end - start > ENDING {
+            from(end - ENDING).and_then(|_| from(start))
+        } else {
+            from(start)
+        };
+        whole.unwrap_or(hearing)
     }
 
     fn in_gaps(&self, hearing: &Hearing, retries: u32) -> Vec<Hearing> {
@@ -148,14 +179,16 @@ impl<'a> Listener<'a> {
         halves.into_iter().flatten().flat_map(|half| self.untried(half)).collect()
     }
 
-    fn recognize(&self, stretch: Range<usize>, lead_ms: u32) -> Hearing {
+    fn recognize(&self, stretch: Range<usize>, lead_ms: u32, tail_ms: u32) -> Hearing {
         self.tried.borrow_mut().push(stretch.clone());
         let samples = &self.samples[stretch.clone()];
         // The features have a floor, which a very quiet transfer would sink below.
         let gain = (0.1 / peak(samples).max(1e-9)).max(1.0);
         let mut random = fastrand::Rng::with_seed(0);
-        let quiet = (0..samples_in(lead_ms)).map(|_| (random.f32() - 0.5) * 5e-4);
-        let input: Vec<f32> = quiet.chain(samples.iter().map(|sample| sample * gain)).collect();
+        let mut quiet = std::iter::repeat_with(|| (random.f32() - 0.5) * 5e-4);
+        let mut input: Vec<f32> = quiet.by_ref().take(samples_in(lead_ms)).collect();
+        input.extend(samples.iter().map(|sample| sample * gain));
+        input.extend(quiet.take(samples_in(tail_ms)));
         Hearing { stretch, lead_ms, pass: self.recognizer.recognize(&input), retries: Vec::new() }
     }
 

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::channels::mixed;
 use super::decode::Decoder;
 use super::ffmpeg::Ffmpeg;
 use super::levels::peak;
+use super::mix::Mixer;
 
 /// At this rate and 64 kbit/s every MP3 frame is 288 bytes, so a browser finds any moment by
 /// arithmetic. In a variable-bitrate file it has to guess, and may land many seconds out.
@@ -36,9 +36,9 @@ pub fn write_access_copy(original: &Path, target: &Path) -> Result<Vec<u8>> {
     )?;
     let mut peaks = Vec::new();
     let mut channels = vec![Vec::new(); decoder.channels()];
-    let mut sent = Ok(());
+    let (mut mixer, mut sent) = (Mixer::new(RATE), Ok(()));
     while sent.is_ok() && decoder.read(2 * RATE, &mut channels)? > 0 {
-        let mix = mixed(&channels.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let mix = mixer.mix(&channels);
         peaks.extend(
             mix.chunks(RATE / PEAKS_PER_SECOND).map(|samples| (peak(samples) * 255.0).ceil() as u8),
         );

@@ -1,7 +1,7 @@
 //! From any number of channels to what should be heard, with no speech cancelled or masked.
 
 use super::levels::{decibels, peak, speech_power};
-use super::samples_in;
+use super::{SAMPLE_RATE, samples_in};
 
 /// Averages channels, turning over any that is wired the wrong way round.
 pub fn mixed(channels: &[&[f32]]) -> Vec<f32> {
@@ -21,6 +21,9 @@ pub fn mixed(channels: &[&[f32]]) -> Vec<f32> {
 /// One signal for each independent source: channels that carry the same sound are mixed, and
 /// those that do not, such as two sides of a call or a noisy unused track, stay apart.
 pub fn voices(channels: &[&[f32]]) -> Vec<Vec<f32>> {
+    let is_line_up = |channel: &&[f32]| channels.len() > 1 && is_tone(channel, SAMPLE_RATE);
+    let (tones, others): (Vec<&[f32]>, Vec<_>) = channels.iter().copied().partition(is_line_up);
+    let channels = if others.iter().any(|channel| peak(channel) > 0.0) { others } else { tones };
     let peaks: Vec<f32> = channels.iter().map(|channel| peak(channel)).collect();
     let audible = peak(&peaks) / 300.0;
     let mut groups: Vec<Vec<&[f32]>> = Vec::new();
@@ -31,6 +34,18 @@ pub fn voices(channels: &[&[f32]]) -> Vec<Vec<f32>> {
         }
     }
     groups.iter().map(|group| mixed(group)).collect()
+}
+
+/// Whether there is nothing but a steady tone, which may have breaks. No voice holds its level so well,
+/// and one that is mixed with a tone rises above it.
+pub fn is_tone(samples: &[f32], rate: usize) -> bool {
+    const STEADY: f32 = 0.97;
+    const FEWEST_FRAMES: usize = 3;
+    let powers: Vec<f32> = samples.chunks_exact(rate / 10).map(speech_power).collect();
+    let loudest = peak(&powers);
+    let above = |share: f32| powers.iter().filter(|power| **power > share * loudest).count();
+    let (steady, sounding) = (above(STEADY), above(0.001));
+    steady >= FEWEST_FRAMES && 3 * steady >= 2 * sounding
 }
 
 /// Microphones some way apart give unlike waveforms, but their loudness still moves together.

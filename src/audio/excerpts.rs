@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::channels::mixed;
-use super::{Decoder, SAMPLE_RATE, samples_in};
+use super::{Decoder, Mixer, SAMPLE_RATE, samples_in};
 
 /// The samples of each span, which must be in order and apart. The file is read once.
 pub fn excerpts(
@@ -24,6 +23,6 @@ pub fn excerpts(
             read(SAMPLE_RATE.min(start - at))?;
         }
         reached = end;
-        Ok(mixed(&read(end - start)?.iter().map(Vec::as_slice).collect::<Vec<_>>()))
+        Ok(Mixer::new(SAMPLE_RATE).mix(&read(end - start)?))
     }))
 }

@@ -1,20 +1,18 @@
-//! Running ffmpeg on one local media file, and making sense of what it says.
+//! Running ffmpeg on one local media file.
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 use std::thread::JoinHandle;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// Containers that hold their own sound. Playlists and scripts (hls, dash, concat and the like)
-/// name other files and addresses, and must stay off this list.
-const CONTAINERS: &str = "wav,w64,aiff,caf,au,flac,mp3,ogg,mov,asf,aac,ac3,eac3,dts,amr,ape,wv,tta,shn,\
-    nistsphere,voc,dsf,dss,oma,rm,matroska,avi,mpeg,mpegts,mxf,flv,dv";
+use super::formats::SELF_CONTAINED;
+use super::log::Log;
+use super::overrun::Overrun;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -43,127 +41,66 @@ pub fn require_ffmpeg() -> Result<()> {
     Ffmpeg::spawn(Command::new("ffmpeg").arg("-version")).map(drop)
 }
 
-/// What ffmpeg reported while it ran.
-#[derive(Default)]
-pub struct Log {
-    pub duration_ms: Option<u32>,
-    pub duration_is_a_guess: bool,
-    pub has_picture: bool,
-    pub corrupt_packets: bool,
-    pub decoding_errors: usize,
-    pub ended_early: bool,
-    pub sound_tracks: usize,
-    /// Of the first track, if its samples are stored bare and so say nothing of it themselves.
-    pub pcm_rate: Option<String>,
-    opened: bool,
-    described: bool,
-    foreign_format: Option<String>,
-    first_error: Option<String>,
+/// A media file that is ready to be read.
+pub struct Source<'a> {
+    path: &'a Path,
+    pub overrun: Option<Overrun>,
 }
 
-impl Log {
-    fn read(stderr: impl Read, duration: Sender<Option<u32>>) -> Self {
-        let (mut log, mut duration) = (Self::default(), Some(duration));
-        for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
-            log.note(String::from_utf8_lossy(&line).trim_end());
-            if let Some(duration) = duration.take_if(|_| log.sound_tracks > 0) {
-                let _ = duration.send(log.duration_ms);
-            }
-        }
-        log
+impl<'a> Source<'a> {
+    /// All its sound, whatever its header says.
+    pub fn whole(path: &'a Path) -> Result<Self> {
+        let source = Self::as_declared(path)?;
+        let overrun = File::open(path).and_then(Overrun::find).context("cannot read it")?;
+        Ok(Self { overrun, ..source })
     }
 
-    /// Lines look like `[mp3 @ 0x55d0] [error] Header missing`, with or without the first part.
-    fn note(&mut self, line: &str) {
-        if let Some(info) = line.strip_prefix("[info] ") {
-            self.opened |= info.starts_with("Input #0");
-            self.described |= info.starts_with("Output #0") || info.starts_with("Stream mapping");
-            if info.trim_start().starts_with("Stream #0:") && !self.described {
-                if self.sound_tracks == 0 && info.contains(": Audio: pcm_") {
-                    self.pcm_rate =
-                        info.split(", ").find(|part| part.ends_with(" Hz")).map(Into::into);
-                }
-                self.sound_tracks += usize::from(info.contains(": Audio:"));
-                self.has_picture |= info.contains(": Video:") && !info.contains("(attached pic)");
-            }
-            if let Some(duration) = info.strip_prefix("  Duration: ") {
-                self.duration_ms =
-                    self.duration_ms.or_else(|| parse_clock(duration.split(',').next()?));
-            }
-        } else if let Some((_, warning)) = line.split_once("[warning] ") {
-            self.duration_is_a_guess |= warning.starts_with("Estimating duration");
-            self.corrupt_packets |= warning.starts_with("Packet corrupt");
-        } else if let Some((source, error)) =
-            line.split_once("[error] ").or(line.split_once("[fatal] "))
-        {
-            if error.starts_with("Format not on whitelist") {
-                self.foreign_format = source.split(['[', ' ']).nth(1).map(String::from);
-            }
-            self.ended_early |= error.starts_with("File ended prematurely");
-            // ffmpeg 5 and 6, and 7 on.
-            let failures =
-                ["Error while decoding", "Decoding error", "Error submitting packet to decoder"];
-            self.decoding_errors +=
-                usize::from(failures.iter().any(|failure| error.starts_with(failure)));
-            self.first_error
-                .get_or_insert_with(|| error.rsplit(": ").next().unwrap_or(error).into());
-        }
+    pub fn as_declared(path: &'a Path) -> Result<Self> {
+        let metadata = path.metadata().context("cannot read it")?;
+        ensure!(!metadata.is_dir(), "it is a folder");
+        ensure!(metadata.is_file(), "it is not an ordinary file");
+        ensure!(metadata.len() > 0, "the file is empty");
+        File::open(path).context("cannot read it")?;
+        Ok(Self { path, overrun: None })
     }
-
-    fn cause_of_failure(&self) -> String {
-        let detail = self.first_error.as_deref().unwrap_or("ffmpeg was stopped");
-        match &self.foreign_format {
-            Some(format) if ["hls", "concat", "dash", "imf"].contains(&format.as_str()) => {
-                format!("a playlist ({format}), not a recording")
-            }
-            Some(format) => format!("not an audio or video format that Hearken reads ({format})"),
-            None if self.first_error.is_none() => detail.into(),
-            None if !self.opened && detail.contains("seek") => {
-                "not audio, or too damaged to open".into()
-            }
-            None if !self.opened => format!("not audio, or too damaged to open ({detail})"),
-            None if self.sound_tracks == 0 => "it has no sound track".into(),
-            None => format!("ffmpeg failed ({detail})"),
-        }
-    }
-}
-
-fn parse_clock(clock: &str) -> Option<u32> {
-    let seconds = clock
-        .split(':')
-        .try_fold(0.0, |total, part| Some(total * 60.0 + part.parse::<f64>().ok()?))?;
-    Some((seconds * 1000.0).round() as u32)
 }
 
 /// A running ffmpeg, which is killed if it is dropped unfinished.
 pub struct Ffmpeg {
     child: Child,
     log: Option<JoinHandle<Log>>,
-    duration: Receiver<Option<u32>>,
+    opening: Receiver<Log>,
+    /// The thread that sends it a file with a mended header.
+    feeder: Option<JoinHandle<io::Result<u64>>>,
 }
 
 impl Ffmpeg {
-    /// Sends the first sound track of `path` to [`Self::stdout`], as `output` describes.
-    pub fn read(path: &Path, output: &[&str]) -> Result<Self> {
-        Self::open(path, &[&["-map_metadata", "-1"], output].concat())
+    /// Sends a sound track, counted from 0, to [`Self::stdout`], as `output` describes.
+    pub fn read(source: &Source, track: usize, output: &[&str]) -> Result<Self> {
+        Self::open(source, track, &[&["-map_metadata", "-1"], output].concat())
     }
 
     /// Sends the tags of `path` and of its first sound track, and none of the sound.
     pub fn read_tags(path: &Path) -> Result<Self> {
-        Self::open(path, &["-c", "copy", "-t", "0", "-f", "ffmetadata"])
+        Self::open(&Source::as_declared(path)?, 0, &["-c", "copy", "-t", "0", "-f", "ffmetadata"])
     }
 
-    fn open(path: &Path, output: &[&str]) -> Result<Self> {
-        let metadata = path.metadata().context("cannot read it")?;
-        ensure!(!metadata.is_dir(), "it is a folder");
-        ensure!(metadata.is_file(), "it is not an ordinary file");
-        ensure!(metadata.len() > 0, "the file is empty");
-        File::open(path).context("cannot read it")?;
+    fn open(source: &Source, track: usize, output: &[&str]) -> Result<Self> {
+        let mended = source.overrun.as_ref().map(|overrun| overrun.mended(source.path));
+        let mended = mended.transpose().context("cannot read it")?;
+        let (protocol, url, stdin) = match mended {
+            Some(_) => ("pipe", "pipe:0".into(), Stdio::piped()),
+            None => ("file", file_url(source.path), Stdio::null()),
+        };
         let mut command = Self::command();
-        command.args(["-nostdin", "-protocol_whitelist", "file", "-format_whitelist", CONTAINERS]);
-        command.args(["-threads", "1", "-i"]).arg(file_url(path));
-        command.args(["-map", "0:a:0", "-map_chapters", "-1"]).args(output).arg("pipe:1");
-        Self::spawn(command.stdin(Stdio::null()))
+        command.args(["-nostdin", "-protocol_whitelist", protocol]);
+        command.args(["-format_whitelist", SELF_CONTAINED, "-threads", "1", "-i"]).arg(url);
+        command.args(["-map", &format!("0:a:{track}"), "-map_chapters", "-1"]);
+        let mut ffmpeg = Self::spawn(command.args(output).arg("pipe:1").stdin(stdin))?;
+        ffmpeg.feeder = (mended.zip(ffmpeg.child.stdin.take())).map(|(mut file, mut stdin)| {
+            std::thread::spawn(move || io::copy(&mut file, &mut stdin))
+        });
+        Ok(ffmpeg)
     }
 
     /// Writes `path` from what is sent to [`Self::stdin`].
@@ -193,13 +130,14 @@ impl Ffmpeg {
             other => other.context("cannot start ffmpeg")?,
         };
         let stderr = child.stderr.take().expect("stderr is piped");
-        let (sender, duration) = mpsc::channel();
-        Ok(Self { child, duration, log: Some(std::thread::spawn(|| Log::read(stderr, sender))) })
+        let (sender, opening) = mpsc::channel();
+        let log = Some(std::thread::spawn(|| Log::read(stderr, sender)));
+        Ok(Self { child, log, opening, feeder: None })
     }
 
-    /// What the file claims, or ffmpeg guesses. It is logged before any output, and told once.
-    pub fn declared_duration_ms(&self) -> Option<u32> {
-        self.duration.recv_timeout(Duration::from_secs(1)).ok()?
+    /// What it has said by the time that its output begins. This is told once.
+    pub fn opening(&self) -> Log {
+        self.opening.recv().unwrap_or_default()
     }
 
     pub fn stdout(&mut self) -> &mut ChildStdout {
@@ -214,6 +152,10 @@ impl Ffmpeg {
         let status = self.child.wait()?;
         let log = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
         ensure!(status.success(), "{}", log.cause_of_failure());
+        // To ffmpeg, a file that could not be read to its end looks like a shorter one.
+        if let Some(Ok(Err(error))) = self.feeder.take().map(JoinHandle::join) {
+            ensure!(error.kind() == ErrorKind::BrokenPipe, "cannot read it: {error}");
+        }
         Ok(log)
     }
 }

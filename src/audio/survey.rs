@@ -72,6 +72,10 @@ impl Survey {
         labels::without_strays(&self.moments, words)
     }
 
+    pub fn longest_wordless_voice_ms(&self, words: &[Word]) -> u32 {
+        labels::longest_wordless_voice_ms(&self.moments, words)
+    }
+
     pub fn findings(&self, words: &[Word]) -> Findings {
         let (labels, unheard) = labels::label(&self.moments, words);
         let is_speech = |window: &Surveyed| {

@@ -11,7 +11,7 @@ use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::export::is_whole_archive;
 use crate::ingest::import::{
-    Directory, Fit, Imported, Importer, Indexed, Options, Stretch, last_import,
+    Directory, Fit, Imported, Importer, Indexed, Options, Stretch, last_import, release,
 };
 use crate::text::counted;
 
@@ -22,7 +22,7 @@ const STRETCHES_SHOWN: usize = 20;
 pub struct Import {
     /// Transcripts, or folders of them, named after their recordings' files or identifiers. Or
     /// the folder or zip file of `hearken export archive`
-    #[arg(required_unless_present_any = ["flagged", "reviewed"], value_name = "FILE")]
+    #[arg(required_unless_present_any = ["flagged", "reviewed", "release"], value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The recording that it is for, whatever it is called
     #[arg(long, value_name = "ID")]
@@ -39,6 +39,12 @@ pub struct Import {
     /// Take the flag off this recording's transcript
     #[arg(long, value_name = "ID", conflicts_with_all = ["files", "recording"])]
     reviewed: Option<String>,
+    /// Put the text that was not said, such as a cover page, back into this recording's transcript
+    #[arg(long, value_name = "ID", conflicts_with_all = ["files", "recording"])]
+    release: Option<String>,
+    /// Release only this block of it
+    #[arg(long, value_name = "NUMBER", requires = "release")]
+    block: Option<usize>,
 }
 
 impl Import {
@@ -49,6 +55,12 @@ impl Import {
             return super::export::import_archive(path, common);
         }
         let archive = common.open_archive()?;
+        if let Some(name) = self.release {
+            let count = release(&archive, Directory::of(&archive)?.find(&[name])?, self.block)?;
+            common.catch_up(&archive)?;
+            let text = || format!("Released {}.\n", counted(count, "block"));
+            return common.print(&json!({"released": count}), text).map(|()| Outcome::Clean);
+        }
         if let Some(name) = self.reviewed {
             archive.mark_reviewed(Directory::of(&archive)?.find(&[name])?)?;
         }
@@ -86,23 +98,30 @@ impl Import {
 fn list_flagged(archive: &Archive, common: &Common) -> Result<Outcome> {
     let (mut flagged, mut text) = (Vec::new(), String::new());
     for recording in archive.flagged_recordings()? {
-        let flags = last_import(archive, &recording)?.map(|(_, fit)| fit.flags).unwrap_or_default();
-        for flag in &flags {
+        let fit = last_import(archive, &recording)?.map(|(_, fit)| fit).unwrap_or_default();
+        let (flags, unsaid) = (&fit.flags, &fit.unsaid);
+        for flag in flags.iter().cloned().chain(kept_back(&fit)) {
             text +=
                 &(printable(&format!("{}  {}: {flag}", recording.id, recording.title())) + "\n");
         }
         flagged
-            .push(json!({"recording": recording.id, "file": recording.file_name, "flags": flags}));
+            .push(json!({"recording": recording.id, "file": recording.file_name, "flags": flags, "unsaid": unsaid}));
     }
     text += &format!("{} to review.\n", counted(flagged.len(), "transcript"));
     common.print(&json!({"flagged": flagged}), || text)?;
     Ok(Outcome::Clean)
 }
 
+fn kept_back(fit: &Fit) -> impl Iterator<Item = String> {
+    let blocks = fit.kept_back().into_iter();
+    blocks.map(|(number, block)| format!("kept for staff, block {number}: {}", block.text))
+}
+
 pub fn describe_fit(heading: &str, fit: &Fit) -> String {
     let mut lines = vec![format!("{heading}: {}", fit.summary())];
     lines.extend(fit.flags.iter().map(|flag| format!("  flagged for review: {flag}")));
     lines.extend(fit.passed_over.all().iter().map(|text| format!("  {}", text.summary())));
+    lines.extend(kept_back(fit).map(|line| format!("  {line}")));
     for (kind, stretches) in [("not placed", &fit.unplaced), ("not in the text", &fit.left_out)] {
         let line =
             |s: &Stretch| format!("  {kind}, {} words at {}: {}", s.words, s.clock(), s.text);

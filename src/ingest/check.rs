@@ -11,7 +11,7 @@ use super::progress::Tracker;
 use super::recognise::each_recording;
 use super::{Event, Report, follow_access};
 use crate::archive::{Archive, Recording, Viewer};
-use crate::audio::{require_ffmpeg, sound_hash};
+use crate::audio::require_ffmpeg;
 use crate::files::sha256;
 use crate::focus::{Models, discard_damaged_models};
 use crate::search::Index;
@@ -78,7 +78,8 @@ fn check_files(
 ) -> Result<()> {
     let tally = || checked.lock().expect("no job panicked");
     let (mut intact, mut missing) = (None::<PathBuf>, Vec::new());
-    let has_its_sound = |path: &Path| sound_hash(path).is_ok_and(|hash| recording.has_sound(&hash));
+    let has_its_sound =
+        |path: &Path| archive.sound_hash(path).is_ok_and(|hash| recording.has_sound(&hash));
     for original in archive.fixities(recording)? {
         let path = original.path;
         if !path.exists() {

@@ -13,12 +13,11 @@ use super::guidance::Guidance;
 use super::import::Beside;
 use super::progress::{FileTracker, Tracker};
 use super::recognise::{Recognised, describe_damage, each_at_once};
-use super::refresh::{is_stale, languages};
+use super::refresh::{follow_recognition, is_stale, languages};
 use super::{Engine, Event, Order, Report, Request, tags};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
-use crate::audio;
 use crate::files::{Stamp, Turns, sha256};
 use crate::focus::Subject;
 use crate::formats::catalogue::Description;
@@ -90,7 +89,8 @@ pub fn run_all(
     let mut waiting = Vec::new();
     for (number, (path, entry)) in files.iter().enumerate() {
         // A closed file must be known before a copy of it can be published under another name.
-        let examined = || (publishes && entry.restricts()).then(|| examine(path).ok()).flatten();
+        let examined =
+            || (publishes && entry.restricts()).then(|| examine(archive, path).ok()).flatten();
         let original = known(archive, path)?.or_else(examined);
         let intake = match original.map(|original| run.register(archive, number, &original)) {
             Some(Ok(None)) => continue,
@@ -133,9 +133,9 @@ pub fn known(archive: &Archive, path: &Path) -> Result<Option<Original>> {
 }
 
 /// Reads a file through to identify it.
-pub fn examine(path: &Path) -> Result<Original> {
+pub fn examine(archive: &Archive, path: &Path) -> Result<Original> {
     let (path, stamp) = locate(path).context("cannot read it")?;
-    let sound_hash = audio::sound_hash(&path)?;
+    let sound_hash = archive.sound_hash(&path)?;
     let sha256 = File::open(&path).and_then(sha256).context("cannot read it")?;
     Ok(Original { path, stamp, sha256, sound_hash })
 }
@@ -144,11 +144,12 @@ impl Run<'_> {
     fn take_in(&self, number: usize, mut tracker: FileTracker) -> Result<Result<(), BadFile>> {
         let path = self.files[number].0.as_path();
         let archive = Archive::open(&self.folder)?;
-        let original =
-            match known(&archive, path)?.map_or_else(|| self.cores.take(|| examine(path)), Ok) {
-                Ok(original) => original,
-                Err(cause) => return Ok(Err(BadFile(cause))),
-            };
+        let original = match known(&archive, path)?
+            .map_or_else(|| self.cores.take(|| examine(&archive, path)), Ok)
+        {
+            Ok(original) => original,
+            Err(cause) => return Ok(Err(BadFile(cause))),
+        };
         let Some(intake) = self.register(&archive, number, &original)? else { return Ok(Ok(())) };
         let claim = intake.claim()?;
         if let Some(recording) = self.done_already(&archive, &intake)? {
@@ -181,6 +182,7 @@ impl Run<'_> {
                 return intake.set_aside(&format!("{cause:#}")).map(|()| Err(BadFile(cause)));
             }
         };
+        follow_recognition(&archive, &intake)?;
         if let Some(recording) = intake.finished()? {
             self.beside.import(&archive, &recording, path)?;
             let imported = intake.finished()?.unwrap_or(recording);

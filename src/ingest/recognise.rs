@@ -108,10 +108,7 @@ pub fn recognise(
             }
             let findings = survey.findings(&words);
             let transcript = Transcript { origin, duration_ms: decoded.duration_ms, words };
-            let note = (decoded.sound_tracks > 1).then(|| {
-                format!("it has {} sound tracks, and only the first is used", decoded.sound_tracks)
-            });
-            let notes = note.into_iter().chain(strays).chain(left_out).collect();
+            let notes = decoded.notes.into_iter().chain(strays).chain(left_out).collect();
             return Ok(Recognised { transcript, damage: decoded.damage, notes, findings });
         }
     }

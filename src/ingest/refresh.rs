@@ -1,20 +1,25 @@
-//! Finding the recordings whose transcripts other models would make now.
+//! Finding the recordings whose transcripts other models, or a fuller reading of their sound, would make now.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::guidance::Guidance;
+use super::import::refit;
 use super::recognise::{THOROUGH, origin};
 use super::{Engine, Report};
 use crate::archive::references::Version;
 use crate::archive::{Archive, Intake, Recording, Viewer};
 use crate::asr::Make;
-use crate::audio::sound_hash;
+use crate::audio::{Decoder, SAMPLE_RATE, SoundHashes, sound_hash};
 use crate::files::Stamp;
 use crate::focus::Subject;
 use crate::text::Language;
 
+/// Two decodings of one file differ by no more than this in length.
+const SAME_LENGTH_MS: u32 = 250;
+
+/// A recording from format 1 first gets any sound of its original that it lacks.
 pub fn is_stale(
     archive: &Archive,
     recording: &Recording,
@@ -22,7 +27,15 @@ pub fn is_stale(
     engine: &Engine,
     report: &Report,
 ) -> Result<bool> {
-    let Some(before) = archive.origin_of(recording, &Version::Current)? else { return Ok(true) };
+    if archive.may_lack_sound(recording)?
+        && let Some(original) = intact_original(archive, recording)?
+        && let Err(cause) = read_again(archive, recording, &original, report)
+    {
+        report.problem(&original, cause);
+    }
+    let before = archive.origin_of(recording, &Version::Current)?;
+    let has_unheard_sound = archive.has_unheard_sound(recording)?;
+    let Some(before) = before.filter(|_| !has_unheard_sound) else { return Ok(true) };
     let (wishes, language) = (engine.wishes(), before.language);
     let asked = wishes.language.map_or_else(
         || Language::all_named(&recording.description.language),
@@ -46,6 +59,36 @@ pub fn is_stale(
         .map_or((&*before.recipe, false), |(recipe, _)| (recipe, true));
     let lacks_care = wishes.thorough && make == Make::Parakeet && !thorough;
     Ok(lacks_care || recipe != origin(&workers, language, plan.as_ref()).recipe)
+}
+
+fn read_again(
+    archive: &Archive,
+    recording: &Recording,
+    original: &Path,
+    report: &Report,
+) -> Result<()> {
+    let SoundHashes { whole, partial } = SoundHashes::of(original)?;
+    let length_ms = || Decoder::open(original, SAMPLE_RATE)?.length_ms();
+    if partial.is_none() && length_ms()?.abs_diff(recording.duration_ms) <= SAME_LENGTH_MS {
+        return archive.confirm_reading(recording);
+    }
+    let files = archive.fixities(recording)?;
+    let is_other = |path: &&Path| *path != original && sound_hash(path).is_ok_and(|h| h != whole);
+    let others: Vec<&Path> = files.iter().map(|file| &*file.path).filter(is_other).collect();
+    archive.extend_reading(recording, (original, &whole), &others)?;
+    report.note(original, "it has more sound, or other times, than were read before");
+    for other in others {
+        let name = &recording.file_name;
+        report.note(other, format!("it is not the same recording as {name}; ingesting it adds it"));
+    }
+    Ok(())
+}
+
+/// What follows a new machine transcript: the one in use, if that is another, gains from it.
+pub fn follow_recognition(archive: &Archive, intake: &Intake) -> Result<()> {
+    let Some(recording) = intake.finished()? else { return Ok(()) };
+    refit(archive, &recording)?;
+    archive.note_heard(&recording)
 }
 
 /// Those in its record or, failing that, the one that it was last transcribed in.
@@ -88,7 +131,7 @@ pub fn stale_originals(
 pub fn intact_original(archive: &Archive, recording: &Recording) -> Result<Option<PathBuf>> {
     let still_holds_it = |(path, stamp): &(PathBuf, Stamp)| {
         Stamp::of(path).is_ok_and(|now| now == *stamp)
-            || sound_hash(path).is_ok_and(|hash| recording.has_sound(&hash))
+            || archive.sound_hash(path).is_ok_and(|hash| recording.has_sound(&hash))
     };
     Ok(archive.originals(recording)?.into_iter().find(still_holds_it).map(|(path, _)| path))
 }

@@ -56,7 +56,7 @@ pub fn relink(archive: &Archive, paths: &[PathBuf], report: &Report) -> Result<R
             continue;
         }
         // What is not audio is not an original either.
-        let Ok(original) = job::examine(file) else { continue };
+        let Ok(original) = job::examine(archive, file) else { continue };
         if let Some(at) = missing.iter().position(|m| m.recording.has_sound(&original.sound_hash)) {
             archive.relink(&original)?;
             found.push((missing.swap_remove(at).recording.id, original.path.display().to_string()));

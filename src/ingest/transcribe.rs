@@ -103,7 +103,8 @@ pub fn transcribe(
             description.speaker_count = count.to_string();
         }
         let may_be_held = !plain && Archive::exists(archive);
-        let sound_hash = may_be_held.then(|| crate::audio::sound_hash(file).ok()).flatten();
+        let sound_hash =
+            may_be_held.then(|| Archive::open(archive).ok()?.sound_hash(file).ok()).flatten();
         engine.start(report)?;
         let mut documents = attached.clone();
         documents.extend(

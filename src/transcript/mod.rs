@@ -30,6 +30,9 @@ pub struct Word {
     pub speaker: Option<Arc<str>>,
     /// It was not found in the sound, so its time is a guess.
     pub unplaced: bool,
+    /// It is of a passage that the machine put in where a typed or corrected transcript had nothing.
+    #[serde(default)]
+    pub filled: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -46,6 +46,7 @@ fn passage_length(words: &[Word]) -> usize {
     let natural_end = (1..words.len().min(MOST_WORDS + 1)).find(|&length| {
         pause_after(length) >= BREAK_MS
             || words[length].speaker != words[0].speaker
+            || words[length].filled != words[0].filled
             || length >= ENOUGH_WORDS && ends_sentence(&words[length - 1], &words[length])
     });
     let forced_end = || {

@@ -53,6 +53,8 @@ pub fn retimed(
         }
         from = hunk.old.end;
     }
+    let filled = old.iter().any(|word| word.filled);
+    words.iter_mut().for_each(|word| word.filled = filled);
     words
 }
 

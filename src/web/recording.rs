@@ -66,6 +66,12 @@ impl Listening<'_> {
         self.passages.iter().flat_map(|passage| &passage.words).any(|word| word.is_doubtful())
     }
 
+    /// Whether a run of the machine's passages begins at this line.
+    fn fills_from(&self, line: usize) -> bool {
+        self.passages[line].is_filled()
+            && !self.passages[..line].last().is_some_and(Passage::is_filled)
+    }
+
     fn topic_from(&self, line: usize) -> Option<&Topic> {
         self.topics.iter().rfind(|topic| topic.passages.start == line)
     }
@@ -89,7 +95,7 @@ impl Listening<'_> {
     fn turn(&self, line: usize) -> Option<&str> {
         let before = line.checked_sub(1).and_then(|before| self.passages[before].speaker());
         let speaker = self.passages[line].speaker();
-        (speaker != before).then(|| speaker.unwrap_or("Unnamed speaker"))
+        (speaker != before && !self.fills_from(line)).then(|| speaker.unwrap_or("Unnamed speaker"))
     }
 
     /// The seals that begin between the start of the line before this one and its own.

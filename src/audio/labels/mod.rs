@@ -61,8 +61,7 @@ impl Stretch {
 /// A label for each moment, and the share of the speech that gave no words.
 pub(super) fn label(moments: &Moments, words: &[Word]) -> (Vec<Label>, f32) {
     let sounds = moments.sounds();
-    let mut is_said = vec![false; sounds.len()];
-    words.iter().for_each(|word| is_said[moments.within(word.start_ms..word.end_ms)].fill(true));
+    let is_said = said(moments, words, sounds.len());
     let (mut labels, mut unheard) = (Vec::with_capacity(sounds.len()), 0);
     for run in is_said.chunk_by(|a, b| a == b) {
         let sounds = &sounds[labels.len()..][..run.len()];
@@ -81,6 +80,25 @@ pub(super) fn label(moments: &Moments, words: &[Word]) -> (Vec<Label>, f32) {
     }
     let speech = labels.iter().filter(|&&label| label == Label::Speech).count();
     (labels, unheard as f32 / speech.max(1) as f32)
+}
+
+/// The most that sounds like a voice in any one gap between the words, or before or after them.
+pub(super) fn longest_wordless_voice_ms(moments: &Moments, words: &[Word]) -> u32 {
+    let (sounds, mut start) = (moments.sounds(), 0);
+    let mut voice = |run: &[bool]| {
+        start += run.len();
+        let wordless = if run[0] { &[] } else { &sounds[start - run.len()..start] };
+        wordless.iter().filter(|&&sound| sound == Label::Speech).count() as u32
+    };
+    let is_said = said(moments, words, sounds.len());
+    is_said.chunk_by(|a, b| a == b).map(&mut voice).max().unwrap_or(0) * MOMENT_MS
+}
+
+/// For each of `count` moments, whether a word is said in it.
+fn said(moments: &Moments, words: &[Word], count: usize) -> Vec<bool> {
+    let mut is_said = vec![false; count];
+    words.iter().for_each(|word| is_said[moments.within(word.start_ms..word.end_ms)].fill(true));
+    is_said
 }
 
 /// The labels that differ least from `labels`, when each change has a cost.

@@ -21,6 +21,9 @@ pub fn word_json(word: &Word) -> Value {
     if word.unplaced {
         fields["unplaced"] = true.into();
     }
+    if word.filled {
+        fields["filled"] = true.into();
+    }
     fields
 }
 

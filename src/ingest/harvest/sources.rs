@@ -50,7 +50,8 @@ impl Source {
             (archive.passages(recording)?, archive.origin(recording)?.recognizer.is_empty());
         let (sealed, mut words, mut checked) =
             (words_within(&passages, &self.sealed_ms), Vec::new(), Vec::new());
-        for passage in passages {
+        // What the machine filled in is nobody's writing until it has been checked.
+        for passage in passages.into_iter().filter(|passage| !passage.is_filled()) {
             checked.extend(passage.checked.then(|| words.len()..words.len() + passage.words.len()));
             words.extend(passage.words);
         }
@@ -151,7 +152,7 @@ fn from_files(
         };
         let description = entry.description.unwrap_or_default();
         let read = || {
-            let hash = sound_hash(&audio)?;
+            let hash = archive.map_or_else(|| sound_hash(&audio), |one| one.sound_hash(&audio))?;
             let held = archive
                 .map_or(Ok(None), |archive| archive.recording_with_sound(Viewer::Staff, &hash))?;
             ensure!(

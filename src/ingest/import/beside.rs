@@ -11,7 +11,6 @@ use super::timing::{has_word_times, time};
 use super::unheard::Sound;
 use super::{Fit, Offer, Options, names};
 use crate::archive::{Archive, Entry, Intake, Recording};
-use crate::audio::Survey;
 use crate::files::Bounds;
 use crate::formats::catalogue::Description;
 use crate::formats::segments::{Script, may_be_transcript};
@@ -184,10 +183,11 @@ impl<'a> Beside<'a> {
         }
         let timed = time(&script, &offer.source(), None, sound.decoded.duration_ms)?;
         intake.media().complete(audio)?;
-        intake.save_findings(&Survey::of_file(audio)?.findings(&timed.transcript.words))?;
+        intake.save_findings(&sound.survey.findings(&timed.transcript.words))?;
         intake.finish(&timed.transcript, sound.decoded.damage.as_deref())?;
         let recording = intake.finished()?.context("the recording has been removed")?;
         archive.note_import(&recording, &offer.record(Ok(&timed.fit))?)?;
+        sound.decoded.notes.iter().for_each(|note| self.report.note(audio, note));
         self.announce(&offer, &timed.fit);
         Ok(Some(words.len()))
     }

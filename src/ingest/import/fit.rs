@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::asr::align::Place;
+use crate::asr::align::{Place, ends_sentence};
+use crate::formats::passed_over::PassedOver;
 use crate::formats::segments::Chapter;
-use crate::text::folded;
-use crate::transcript::{Word, clock, seconds, span_ms, text_of};
+use crate::text::{counted, folded};
+use crate::transcript::{Word, clock, from_seconds, in_seconds, seconds, span_ms, text_of};
 
 /// The least of a transcript that must be heard, and of what was heard that must be in it, in percent.
 const LEAST_FOUND: usize = 40;
@@ -17,7 +18,9 @@ const LEAST_COVERED: usize = 30;
 const LONG: usize = 100;
 /// Shorter stretches are not listed.
 const LISTED_UNPLACED: usize = 4;
-const LISTED_LEFT_OUT: usize = 12;
+/// The fewest words that count as left out, between sentences and within one, where typists drop false starts.
+const LEFT_OUT_BETWEEN: usize = 4;
+const LEFT_OUT_WITHIN: usize = 12;
 const QUOTED_WORDS: usize = 30;
 /// A recogniser that is stuck says one line at least this often. People who repeat themselves do not.
 const REPEATS: usize = 8;
@@ -43,10 +46,15 @@ pub struct Fit {
     pub timing: Timing,
     /// Text whose times are guesses.
     pub unplaced: Vec<Stretch>,
-    /// Speech that the text lacks, in the recogniser's words.
+    /// Speech that the text lacks, in the recogniser's words, which an import puts in.
     pub left_out: Vec<Stretch>,
+    /// Text that an import keeps for staff. None until that has been looked for.
+    #[serde(default)]
+    pub unsaid: Option<Vec<Unsaid>>,
     /// Reasons for someone to look it over.
     pub flags: Vec<String>,
+    #[serde(default)]
+    pub passed_over: PassedOver,
     pub header: Vec<(String, String)>,
     pub chapters: Vec<Chapter>,
     #[serde(default)]
@@ -63,11 +71,28 @@ pub struct Stretch {
     pub text: String,
 }
 
+/// Text that nobody said, such as a cover page.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Unsaid {
+    /// Where it stood.
+    #[serde(rename = "start", serialize_with = "in_seconds", deserialize_with = "from_seconds")]
+    pub start_ms: u32,
+    pub text: String,
+    /// Staff have put it back into the transcript.
+    pub released: bool,
+}
+
 impl Stretch {
     fn of(words: &[Word]) -> Self {
         let (span, quoted) = (span_ms(words), words.len().min(QUOTED_WORDS));
         let text = text_of(&words[..quoted]) + if quoted < words.len() { " …" } else { "" };
         Self { start: seconds(span.start), end: seconds(span.end), words: words.len(), text }
+    }
+
+    /// The runs of at least `least` words that are `marked`.
+    fn runs(words: &[Word], marked: fn(&Word) -> bool, least: usize) -> Vec<Self> {
+        let runs = words.chunk_by(|a, b| marked(a) == marked(b));
+        runs.filter(|run| marked(&run[0]) && run.len() >= least).map(Self::of).collect()
     }
 
     pub fn clock(&self) -> String {
@@ -84,24 +109,58 @@ impl Fit {
         repeats: &[Repeat],
     ) -> Self {
         let spoken = || words.iter().zip(places).filter(|(_, place)| **place != Place::Aside);
-        let runs = words.chunk_by(|a, b| a.unplaced == b.unplaced);
-        let unplaced = runs.filter(|run| run[0].unplaced && run.len() >= LISTED_UNPLACED);
+        let left_out = gaps(words, places, heard.len()).into_iter();
         let mut fit = Self {
             words: spoken().count(),
             placed: spoken().filter(|(word, _)| !word.unplaced).count(),
-            unplaced: unplaced.map(Stretch::of).collect(),
-            left_out: left_out(places, heard.len()).map(|gap| Stretch::of(&heard[gap])).collect(),
+            unplaced: Stretch::runs(words, |word| word.unplaced, LISTED_UNPLACED),
+            left_out: left_out.map(|(_, gap)| Stretch::of(&heard[gap])).collect(),
             flags: repeats.iter().map(|repeat| repeat.describe(words)).collect(),
             ..Self::default()
         };
         for (stretches, fault) in [
             (&fit.unplaced, "of the text were not found in the recording"),
-            (&fit.left_out, "of the recording are not in the text, so cannot be searched"),
+            (
+                &fit.left_out,
+                "of the recording are not in the text; seal them if they were left out on purpose",
+            ),
         ] {
             let long = stretches.iter().filter(|stretch| stretch.words >= LONG);
             fit.flags.extend(long.map(|s| format!("at {}, {} words {fault}", s.clock(), s.words)));
         }
         fit
+    }
+
+    /// Lists what stands in the transcript once it has been completed.
+    pub fn relist(&mut self, words: &[Word]) {
+        self.unplaced = Stretch::runs(words, |word| word.unplaced, LISTED_UNPLACED);
+        self.left_out = Stretch::runs(words, |word| word.filled, 1);
+        // A typist who leaves a passage out on purpose often says so.
+        let is_note = |word: &Word| word.unplaced && word.text.contains(['[', ']', '(', ')']);
+        for [a, b] in words.array_windows() {
+            if is_note(a) && b.filled || a.filled && is_note(b) {
+                let flag = format!(
+                    "at {}, the text has a note in place of speech; seal that if it was left out on purpose",
+                    b.clock()
+                );
+                self.flags.extend(Some(flag).filter(|flag| !self.flags.contains(flag)));
+            }
+        }
+    }
+
+    pub fn keep_back(&mut self, unsaid: Vec<Unsaid>) {
+        let count = unsaid.iter().flat_map(|block| block.text.split_whitespace()).count();
+        if count > 0 {
+            let words = counted(count, "word");
+            self.flags
+                .push(format!("text that was not said ({words}) is kept for staff until released"));
+        }
+        self.unsaid = Some(unsaid);
+    }
+
+    /// The text that only staff get, with the number of each block.
+    pub fn kept_back(&self) -> Vec<(usize, &Unsaid)> {
+        (1..).zip(self.unsaid.iter().flatten()).filter(|(_, block)| !block.released).collect()
     }
 
     pub fn summary(&self) -> String {
@@ -119,16 +178,30 @@ fn percent(part: usize, whole: usize) -> usize {
     100 * part / whole.max(1)
 }
 
-/// The gaps between matches in which far more was heard than is written.
-fn left_out(places: &[Place], heard: usize) -> impl Iterator<Item = Range<usize>> {
+/// The speech that the text leaves out: the number of the word before which it belongs, and which of the
+/// words heard it is. Each lost word is taken to account for one that was heard.
+pub(super) fn gaps(words: &[Word], places: &[Place], heard: usize) -> Vec<(usize, Range<usize>)> {
     let found =
         places.iter().enumerate().filter_map(|(at, p)| Some((at, p.found()?.heard.clone())));
+    let lost = |words: Range<usize>| places[words].iter().filter(|p| **p == Place::Lost).count();
+    let is_break =
+        |at: &usize| *at == 0 || *at == words.len() || ends_sentence(&words[at - 1].text);
     let mut from = (0, 0);
-    found.chain([(places.len(), heard..heard)]).filter_map(move |(at, heard)| {
-        let (written, gap) = (at - from.0, from.1..heard.start);
-        from = (at + 1, heard.end);
-        (gap.len() >= LISTED_LEFT_OUT + written).then_some(gap)
-    })
+    let gap = |(at, heard): (usize, Range<usize>)| {
+        let (first, start) = std::mem::replace(&mut from, (at + 1, heard.end));
+        let between = (first..=at).find(is_break);
+        let before = between.unwrap_or(at);
+        let gap = start + lost(first..before)..heard.start.saturating_sub(lost(before..at));
+        let least = if between.is_some() { LEFT_OUT_BETWEEN } else { LEFT_OUT_WITHIN };
+        (gap.len() >= least).then_some((before, gap))
+    };
+    found.chain([(places.len(), heard..heard)]).filter_map(gap).collect()
+}
+
+/// Whether the recogniser followed the text well enough to say what of it is not there.
+pub(super) fn is_mostly_heard(places: &[Place]) -> bool {
+    let spoken = places.iter().filter(|place| **place != Place::Aside).count();
+    percent(places.iter().filter_map(Place::found).count(), spoken) >= LEAST_FOUND
 }
 
 /// Why the text is not a transcript of what was heard, if it is not. Repeated lines are not held
@@ -163,7 +236,7 @@ pub(super) fn misfit(places: &[Place], heard: usize, repeats: &[Repeat]) -> Opti
 
 /// One line, again and again.
 pub(super) struct Repeat {
-    words: Range<usize>,
+    pub words: Range<usize>,
     /// Its length in words.
     line: usize,
 }

@@ -1,13 +1,16 @@
 //! Taking in transcripts that people already have. One that does not fit its recording is refused.
 
 mod beside;
+mod complete;
 mod exported;
 mod fit;
 mod importer;
 mod names;
+mod refit;
 mod standalone;
 mod timing;
 mod unheard;
+mod unsaid;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -24,6 +27,7 @@ use exported::is_cut;
 pub use fit::{Fit, Stretch, Timing};
 pub use importer::{Imported, Importer, Imports, Indexed};
 pub use names::Directory;
+pub use refit::{refit, refit_earlier_imports, release};
 pub use standalone::{Aligned, Alignment, align_files};
 pub(super) use timing::has_word_times;
 
@@ -95,8 +99,10 @@ impl Offer {
             options.force || !is_cut(&self.content, script),
             "it leaves out sealed passages, as a public export does, so their words would be lost"
         );
-        let timing::Timed { transcript, mut fit, misfit, .. } =
-            fitted(script, &self.source(), (archive, recording))?;
+        let heard = refit::heard_in(archive, recording)?;
+        let mut timed = timing::time(script, &self.source(), Some(&heard), recording.duration_ms)?;
+        timed.complete(script, &heard, &archive.stretches(recording)?);
+        let timing::Timed { transcript, mut fit, misfit, .. } = timed;
         if let Some(reason) = misfit {
             ensure!(options.force, "it does not fit {}: {reason}", recording.file_name);
             fit.flags.insert(0, format!("it was imported although {reason}"));
@@ -137,12 +143,7 @@ fn fitted(
     source: &str,
     (archive, recording): (&Archive, &Recording),
 ) -> Result<timing::Timed> {
-    let mut heard = archive.machine_words(recording)?;
-    if heard.is_empty() {
-        // It came with word times, and was never recognised.
-        heard = archive.words(recording)?;
-        heard.retain(|word| !word.unplaced);
-    }
+    let heard = refit::heard_in(archive, recording)?;
     timing::time(script, source, Some(&heard), recording.duration_ms)
 }
 

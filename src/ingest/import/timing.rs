@@ -11,7 +11,7 @@ use crate::transcript::{Kind, Origin, Transcript, Word};
 
 /// A file's times are this recording's if so many in a hundred are this close to where words are heard.
 const AGREEING: usize = 90;
-const WORD_SLACK_MS: u32 = 1_000;
+pub const WORD_SLACK_MS: u32 = 1_000;
 const CUE_SLACK_MS: u32 = 3_000;
 
 pub struct Timed {
@@ -19,6 +19,9 @@ pub struct Timed {
     pub fit: Fit,
     /// Why it does not seem to be this recording's transcript.
     pub misfit: Option<String>,
+    /// For each word, where it is among those heard, and the times of its cue.
+    pub places: Vec<Place>,
+    pub cues: Vec<Option<Range<u32>>>,
 }
 
 pub fn has_word_times(words: &[Word]) -> bool {
@@ -56,12 +59,10 @@ pub fn time(
     if timing == Timing::Realigned {
         cues.fill(None);
     }
-    for (word, place) in words.iter_mut().zip(&places) {
-        if timing != Timing::Own {
-            let span_ms = place.found().map_or(0..0, |found| found.span_ms.clone());
-            (word.start_ms, word.end_ms) = (span_ms.start, span_ms.end);
-            word.unplaced = place.found().is_none();
-        }
+    if timing != Timing::Own {
+        take_places(&mut words, &places);
+    }
+    for word in &mut words {
         word.unplaced |= word.start_ms > duration_ms;
         (word.start_ms, word.end_ms) =
             (word.start_ms.min(duration_ms), word.end_ms.min(duration_ms));
@@ -73,13 +74,28 @@ pub fn time(
 
     let about = script.about.clone();
     let fit = Fit::new(&words, &places, heard.unwrap_or_default(), &repeats);
-    let fit = Fit { timing, header: about.header, chapters: about.chapters, passed_over: about.passed_over, ..fit };
+    let fit = Fit {
+        timing,
+        header: about.header,
+        chapters: about.chapters,
+        passed_over: about.passed_over,
+        ..fit
+    };
     let origin = about.origin.unwrap_or_else(|| Origin::imported(source));
     let origin = Origin { kind: Kind::Imported, language: script.language(), ..origin };
-    Ok(Timed { transcript: Transcript { origin, duration_ms, words }, fit, misfit })
+    Ok(Timed { transcript: Transcript { origin, duration_ms, words }, fit, misfit, places, cues })
 }
 
-fn agree(places: &[Place], own: impl Fn(usize) -> Option<Range<u32>>, slack_ms: u32) -> bool {
+/// Gives each word the time of its place, or marks it as unplaced.
+pub fn take_places(words: &mut [Word], places: &[Place]) {
+    for (word, place) in words.iter_mut().zip(places) {
+        let span_ms = place.found().map_or(0..0, |found| found.span_ms.clone());
+        (word.start_ms, word.end_ms) = (span_ms.start, span_ms.end);
+        word.unplaced = place.found().is_none();
+    }
+}
+
+pub fn agree(places: &[Place], own: impl Fn(usize) -> Option<Range<u32>>, slack_ms: u32) -> bool {
     let is_near = |(at, place): (usize, &Place)| {
         let (own, start_ms) = (own(at)?, place.found()?.span_ms.start);
         Some(start_ms.abs_diff(start_ms.clamp(own.start, own.end)) <= slack_ms)
@@ -114,7 +130,7 @@ mod tests {
 
     #[test]
     fn a_numeral_without_times_goes_between_its_neighbours() {
-        let Timed { transcript, fit, misfit } = timed("a.json", &whisper(10.1));
+        let Timed { transcript, fit, misfit, .. } = timed("a.json", &whisper(10.1));
         assert_eq!((fit.timing, misfit, fit.placed), (Timing::Own, None, 14));
         let year = &transcript.words[6];
         assert_eq!((&*year.text, year.unplaced, year.start_ms), ("1941", true, 12_300));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::audio::{Decoded, Decoder, PEAKS_PER_SECOND, SAMPLE_RATE, peak};
+use crate::audio::{Decoded, Decoder, PEAKS_PER_SECOND, SAMPLE_RATE, Survey, peak};
 use crate::transcript::{Word, span_ms};
 
 const FRAME_MS: u32 = 1000 / PEAKS_PER_SECOND as u32;
@@ -16,9 +16,14 @@ const RUN_OUT_MS: u32 = 10_000;
 /// Pauses must be this many standard deviations quieter than they are when moved to other times.
 const QUIETER: f64 = 3.5;
 const SHIFTS: usize = 64;
+/// So much of what sounds like a voice, with no words for it, may be speech that was left out.
+const LEFT_OUT_MS: u32 = 2_500;
+/// So many words in a row without times may not have been said. At either end, one fewer.
+const UNTIMED: usize = 3;
 
 pub struct Sound {
     pub decoded: Decoded,
+    pub survey: Survey,
     peaks: Vec<f32>,
 }
 
@@ -30,12 +35,16 @@ impl Sound {
             peaks.push(channels.iter().map(|samples| peak(samples)).fold(0.0, f32::max));
             channels.iter_mut().for_each(Vec::clear);
         }
-        Ok(Self { decoded: decoder.finish()?, peaks })
+        Ok(Self { decoded: decoder.finish()?, survey: Survey::of_file(path)?, peaks })
     }
 
     /// A file that says how long its recording is must be right. Any other must end where the sound
-    /// does, and pause where it is quiet: one side of a cassette is as long as the next.
+    /// does, and pause where it is quiet: one side of a cassette is as long as the next. Only
+    /// recognition can settle speech that has no words, or words that have no times.
     pub fn bears_out(&self, words: &[Word], declared_ms: Option<u32>) -> bool {
+        if self.survey.longest_wordless_voice_ms(words) >= LEFT_OUT_MS || has_untimed_text(words) {
+            return false;
+        }
         let duration_ms = self.decoded.duration_ms;
         if let Some(declared_ms) = declared_ms {
             return declared_ms.abs_diff(duration_ms) <= SAME_LENGTH_MS;
@@ -69,6 +78,12 @@ impl Sound {
     }
 }
 
+fn has_untimed_text(words: &[Word]) -> bool {
+    let ends = [words.first_chunk::<{ UNTIMED - 1 }>(), words.last_chunk()];
+    let mut runs = words.windows(UNTIMED).chain(ends.into_iter().flatten().map(|end| &end[..]));
+    runs.any(|run| run.iter().all(|word| word.unplaced))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,8 +100,8 @@ mod tests {
         let words = tape(1);
         let is_said = |ms: u32| words.iter().any(|word| (word.start_ms..word.end_ms).contains(&ms));
         let peaks = (0..1200).map(|at| if is_said(at * FRAME_MS) { 0.5 } else { 0.2 }).collect();
-        let decoded = Decoded { duration_ms: 60_000, damage: None, sound_tracks: 1 };
-        let sound = Sound { decoded, peaks };
+        let decoded = Decoded { duration_ms: 60_000, damage: None, notes: Vec::new() };
+        let sound = Sound { decoded, survey: Survey::new(Vec::new(), 60_000), peaks };
         assert!(sound.bears_out(&words, None));
         assert!(sound.bears_out(&words[..3], Some(60_040)));
         assert!(!sound.bears_out(&words, Some(61_000)));

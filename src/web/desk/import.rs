@@ -9,7 +9,7 @@ use axum::routing::{get, post};
 use crate::archive::index_points::StoredIndex;
 use crate::archive::{Import, Recording};
 use crate::formats::segments::IMPORTED;
-use crate::ingest::import::{Fit, Importer, Imports, Options, last_import};
+use crate::ingest::import::{Fit, Importer, Imports, Options, last_import, release};
 use crate::transcript::{Kind, clock};
 use crate::web::Routes;
 use crate::web::failure::Failure;
@@ -24,6 +24,7 @@ pub fn routes() -> Routes {
         ("/desk/transcripts", get(overview).post(upload_named)),
         ("/desk/recordings/{id}/transcript", get(tab).post(upload_one)),
         ("/desk/recordings/{id}/transcript/reviewed", post(reviewed)),
+        ("/desk/recordings/{id}/transcript/release", post(release_text)),
     ]
 }
 
@@ -107,6 +108,17 @@ async fn upload_one(Path(id): Path<String>, form: StaffForm) -> Answer {
     let answer = form.caller.clone().visit_as_staff(move |visit| {
         let id = visit.recording(&id)?.id;
         show_tab(&visit, &id, import(&visit, &form, Some(&id))?)
+    });
+    answer.await
+}
+
+async fn release_text(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Failure> {
+    let answer = form.caller.clone().visit_as_staff(move |visit| {
+        let recording = visit.recording(&id)?;
+        let block = form.field("block").and_then(|number| number.parse().ok()).unwrap_or(0);
+        release(visit.archive, &recording, Some(block))?;
+        visit.catch_up()?;
+        Ok(Redirect::to(&format!("/desk/recordings/{}/transcript", recording.id)))
     });
     answer.await
 }

@@ -1,1 +1,0 @@
-//! All the sound is heard, at its true time.
