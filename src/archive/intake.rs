@@ -8,8 +8,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::media::MediaFiles;
-use super::relatives::namesakes;
-use super::withheld::RESTRICTED;
+use super::relatives::suspect_by_name;
 use super::{
     Access, Archive, Recording, Viewer, access, holds, random_hex, recordings, removal, versions,
     words,
@@ -66,7 +65,7 @@ pub struct Original {
 pub struct Intake<'a> {
     pub(super) archive: &'a Archive,
     key: i64,
-    sound_hash: String,
+    pub(super) sound_hash: String,
     /// Its path held other sound before.
     pub replaces_another: bool,
     /// The reasons of the holds that its rows have just placed.
@@ -223,23 +222,14 @@ fn recording_for(db: &Connection, original: &Original, previous: Option<i64>) ->
         params![hash, previous],
     )?;
     if replaced == 0 {
-        // So that putting a new transfer in a restricted or sealed one's place does not open it.
-        let access = format!(
-            "coalesce((SELECT 'private' FROM recordings WHERE key = ?4 AND {RESTRICTED}), 'unpublished')"
-        );
         let name = original.path.file_name().unwrap_or_default().to_string_lossy();
         db.execute(
-            &format!("INSERT INTO recordings (id, sound_hash, file_name, access) VALUES (?1, ?2, ?3, {access})"),
-            params![random_hex::<8>()?, hash, name, previous],
+            "INSERT INTO recordings (id, sound_hash, file_name) VALUES (?, ?, ?)",
+            params![random_hex::<8>()?, hash, name],
         )?;
     }
     let key = same_sound()?;
-    // It may be the same tape in another format. What a catalogue closes, its rows speak for.
-    let promised = "(seals != '[]' OR access NOT IN ('public', 'unpublished')
-        AND coalesce(catalogue_access, 'public') = 'public')";
-    if namesakes(db, &original.path, promised)?.iter().any(|other| *other != key) {
-        access::set(db, key, Access::Private)?;
-    }
+    suspect_by_name(db, key, &original.path, previous.filter(|_| replaced == 0))?;
     removal::vet(db, key, hash, &original.path)?;
     Ok(key)
 }
@@ -273,7 +263,7 @@ impl Intake<'_> {
     pub fn claim(&self) -> Result<Claim> {
         let folder = self.archive.folder.join("claims");
         fs::create_dir_all(&folder)?;
-        let path = folder.join(self.key.to_string());
+        let path = folder.join(format!("recording-{}.lock", self.key));
         Ok(Claim { _lock: files::lock(&path)?, path })
     }
 
@@ -308,6 +298,7 @@ impl Intake<'_> {
     /// Forgets the windows and media made so far, which cannot be trusted.
     pub fn discard_work(&self) -> Result<()> {
         self.media().remove();
+        self.discard_fingerprint()?;
         self.archive.db.execute("DELETE FROM windows WHERE recording = ?", [self.key])?;
         Ok(())
     }
@@ -315,6 +306,7 @@ impl Intake<'_> {
     /// Stores `transcript` and queues it for the index, all or nothing. It becomes the current one
     /// unless that was imported or corrected.
     pub fn finish(&self, transcript: &Transcript, damage: Option<&str>) -> Result<()> {
+        self.compare_words(&transcript.words)?;
         self.archive.write(|db| {
             let version = match transcript.origin.kind {
                 Kind::Machine => versions::add_machine_pass(db, self.key, transcript)?,

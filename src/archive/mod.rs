@@ -230,6 +230,7 @@ impl Archive {
         }
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let result = change(&transaction)?;
+        copies::spread(&transaction)?;
         transaction.commit()?;
         Ok(result)
     }

@@ -57,6 +57,7 @@ pub(super) fn vet(db: &Connection, key: i64, sound_hash: &str, path: &Path) -> R
 impl Archive {
     /// Deletes their rows, so that nobody can reach them. Traces stay in files until [`Self::scrub`].
     pub fn remove(&self, recordings: &[Recording]) -> Result<()> {
+        self.complete_fingerprints(recordings)?;
         self.write(|db| {
             let mut paths = Vec::new();
             for recording in recordings {

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::copies;
 use super::documents::{self, Companions};
 use super::guidance::Guidance;
 use super::import::Beside;
@@ -92,7 +93,8 @@ pub fn run_all(
         let examined =
             || (publishes && entry.restricts()).then(|| examine(archive, path).ok()).flatten();
         let original = known(archive, path)?.or_else(examined);
-        let intake = match original.map(|original| run.register(archive, number, &original)) {
+        let intake = match original.as_ref().map(|original| run.register(archive, number, original))
+        {
             Some(Ok(None)) => continue,
             other => other.transpose()?.flatten(),
         };
@@ -103,18 +105,23 @@ pub fn run_all(
             .flatten()
         {
             Some(recording) => run.skip(number, &recording),
-            None => waiting.push(number),
+            None => waiting.push((copies::wave(archive, entry, original.as_ref())?, number)),
         }
     }
-    let tracker = Tracker::new(waiting.iter().map(|&number| files[number].0.as_path()), report);
+    copies::catch_up(archive, copies::Older::Restricted, report)?;
+    waiting.sort_unstable();
+    let tracker =
+        Tracker::new(waiting.iter().map(|&(_, number)| files[number].0.as_path()), report);
     let at_once = engine.dispatcher().map_or(cores, |dispatcher| dispatcher.limits.recordings);
-    each_at_once(at_once, &waiting, |&number| {
-        let path = &files[number].0;
-        if let Err(BadFile(cause)) = run.take_in(number, tracker.begin(path))? {
-            report.problem(path, cause);
-        }
-        Ok(())
-    })?;
+    for wave in waiting.chunk_by(|one, next| one.0 == next.0) {
+        each_at_once(at_once, wave, |&(_, number)| {
+            let path = &files[number].0;
+            if let Err(BadFile(cause)) = run.take_in(number, tracker.begin(path))? {
+                report.problem(path, cause);
+            }
+            Ok(())
+        })?;
+    }
     for (number, id) in run.skipped.into_inner().expect("no job panicked") {
         if let Some(recording) = archive.recording(Viewer::Staff, &id)? {
             run.beside.import(archive, &recording, &files[number].0)?;
@@ -196,6 +203,7 @@ impl Run<'_> {
                 duration_ms: recording.duration_ms,
                 words,
             });
+            archive.copy_notes(&recording)?.iter().for_each(|note| self.report.note(path, note));
             let damage = recording.damage.as_deref().map(describe_damage);
             damage.into_iter().for_each(|damage| self.report.problem(path, damage));
             let summary = &mut *self.summary.lock().expect("no job panicked");
@@ -299,7 +307,12 @@ impl Run<'_> {
     ) -> Result<usize> {
         let media = intake.media();
         std::thread::scope(|scope| {
-            let copying = scope.spawn(|| self.cores.take(|| media.complete(path)));
+            let copying = scope.spawn(|| {
+                self.cores.take(|| {
+                    media.complete(path)?;
+                    Archive::open(&self.folder)?.take_fingerprint(&original.sound_hash)
+                })
+            });
             let store = |recognised: Result<Recognised>| {
                 let Recognised { transcript, damage, notes, findings } = recognised?;
                 copying.join().expect("making an access copy does not panic")?;

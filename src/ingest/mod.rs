@@ -115,6 +115,7 @@ pub fn ingest(
         Some(dispatcher) => dispatcher.during(run)?,
         None => run()?,
     };
+    copies::catch_up(&archive, copies::Older::Some, report)?;
     // Catalogue entries may have changed for recordings that were not heard again.
     index.catch_up(&archive)?;
     Ok(summary)

@@ -16,7 +16,7 @@ use hearken::asr::{Beam, FirstPass, Recognizer, Scorer};
 use hearken::audio::{SAMPLE_RATE, sound_hash};
 use hearken::files::{Stamp, sha256};
 use hearken::formats::catalogue::Description;
-use hearken::ingest::{Engine, Report, Request, ingest};
+use hearken::ingest::{Engine, Event, Report, Request, ingest};
 use hearken::transcript::{Alternative, Origin, Transcript, Word};
 use serde_json::Value;
 
@@ -44,10 +44,14 @@ impl Recognizer for Deaf {
 }
 
 fn ingest_unheard(desk: &Desk, publish: bool) {
+    ingest_unheard_with(desk, publish, &|_| ());
+}
+
+pub fn ingest_unheard_with(desk: &Desk, publish: bool, listener: &(dyn Fn(Event) + Sync)) {
     let engine = Engine::with_recognizer(Arc::new(Deaf)).unwrap();
     let request =
         Request { paths: vec![desk.path("tapes")], publish, plain: true, ..Request::default() };
-    ingest(&desk.path("index"), &request, &engine, &Report::new(&|_| ())).unwrap();
+    ingest(&desk.path("index"), &request, &engine, &Report::new(listener)).unwrap();
 }
 
 /// Ten seconds of words. From 4 s to 6 s they are secret, and so is what else the recogniser heard.
@@ -130,7 +134,7 @@ fn json(answer: Answer) -> Value {
 }
 
 /// The files of the archive in which a word can be read.
-fn files_with(desk: &Desk, word: &str) -> Vec<PathBuf> {
+pub fn files_with(desk: &Desk, word: &str) -> Vec<PathBuf> {
     let files = walkdir::WalkDir::new(desk.path("index")).into_iter().flatten();
     let has_it = |file: &PathBuf| std::fs::read(file).is_ok_and(|bytes| has_word(&bytes, word));
     files.map(|file| file.into_path()).filter(has_it).collect()

@@ -1,1 +1,0 @@
-//! Another format, transfer or excerpt of a restricted recording is restricted too.
