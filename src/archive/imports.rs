@@ -67,13 +67,6 @@ impl Archive {
         })
     }
 
-    /// Those whose last import has not been searched for text that was not said.
-    pub fn recordings_with_unjudged_imports(&self) -> Result<Vec<Recording>> {
-        let unjudged = "AND key IN (SELECT recording FROM imports WHERE report ->> 'unsaid' IS NULL
-            AND key IN (SELECT max(key) FROM imports WHERE refusal IS NULL GROUP BY recording))";
-        self.find_recordings(Viewer::Staff, unjudged, [])
-    }
-
     /// Records a refusal, or the file that a recording came in with.
     pub fn note_import(&self, recording: &Recording, import: &Import) -> Result<()> {
         self.write(|db| self.insert_import(db, recording, import))

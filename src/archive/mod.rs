@@ -6,7 +6,7 @@ mod adapters;
 mod cells;
 mod checked;
 mod columns;
-pub mod copies;
+mod copies;
 pub mod documents;
 mod draft;
 mod drift;

@@ -44,7 +44,7 @@ pub(super) fn suspect_by_name(
         let found: Option<(String, Access)> =
             select.query_row([other], |row| row.try_into()).optional()?;
         match found {
-            Some((_, Access::Private)) => access::set(db, key, Access::Private)?,
+            Some((_, Access::Private)) => drop(access::set(db, key, Access::Private)?),
             // To make it private would take the other, as its copy, from those who may have it.
             Some((id, _)) => {
                 let reason = format!(

@@ -131,6 +131,10 @@ impl Archive {
         Ok(notices.collect::<Result<_, _>>()?)
     }
 
+    pub fn notify(&self, recording: &Recording, text: &str) -> Result<()> {
+        self.write(|db| notify(db, recording.key, text))
+    }
+
     pub fn dismiss_notices(&self) -> Result<()> {
         self.write(|db| {
             db.execute("DELETE FROM notices", [])?;
@@ -140,7 +144,7 @@ impl Archive {
 }
 
 pub(super) fn notify(db: &Connection, key: i64, text: &str) -> Result<()> {
-    db.prepare_cached("INSERT INTO notices (recording, text) VALUES (?, ?)")?
+    db.prepare_cached("INSERT OR IGNORE INTO notices (recording, text) VALUES (?, ?)")?
         .execute((key, text))?;
     log::record(db, ACTOR, "would have kept for staff", Some(key), text)
 }

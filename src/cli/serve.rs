@@ -14,6 +14,7 @@ use super::ingest::{Options, describe};
 use super::meaning::keep_embedding;
 use super::restore::warn_if_unconfirmed;
 use super::service::{Dispatching, Logging, told_to_stop};
+use super::status::tell_of_upgrade;
 use super::{Common, Hearing, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
@@ -79,7 +80,7 @@ impl Serve {
         let listener = TcpListener::bind(&self.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
-        let archive = Archive::open_or_create(&common.archive)?;
+        let archive = Archive::open_or_create(&common.archive).and_then(tell_of_upgrade)?;
         let unconfirmed = warn_if_unconfirmed(&archive)?;
         let mut local = listener.local_addr()?;
         if local.ip().is_unspecified() {
@@ -112,6 +113,8 @@ impl Serve {
         }
         let archive = Archive::open(&common.archive)?;
         std::thread::spawn(move || keep_models_current(&archive));
+        let archive = Archive::open(&common.archive)?;
+        std::thread::spawn(move || compare_older_sounds(&archive).map_err(complain));
         let (archive, kept) = (Archive::open(&common.archive)?, site.clone());
         std::thread::spawn(move || ingest::keep_following_access(&archive, &kept.index, complain));
         let (embedding, archive) = (site.clone(), common.open_archive()?);
@@ -128,6 +131,12 @@ impl Serve {
 fn keep_models_current(archive: &Archive) {
     let console = Console::new();
     Models::keep_current(archive, &mut |name| console.show(Event::Training(name)), complain)
+}
+
+fn compare_older_sounds(archive: &Archive) -> Result<()> {
+    let console = Console::new();
+    let show = |event: Event| console.show(event);
+    ingest::upgrade::compare_sounds(archive, ingest::upgrade::Sounds::All, &Report::new(&show))
 }
 
 fn complain(error: anyhow::Error) {

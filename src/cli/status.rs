@@ -72,9 +72,10 @@ pub(super) fn run(common: &Common) -> Result<Outcome> {
     Ok(Outcome::Clean)
 }
 
-/// Says once what an upgrade found among the recordings that visitors get.
+/// Completes an upgrade, and says once what it found among the recordings that visitors get.
 pub(super) fn tell_of_upgrade(archive: Archive) -> Result<Archive> {
     const MOST: usize = 50;
+    crate::ingest::upgrade::check_transcripts(&archive)?;
     let notices = archive.take_unprinted_notices()?;
     if !notices.is_empty() {
         eprintln!(

@@ -92,6 +92,11 @@ pub fn pair(
         listed.extend(with_rows);
         expected_in.extend(expected.into_iter().map(|file| (file, path)));
     }
+    for path in &found.tables {
+        if let Ok(table) = Catalogue::read_with(path, &meanings) {
+            pairing.hold_for_table(path, &table.rows, &reach_of(path, false).0);
+        }
+    }
     // A slip in a private row's file name must not publish that file.
     for (file, entry) in pairing.entries.iter_mut().enumerate() {
         let catalogue = expected_in.get(&file).filter(|_| entry.publish && !listed.contains(&file));

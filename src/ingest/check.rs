@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::progress::Tracker;
 use super::recognise::each_recording;
-use super::{Event, Report, follow_access};
+use super::{Event, Report, follow_access, upgrade};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::require_ffmpeg;
 use crate::files::sha256;
@@ -47,6 +47,9 @@ pub fn check(folder: &Path, quick: bool, report: &Report) -> Result<Checked> {
             check_files(&archive, recording, quick, &checked, report)
         })
     })?;
+
+    upgrade::check_transcripts(&archive)?;
+    upgrade::compare_sounds(&archive, upgrade::Sounds::All, report)?;
 
     let mut checked = checked.into_inner().expect("no job panicked");
     if Index::discard_damaged_vectors(&archive) {

@@ -43,7 +43,7 @@ impl DryRun {
 
 pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
     let (report, named) = (Report::new(&|_| ()), request.catalogue.as_deref());
-    let found = walk::find(&request.paths, Some(archive), named, &report);
+    let found = walk::find_within(&request.bounds, &request.paths, Some(archive), named, &report);
     let archive = Archive::open_if_exists(archive)?;
     let pairing = catalogues::pair(&found, named, request.publish, archive.as_ref(), &report)?;
     let shown = |path: &PathBuf| path.display().to_string();

@@ -8,14 +8,13 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::copies;
 use super::documents::{self, Companions};
 use super::guidance::Guidance;
 use super::import::Beside;
 use super::progress::{FileTracker, Tracker};
 use super::recognise::{Recognised, describe_damage, each_at_once};
 use super::refresh::{follow_recognition, is_stale, languages};
-use super::{Engine, Event, Order, Report, Request, tags};
+use super::{Engine, Event, Order, Report, Request, tags, upgrade};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
@@ -79,7 +78,7 @@ pub fn run_all(
         files: &files,
         engine,
         report,
-        beside: Beside::new(report),
+        beside: Beside::new(report, &request.bounds),
         companions,
         cores: Turns::new(cores),
         skipped: Mutex::default(),
@@ -105,10 +104,10 @@ pub fn run_all(
             .flatten()
         {
             Some(recording) => run.skip(number, &recording),
-            None => waiting.push((copies::wave(archive, entry, original.as_ref())?, number)),
+            None => waiting.push((wave(archive, entry, original.as_ref())?, number)),
         }
     }
-    copies::catch_up(archive, copies::Older::Restricted, report)?;
+    upgrade::compare_sounds(archive, upgrade::Sounds::Restricted, report)?;
     waiting.sort_unstable();
     let tracker =
         Tracker::new(waiting.iter().map(|&(_, number)| files[number].0.as_path()), report);
@@ -129,6 +128,18 @@ pub fn run_all(
         }
     }
     Ok(run.summary.into_inner().expect("no job panicked"))
+}
+
+/// Files are taken in waves, the most restricted first, so that no copy gets ahead of what restricts it.
+fn wave(archive: &Archive, entry: &Entry, known: Option<&Original>) -> Result<u8> {
+    let known = known.map(|file| archive.restriction_of(&file.sound_hash)).transpose()?.flatten();
+    Ok(match entry.catalogue_access {
+        Some(Access::Private) => 0,
+        _ if entry.is_held() || known.is_some_and(|(_, is_restricted)| is_restricted) => 0,
+        Some(Access::Closed(_)) => 1,
+        Some(Access::Readers) => 2,
+        _ => 3,
+    })
 }
 
 fn locate(path: &Path) -> Result<(PathBuf, Stamp)> {

@@ -6,7 +6,6 @@ mod catalogues;
 mod check;
 mod choice;
 pub mod combine;
-pub mod copies;
 mod documents;
 mod dry_run;
 mod engine;
@@ -31,6 +30,7 @@ mod tags;
 mod transcribe;
 mod unmatched;
 mod update;
+pub mod upgrade;
 mod upload;
 mod walk;
 mod withdraw;
@@ -43,6 +43,7 @@ use anyhow::Result;
 
 use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
+use crate::files::Bounds;
 use crate::search::Index;
 pub use adapt::{Adapted, adapt};
 pub use check::{Checked, check};
@@ -80,6 +81,7 @@ pub struct Request {
     pub refresh: bool,
     /// [`Archive::closings`] when the run was asked for, if it has waited since.
     pub closings: Option<i64>,
+    pub bounds: Bounds,
 }
 
 /// Adds recordings. A bad file is reported and passed over; an error means that the run stopped.
@@ -98,7 +100,7 @@ pub fn ingest(
         (archive, files, Companions::new(&walk::Found::default(), None))
     } else {
         let catalogue = request.catalogue.as_deref();
-        let found = walk::find(&request.paths, Some(archive), catalogue, report);
+        let found = walk::find_within(&request.bounds, &request.paths, Some(archive), catalogue, report);
         let existing = Archive::open_if_exists(archive)?;
         let catalogued =
             catalogues::read(&found, catalogue, request.publish, existing.as_ref(), report)?;
@@ -108,6 +110,7 @@ pub fn ingest(
         archive.close_files(&catalogued.closed_elsewhere)?;
         (archive, found.files.into_iter().zip(catalogued.entries).collect(), companions)
     };
+    upgrade::check_transcripts(&archive)?;
     let index = Index::open(&archive)?;
     let run =
         || job::run_all((&archive, &index), (files, companions), guidance, request, engine, report);
@@ -115,7 +118,7 @@ pub fn ingest(
         Some(dispatcher) => dispatcher.during(run)?,
         None => run()?,
     };
-    copies::catch_up(&archive, copies::Older::Some, report)?;
+    upgrade::compare_sounds(&archive, upgrade::Sounds::Some, report)?;
     // Catalogue entries may have changed for recordings that were not heard again.
     index.catch_up(&archive)?;
     Ok(summary)

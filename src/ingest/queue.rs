@@ -151,6 +151,7 @@ pub(super) fn request(archive: &Archive, task: &Task) -> Request {
         catalogue: task.catalogue.clone(),
         publish: task.publish,
         closings: Some(task.closings),
+        bounds: task.bounds.clone(),
         ..Request::default()
     }
 }

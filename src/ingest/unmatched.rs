@@ -91,6 +91,16 @@ impl Pairing<'_> {
         }
         self.findings.rows_without_files.extend(unmatched.into_iter().filter_map(|one| one.fault));
     }
+
+    /// Holds the files that are restricted by a table which lies among them and is not their catalogue.
+    pub fn hold_for_table(&mut self, table: &Path, rows: &[Row], reach: &Reach) {
+        let reason = format!("{}, which is not its catalogue, may restrict it", name_of(table));
+        for row in rows.iter().filter(|row| restriction(row).is_some()) {
+            for file in self.names.files_for(row, reach) {
+                self.entries[file].slips.push(reason.clone());
+            }
+        }
+    }
 }
 
 fn name_of(path: &Path) -> String {

@@ -10,6 +10,7 @@ use super::documents::{Companions, is_times};
 use super::import::transcripts_among;
 use crate::archive::{Archive, Entry};
 use crate::files::{Bounds, walk};
+use crate::formats::segments::may_be_transcript;
 
 const LEADS_OUT: &str = "it is a link that leads out of the folders that this server may read";
 const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
@@ -29,6 +30,8 @@ pub struct Found {
     pub uploads: Option<PathBuf>,
     /// Those of the folders that hold the paths.
     pub catalogues_above: Vec<PathBuf>,
+    /// Other tables, which describe nothing but may restrict.
+    pub tables: Vec<PathBuf>,
     /// The folders that were searched in full.
     pub folders: Vec<PathBuf>,
     pub bounds: Bounds,
@@ -124,6 +127,9 @@ pub fn find_within(
             found.folders.push(root.clone());
         } else if looked_in.insert(folder_of(root).to_owned()) {
             found.catalogues.extend(catalogues_in(folder_of(root)));
+            let is_other = |path: &PathBuf| !is_catalogue(path) && !is(path, &catalogue);
+            let others = entries_of(folder_of(root)).filter(is_other);
+            found.tables.extend(others.filter(|path| bounds.admit(path) && is_table(path)));
         }
         let start = if root.is_dir() { root } else { folder_of(root) };
         let start = start.canonicalize().unwrap_or_default();
@@ -156,6 +162,7 @@ pub fn find_within(
                 continue;
             } else if entry.depth > 0 && is_table(path) {
                 report.note(path, "skipped: if it is the catalogue, name it with --catalogue");
+                found.tables.push(path.into());
             } else if entry.depth > 0 && is_companion(path) {
                 found.companions.push(path.to_owned());
             } else {
@@ -171,17 +178,21 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 fn catalogues_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).filter(|path| is_catalogue(path))
+    entries_of(folder).filter(|path| is_catalogue(path))
 }
 
 fn has_kind(path: &Path, kinds: &[&str]) -> bool {
     path.extension().is_some_and(|own| kinds.iter().any(|kind| own.eq_ignore_ascii_case(kind)))
 }
 
+/// One that may be a catalogue.
 pub fn is_table(path: &Path) -> bool {
-    has_kind(path, &TABLES) && !is_times(path)
+    has_kind(path, &TABLES) && !is_times(path) && !may_be_transcript(path)
 }
 
 fn is_catalogue(path: &Path) -> bool {

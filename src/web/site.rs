@@ -153,7 +153,8 @@ impl Caller {
                 is_unconfirmed,
                 credential,
             };
-            let is_shut = is_unconfirmed && !visit.is_staff() && !ALWAYS_OPEN.contains(&path);
+            let is_staff = visit.is_staff() || self.preview.is_some();
+            let is_shut = is_unconfirmed && !is_staff && !ALWAYS_OPEN.contains(&path);
             let result = if is_shut { Err(Failure::OnlyForStaff) } else { answer(visit) };
             idle().push(archive);
             result

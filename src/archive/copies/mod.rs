@@ -10,8 +10,6 @@ mod older;
 mod overlap;
 mod piece;
 mod spread;
-#[cfg(test)]
-mod tests;
 
 use std::path::Path;
 
@@ -23,7 +21,6 @@ use crate::audio::fingerprint::peaks_of;
 use crate::text::counted;
 use crate::transcript::Word;
 use marks::{Kind, Mark};
-pub use older::OlderCopy;
 use spread::Target;
 pub(super) use spread::spread;
 
@@ -73,22 +70,16 @@ impl Archive {
     }
 
     /// The look-up, which is the long step, keeps no other writer waiting.
-    fn compare(&self, sound_hash: &str, kind: Kind, marks: &[Mark]) -> Result<Vec<OlderCopy>> {
+    fn compare(&self, sound_hash: &str, kind: Kind, marks: &[Mark]) -> Result<()> {
         let key = self.write(|db| {
             let key = index::key_for(db, sound_hash)?;
             index::store(db, key, kind, marks).map(|()| key)
         })?;
         let matches = self.unchanging(|| index::look_up(&self.db, key, kind, marks))?;
-        let reported = self.write(|db| {
+        self.write(|db| {
             index::link(db, key, matches)?;
             older::compared(db, key, kind)
-        })?;
-        let mut copies = Vec::new();
-        for (key, reason) in reported {
-            let found = self.find_recordings(Viewer::Staff, "AND key = ?", [key])?.pop();
-            copies.extend(found.map(|recording| OlderCopy { recording, reason }));
-        }
-        Ok(copies)
+        })
     }
 
     /// For staff: the others that share something with it, each with its fingerprint.

@@ -8,43 +8,30 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::index::{overlap, overlapping};
 use super::marks::{self, Kind};
-use super::spread::{ACTOR, Imposed, Source, Target};
+use super::spread::{Imposed, Source, Target};
 use crate::archive::withheld::RESTRICTED;
-use crate::archive::{Access, Archive, Recording, Viewer, log};
+use crate::archive::{Access, Archive, Recording, Viewer, upgrade};
 use crate::audio::fingerprint::peaks_of;
 
 /// Values of `fingerprints.due`.
 const WORDS_DUE: u8 = 2;
 const SOUND_DUE: u8 = 1;
 
-/// A recording that visitors get, and that would have been held had it come in now.
-pub struct OlderCopy {
-    pub recording: Recording,
-    /// As the end of a sentence that begins "It would have been held because".
-    pub reason: String,
-}
-
 impl Archive {
-    /// Compares by their words the recordings that have no fingerprint yet. It gives each copy once.
-    pub fn find_older_copies(&self) -> Result<Vec<OlderCopy>> {
-        let mut found = Vec::new();
-        for sound_hash in self.due(WORDS_DUE, "TRUE")? {
-            found.extend(self.compare_older_words(&sound_hash)?);
-        }
-        Ok(found)
+    /// For staff: those that are yet to be compared by their words.
+    pub fn older_transcripts(&self) -> Result<Vec<Recording>> {
+        let due = "AND sound_hash IN (SELECT sound_hash FROM fingerprints WHERE due > 0 AND due = ?)";
+        self.find_recordings(Viewer::Staff, due, [WORDS_DUE])
     }
 
     /// The sound hashes of those that are yet to be compared by their sound, or of the restricted ones among them.
     pub fn older_sounds(&self, only_restricted: bool) -> Result<Vec<String>> {
-        self.due(SOUND_DUE, if only_restricted { RESTRICTED } else { "TRUE" })
-    }
-
-    fn due(&self, due: u8, condition: &str) -> Result<Vec<String>> {
+        let condition = if only_restricted { RESTRICTED } else { "TRUE" };
         let sql = format!(
             "SELECT sound_hash FROM fingerprints CROSS JOIN recordings USING (sound_hash)
-             WHERE due > 0 AND due = ? AND {condition}"
+             WHERE due > 0 AND {condition}"
         );
-        self.texts_of(&sql, [due])
+        self.texts_of(&sql, [])
     }
 
     fn if_due(&self, sound_hash: &str, due: u8) -> Result<Option<Recording>> {
@@ -52,37 +39,37 @@ impl Archive {
         Ok(self.find_recordings(Viewer::Staff, condition, (sound_hash, due))?.pop())
     }
 
-    fn compare_older_words(&self, sound_hash: &str) -> Result<Vec<OlderCopy>> {
-        let Some(recording) = self.if_due(sound_hash, WORDS_DUE)? else { return Ok(Vec::new()) };
-        let marks = marks::of_words(&self.words(&recording)?);
-        self.compare(sound_hash, Kind::Words, &marks)
+    pub fn compare_older_words(&self, recording: &Recording) -> Result<()> {
+        let Some(now) = self.if_due(&recording.sound_hash, WORDS_DUE)? else { return Ok(()) };
+        self.compare(&now.sound_hash, Kind::Words, &marks::of_words(&self.words(&now)?))
     }
 
-    /// It reads the access copy through. If that fails, the recording stays among [`Self::older_sounds`].
-    pub fn compare_older_sound(&self, sound_hash: &str) -> Result<Vec<OlderCopy>> {
-        let mut found = self.compare_older_words(sound_hash)?;
+    /// If its access copy cannot be read, the recording stays among [`Self::older_sounds`].
+    pub fn compare_older_sound(&self, sound_hash: &str) -> Result<()> {
+        if let Some(recording) = self.if_due(sound_hash, WORDS_DUE)? {
+            self.compare_older_words(&recording)?;
+        }
         if self.if_due(sound_hash, SOUND_DUE)?.is_some() {
             let marks = marks::of_peaks(&peaks_of(&self.media(sound_hash, "mp3"))?);
-            found.extend(self.compare(sound_hash, Kind::Sound, &marks)?);
+            self.compare(sound_hash, Kind::Sound, &marks)?;
         }
-        Ok(found)
+        Ok(())
     }
 }
 
-/// Notes that a fingerprint has been compared. Gives the recordings that are only to be reported,
-/// by their keys, and keeps what was restricted before the upgrade from passing to them.
-pub fn compared(db: &Connection, key: i64, kind: Kind) -> Result<Vec<(i64, String)>> {
+/// Notes that a fingerprint has been compared. What was restricted before the upgrade is kept from
+/// passing to a copy that visitors had by then, and staff are told instead.
+pub fn compared(db: &Connection, key: i64, kind: Kind) -> Result<()> {
     let due = if kind == Kind::Words { WORDS_DUE } else { SOUND_DUE };
     db.execute("UPDATE fingerprints SET due = due - 1 WHERE key = ? AND due = ?", (key, due))?;
-    let mut reported = Vec::new();
     for other in overlapping(db, key)? {
-        reported.extend(excuse(db, [key, other])?);
-        reported.extend(excuse(db, [other, key])?);
+        excuse(db, [key, other])?;
+        excuse(db, [other, key])?;
     }
-    Ok(reported)
+    Ok(())
 }
 
-fn excuse(db: &Connection, pair @ [from, to]: [i64; 2]) -> Result<Option<(i64, String)>> {
+fn excuse(db: &Connection, pair @ [from, to]: [i64; 2]) -> Result<()> {
     let mut select = db.prepare_cached(
         "SELECT source.older_access, source.older_seals FROM fingerprints AS source, fingerprints AS target
          WHERE source.key = ? AND target.key = ? AND source.older_access IS NOT NULL
@@ -90,17 +77,14 @@ fn excuse(db: &Connection, pair @ [from, to]: [i64; 2]) -> Result<Option<(i64, S
     )?;
     let former: Option<(Access, String)> =
         select.query_row(pair, |row| row.try_into()).optional()?;
-    let Some((access, seals)) = former else { return Ok(None) };
+    let Some((access, seals)) = former else { return Ok(()) };
     let (Some(source), Some(target)) = (Source::load(db, from)?, Target::load(db, to)?) else {
-        return Ok(None);
+        return Ok(());
     };
     let (source, shared) =
         (source.formerly(access, &seals)?, overlap(db, pair)?.unwrap_or_default());
     let mut imposed = Imposed::load(db, pair)?;
     let reason = imposed.excuse(&source, &shared, &target)?;
     imposed.save(db, pair)?;
-    if let Some(reason) = &reason {
-        log::record(db, ACTOR, "found a copy that is open", Some(target.key), reason)?;
-    }
-    Ok(reason.map(|reason| (target.key, reason)))
+    reason.map_or(Ok(()), |reason| upgrade::notify(db, target.key, &reason))
 }

@@ -29,7 +29,7 @@ CREATE TABLE notices (
     text      TEXT NOT NULL,
     printed   INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-CREATE INDEX notices_by_recording ON notices (recording);
+CREATE UNIQUE INDEX notices_by_recording ON notices (recording, text);
 
 -- Recordings that came in under format 1's rules, until upgrade.rs has looked at them.
 CREATE TABLE to_upgrade (recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE) STRICT;

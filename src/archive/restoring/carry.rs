@@ -11,7 +11,10 @@ use crate::archive::documents::Standing;
 use crate::archive::drift::seal_strays_from;
 use crate::archive::seals::{change_seals, from_column};
 use crate::archive::tables::copy_rows;
-use crate::archive::{Access, Archive, Hold, Recording, Seal, Viewer, access, holds};
+use crate::archive::terms::Terms;
+use crate::archive::{
+    Access, Archive, FromFile, Hold, Recording, Seal, Viewer, access, copies, holds,
+};
 use crate::formats::catalogue::{Column, Field};
 use crate::text::tokens;
 
@@ -52,6 +55,7 @@ impl Archive {
                 .iter()
                 .chain(&OF_BOTH)
                 .try_for_each(|table| copy_rows(&old.db, db, table))?;
+            self.carry_columns(old)?;
             self.carry_removals(old, &mut carried)?;
             for now in old.stored("TRUE", [])? {
                 let same = self.same_as(&now.id, &now.sound_hash)?;
@@ -60,6 +64,7 @@ impl Archive {
                     self.remember(old, &now, &mut carried)?;
                 }
             }
+            copies::carry(&old.db, db)?;
             carried.documents = self.carry_documents(old)?;
             if self.takes_suggestions()? && !old.takes_suggestions()? {
                 self.take_suggestions(false)?;
@@ -89,7 +94,7 @@ impl Archive {
             if admitted && !same.is_empty() {
                 // As the next ingest would have brought it back.
                 for then in &same {
-                    carried.restricted += usize::from(self.narrow_access(then, Access::Private)?);
+                    carried.restricted += usize::from(self.narrow_access(then, Access::Private.into())?);
                     carried.seals += self.add_seals(then, &from_column(&seals)?)?;
                 }
                 continue;
@@ -114,28 +119,47 @@ impl Archive {
         (old, now): (&Self, &Recording),
         carried: &mut Carried,
     ) -> Result<()> {
-        let mut is_narrowed = self.narrow_access(then, now.access)?;
-        for hold in std::iter::empty().chain(hold_for_names(then, now)) {
+        let mut is_narrowed = self.narrow_access(then, now.terms())?;
+        for hold in now.holds.iter().cloned().chain(hold_for_names(then, now)) {
             is_narrowed |= holds::place(&self.db, self.actor(), then.key, &hold)?;
         }
         carried.restricted += usize::from(is_narrowed);
         carried.seals += self.add_seals(then, &now.seals)?;
         // The backup's transcript may give the sealed words other times.
         seal_strays_from(&self.db, then.key, (&old.db, now.transcript))?;
+        let one = std::slice::from_ref(then);
+        if !now.file_name_released {
+            self.release(one, FromFile::Name, false)?;
+        }
+        if now.description.clone().with_tags() != now.description {
+            self.release(one, FromFile::Tags, false)?;
+        }
         if then.description.allows_clips() && !now.description.allows_clips() {
             let edit = (Column::Known(Field::Clips), now.description.clips.clone());
-            self.edit_records(std::slice::from_ref(then), &[edit])?;
+            self.edit_records(one, &[edit])?;
         }
         Ok(())
     }
 
-    fn narrow_access(&self, recording: &Recording, limit: Access) -> Result<bool> {
-        let narrowest = recording.access.narrowest(limit);
-        if narrowest != recording.access {
-            access::set(&self.db, recording.key, narrowest)?;
-            self.log(&self.db, "changed access", Some(recording.key), &narrowest.name())?;
+    fn narrow_access(&self, recording: &Recording, limit: Terms) -> Result<bool> {
+        let narrowest = Terms::read(&self.db, recording.key)?.narrowest(limit);
+        let is_narrowed = access::set(&self.db, recording.key, narrowest)?;
+        if is_narrowed {
+            self.log(&self.db, "changed access", Some(recording.key), &narrowest.access().name())?;
         }
-        Ok(narrowest != recording.access)
+        Ok(is_narrowed)
+    }
+
+    /// Columns mean what staff last said, so one that they took from visitors stays theirs alone.
+    fn carry_columns(&self, old: &Self) -> Result<()> {
+        let (then, now) = (self.meanings()?, old.meanings()?);
+        let sql = "SELECT heading FROM columns";
+        for heading in [self.texts_of(sql, [])?, old.texts_of(sql, [])?].concat() {
+            if then.of(&heading) != now.of(&heading) {
+                self.explain_column(&heading, now.of(&heading))?;
+            }
+        }
+        Ok(())
     }
 
     /// Those that it lacks. Gives their number.
@@ -160,7 +184,7 @@ impl Archive {
     fn remember(&self, old: &Self, later: &Recording, carried: &mut Carried) -> Result<()> {
         carried.later_recordings += 1;
         carried.later_media.extend(old.media_of(later).paths());
-        if later.access.is_restriction() || !later.seals.is_empty() {
+        if later.is_restricted() || !later.seals.is_empty() {
             let seals =
                 old.texts_of("SELECT seals FROM recordings WHERE key = ?", [later.key])?.concat();
             self.db.execute(

@@ -91,18 +91,10 @@ fn catalogued(description: &Description) -> Option<&Path> {
 }
 
 impl<'a> Beside<'a> {
-    pub fn new(report: &'a Report) -> Self {
-        Self {
-            report,
-            folders: Mutex::default(),
-            finder: FileFinder::default(),
-            bounds: Bounds::default(),
-        }
-    }
-
-    /// It then opens no file outside the `bounds`.
-    pub fn within(self, bounds: &Bounds) -> Self {
-        Self { bounds: bounds.clone(), ..self }
+    /// It opens no file outside the `bounds`.
+    pub fn new(report: &'a Report, bounds: &Bounds) -> Self {
+        let (folders, finder) = Default::default();
+        Self { report, folders, finder, bounds: bounds.clone() }
     }
 
     /// The best first. A catalogue's word is the last, so it leaves no choice.
@@ -182,7 +174,7 @@ impl<'a> Beside<'a> {
             return Ok(None);
         }
         let timed = time(&script, &offer.source(), None, sound.decoded.duration_ms)?;
-        intake.media().complete(audio)?;
+        intake.copy_and_compare(audio)?;
         intake.save_findings(&sound.survey.findings(&timed.transcript.words))?;
         intake.finish(&timed.transcript, sound.decoded.damage.as_deref())?;
         let recording = intake.finished()?.context("the recording has been removed")?;

@@ -57,8 +57,6 @@ pub struct Fit {
     pub passed_over: PassedOver,
     pub header: Vec<(String, String)>,
     pub chapters: Vec<Chapter>,
-    #[serde(default)]
-    pub passed_over: crate::formats::passed_over::PassedOver,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use super::last_import;
 use super::timing::{WORD_SLACK_MS, agree, take_places};
 use super::unsaid::Comparison;
 use crate::archive::{Archive, Draft, Import, Passage, Recording, Refusal};
-use crate::asr::align::{align, guess_times};
+use crate::asr::align::{Place, align, guess_times};
 use crate::transcript::{Kind, Word, passages, span_ms};
 
 /// What the recogniser heard or, of a recording that came with word times and was never recognised, those words.
@@ -20,16 +20,28 @@ pub(super) fn heard_in(archive: &Archive, recording: &Recording) -> Result<Vec<W
     Ok(heard)
 }
 
-/// Does for transcripts that were imported under format 1 what an import does now. The result is the
-/// recordings from which text was taken for staff. The search index has to catch up afterwards.
-pub fn refit_earlier_imports(archive: &Archive) -> Result<Vec<Recording>> {
-    let mut changed = Vec::new();
-    for recording in archive.recordings_with_unjudged_imports()? {
-        refit(archive, &recording)?;
-        let unsaid = last_import(archive, &recording)?.and_then(|(_, fit)| fit.unsaid);
-        changed.extend(unsaid.is_some_and(|blocks| !blocks.is_empty()).then_some(recording));
+/// The first text that nobody said, in a transcript that was imported before such text was kept back.
+pub fn unjudged_text(archive: &Archive, recording: &Recording) -> Result<Option<String>> {
+    if last_import(archive, recording)?.is_none_or(|(_, fit)| fit.unsaid.is_some()) {
+        return Ok(None);
     }
-    Ok(changed)
+    let (heard, labels) = (&heard_in(archive, recording)?, &archive.stretches(recording)?);
+    let stored = archive.passages(recording)?;
+    let words = &words_of(&stored).1;
+    let places = &places_of(words, heard);
+    let comparison = Comparison { words, places, line_starts: &[], heard, labels };
+    let blocks = comparison.blocks(&unsaid_among(&comparison, &stored));
+    Ok(blocks.into_iter().next().filter(|_| is_mostly_heard(places)).map(|block| block.text))
+}
+
+fn places_of(words: &[Word], heard: &[Word]) -> Vec<Place> {
+    align(&Vec::from_iter(words.iter().map(|word| &*word.text)), heard)
+}
+
+/// A word that has a time of its own, or that someone has checked, was said.
+fn unsaid_among(comparison: &Comparison, stored: &[Passage]) -> Vec<bool> {
+    let is_open = stored.iter().flat_map(|one| one.words.iter().map(|w| w.unplaced && !one.checked));
+    comparison.unsaid().into_iter().zip(is_open).map(|(unsaid, is_open)| unsaid && is_open).collect()
 }
 
 /// Brings an imported or corrected transcript into line with what the machine last heard, as a new version.
@@ -41,7 +53,7 @@ pub fn refit(archive: &Archive, recording: &Recording) -> Result<()> {
     revise(archive, recording, |draft, kind, fit| {
         let stored = draft.passages()?;
         let (owners, mut words) = words_of(&stored);
-        let places = &align(&words.iter().map(|word| &*word.text).collect::<Vec<_>>(), heard);
+        let places = &places_of(&words, heard);
         if kind == Kind::Machine || !is_mostly_heard(places) {
             fit.unsaid.get_or_insert_default();
             return Ok(());
@@ -55,11 +67,9 @@ pub fn refit(archive: &Archive, recording: &Recording) -> Result<()> {
         }
 
         let comparison = Comparison { words: &words, places, line_starts: &[], heard, labels };
-        let mut unsaid = comparison.unsaid();
-        for (at, unsaid) in unsaid.iter_mut().enumerate() {
-            *unsaid &= fit.unsaid.is_none() && was_guessed[at] && !stored[owners[at]].checked;
-        }
+        let mut unsaid = vec![false; words.len()];
         if fit.unsaid.is_none() {
+            unsaid = unsaid_among(&comparison, &stored);
             fit.keep_back(comparison.blocks(&unsaid));
         }
         // What an editor took out of a passage stays out.

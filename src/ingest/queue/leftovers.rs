@@ -48,7 +48,7 @@ pub(in crate::ingest) fn of_refused(archive: &Archive, folder: &Path) -> Result<
     let mut removed = Vec::new();
     for path in contents(archive, folder).files {
         let is_refused = !archive.is_original(&path)?
-            && job::examine(&path)
+            && job::examine(archive, &path)
                 .map_or(Ok(false), |file| archive.was_removed(&file.sound_hash))?;
         let (entry, known) = Default::default();
         removed.extend(is_refused.then_some(Removed { path, entry, known }));

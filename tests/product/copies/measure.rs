@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::*;
 
 fn recordings(sets: &[&str]) -> Vec<PathBuf> {
-    let files = |set: &&str| std::fs::read_dir(project("/work/shared/data/audio").join(set)).unwrap();
+    let files = |set: &&str| std::fs::read_dir(project("../shared/data/audio").join(set)).unwrap();
     let mut files: Vec<_> = sets.iter().flat_map(files).map(|file| file.unwrap().path()).collect();
     files.retain(|file| {
         !["csv", "pdf", "rttm"].iter().any(|kind| file.extension().unwrap() == *kind)

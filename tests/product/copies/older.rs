@@ -31,10 +31,9 @@ fn open_copies_are_reported_once_and_later_restrictions_reach_them() {
     desk.json(&["publish", "sealed", "open"]);
     desk.json(&["seal", "sealed", "3", "4"]);
     upgrade(&desk);
-    let found = archive(&desk).find_older_copies().unwrap();
-    assert!(found.len() == 1 && found[0].recording.file_name == "open");
-    assert!(found[0].reason.contains("of sealed ("));
-    assert!(archive(&desk).find_older_copies().unwrap().is_empty());
+    let told = desk.run(&["status"]).err;
+    assert!(told.contains("open (") && told.contains("of sealed (") && told.contains("1 of 1"), "{told}");
+    assert_eq!(desk.run(&["status"]).err, "");
     assert!(notes(&desk, "waiting").contains("held because"));
 
     desk.json(&["seal", "sealed", "10", "11"]);
@@ -56,7 +55,9 @@ fn their_sound_is_compared_before_an_ingest_publishes_and_before_they_are_remove
     desk.json(&["remove", "removed"]);
     desk.clip(MILL, "tapes/mill.wav");
     desk.clip(DROUGHT, "tapes/drought.wav");
-    assert!(ingest(&desk).contains("open: it is public, though it is a copy"));
+    ingest(&desk);
+    let told = archive(&desk).notices().unwrap();
+    assert!(told.len() == 1 && told[0].file == "open" && told[0].text.contains("is a copy"));
     assert_eq!(public(&desk), ["open"]);
     assert!(archive(&desk).older_sounds(false).unwrap().is_empty());
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// A transcript with word times and the right length, which an ingest takes as it is.
-fn transcript_beside(desk: &Desk, path: &str, text: &str) {
+pub fn transcript_beside(desk: &Desk, path: &str, text: &str) {
     let word = |(word, at): (&str, u32)| json!({"word": format!(" {word}"), "start": f64::from(at) * 0.3, "end": f64::from(at + 1) * 0.3});
     let words: Vec<Value> = text.split(' ').zip(0..).map(word).collect();
     let duration = samples_of(&desk.path(path)).len() as f64 / hearken::audio::SAMPLE_RATE as f64;

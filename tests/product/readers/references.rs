@@ -42,7 +42,7 @@ fn an_empty_or_wrong_reference_does_not_replace_a_good_one() {
     desk.write("OH-1.txt", said());
     desk.json(&["eval", "references", "add", "OH-1.txt"]);
     let server = desk.serve(&[]);
-    let (staff, wrong) = (server.as_role(Role::Admin), "Zebras graze while quails hide.");
+    let (staff, wrong) = (server.as_role(Role::Administrator), "Zebras graze while quails hide.");
     for (text, cause) in [("", "it has no words"), (wrong, "does not fit")] {
         desk.write("OH-1.txt", text);
         desk.refuses(&["eval", "references", "add", "OH-1.txt"], cause);

@@ -2,6 +2,7 @@
 
 mod drift;
 mod levels;
+mod model;
 mod naming;
 mod proof;
 mod removal;

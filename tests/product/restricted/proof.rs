@@ -76,7 +76,7 @@ fn cases(desk: &Desk, server: &Server) -> Vec<Case> {
 }
 
 /// The headers and the body in lower case, with a zip file such as a DOCX unpacked.
-fn readable(answer: &Answer) -> String {
+pub fn readable(answer: &Answer) -> String {
     let mut bytes = answer.body.clone();
     if let Ok(mut zip) = zip::ZipArchive::new(Cursor::new(&answer.body)) {
         for at in 0..zip.len() {

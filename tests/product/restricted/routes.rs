@@ -65,6 +65,7 @@ pub const ROUTES: &[(&str, Gives, &[&str])] = &[
     ("/desk/recordings/{id}/seals/lift", ToStaff(Editor), &[]),
     ("/desk/recordings/{id}/speakers", ToStaff(Editor), &[]),
     ("/desk/recordings/{id}/transcript", ToStaff(Editor), &[]),
+    ("/desk/recordings/{id}/transcript/release", ToStaff(Editor), &[]),
     ("/desk/recordings/{id}/transcript/reviewed", ToStaff(Editor), &[]),
     ("/desk/removed", ToStaff(Administrator), &[]),
     ("/desk/replace", ToStaff(Editor), &["/desk/replace?find=river&with=stream"]),

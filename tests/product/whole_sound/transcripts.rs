@@ -1,7 +1,6 @@
 //! Imported transcripts that leave speech out, or have text that nobody said.
 
 use hearken::archive::{Archive, Role, Viewer};
-use hearken::ingest::import::refit_earlier_imports;
 use hearken::transcript::{Origin, Transcript, Word};
 use serde_json::{Value, json};
 
@@ -120,9 +119,10 @@ fn a_label_on_a_cover_page_names_no_speaker() {
     assert!(!desk.serve(&[]).get(&format!("/recordings/{id}")).text().contains("QUILLER"));
 }
 
-#[test]
-fn a_transcript_that_format_1_imported_is_fitted_once() {
+/// With a cover page, as format 1 imported it and its migration leaves it.
+fn imported_by_format_1(access: &str) -> (Desk, String) {
     let (desk, id) = desk();
+    desk.json(&[access, &id]);
     let archive = Archive::open(&desk.path("index")).unwrap();
     let guessed = |word| Word { unplaced: true, start_ms: 0, end_ms: 0, ..word };
     let cover = timed(&COVER.replace('\n', " ")).into_iter().map(guessed);
@@ -135,9 +135,19 @@ fn a_transcript_that_format_1_imported_is_fitted_once() {
         "flags": [], "header": [], "chapters": []});
     let insert = "INSERT INTO imports (recording, file_name, sha256, report, flagged) VALUES (1, 'a.txt', '', ?, 0)";
     open_database(&desk).execute(insert, [report.to_string()]).unwrap();
+    let due = "INSERT INTO fingerprints (sound_hash, due) SELECT sound_hash, 2 FROM recordings";
+    open_database(&desk).execute(due, []).unwrap();
+    (desk, id)
+}
 
-    assert_eq!(refit_earlier_imports(&archive).unwrap().len(), 1);
-    assert!(refit_earlier_imports(&archive).unwrap().is_empty());
+#[test]
+fn an_upgrade_keeps_back_a_cover_page_that_visitors_never_had_and_tells_of_one_that_they_have() {
+    let (desk, id) = imported_by_format_1("restrict");
+    desk.json(&["publish", &id]);
     assert_eq!(public_words(&desk.serve(&[]), &id), typed_then_filled());
     assert!(desk.run(&["import", "--flagged"]).out.contains("14 Larch Row"));
+
+    let (desk, id) = imported_by_format_1("publish");
+    assert!(desk.run(&["status"]).err.contains("not said, such as \"MARY QUILLER of 14 Larch"));
+    assert_eq!(public_words(&desk.serve(&[]), &id)[0].0, "MARY");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::columns::{self, has_stamp, likeness};
-use crate::formats::catalogue::{Catalogue, NotCatalogue};
+use crate::formats::catalogue::{Catalogue, Meanings, NotCatalogue};
 use crate::formats::passed_over::PassedOver;
 use crate::formats::segments::existing::MAX_WORDS;
 use crate::formats::segments::{MAX_BYTES, Script};
@@ -74,7 +74,7 @@ pub fn is_transcript_table(path: &Path) -> bool {
         starts.is_sorted() && starts.first() < starts.last() && starts[0] < LATEST_START_MS;
     let has_headings = table::read(&bytes, &likeness).is_ok_and(|tables| !tables.is_empty());
     let is_speech = words >= FEWEST_WORDS * segments.len().max(1);
-    match Catalogue::parse(&bytes) {
+    match Catalogue::parse(&bytes, &Meanings::default()) {
         Ok(Catalogue { rows, has_access_column, .. }) => {
             // A column headed "ID" may only number the rows.
             let is_number = |id: &str| id.parse::<usize>().is_ok_and(|number| number <= rows.len());
