@@ -105,6 +105,8 @@ pub struct AccessChange {
     pub unchanged: usize,
     /// They stay narrower than was asked for, being restricted or held.
     pub kept_private: Vec<Recording>,
+    /// The file name of each that was named, with the reason of a hold that this lifted.
+    pub lifted: Vec<(String, String)>,
 }
 
 impl Archive {
@@ -162,8 +164,11 @@ impl Archive {
             for (recording, in_bulk) in chosen {
                 // A change to one recording may have reached its copies.
                 let recording = now(recording.key)?;
-                if set(db, recording.key, decide(db, &recording, in_bulk)?)? {
-                    let recording = now(recording.key)?;
+                let is_changed = set(db, recording.key, decide(db, &recording, in_bulk)?)?;
+                let (holds, recording) = (recording.holds, now(recording.key)?);
+                let lifted = holds.into_iter().filter(|hold| !recording.holds.contains(hold));
+                change.lifted.extend(lifted.map(|hold| (recording.file_name.clone(), hold.reason)));
+                if is_changed {
                     self.log(
                         db,
                         "changed access",

@@ -126,7 +126,13 @@ impl Archive {
             for key in keys {
                 let was_held = holds::change(db, key, |holds, _| !holds.is_empty())?;
                 explained.records_changed += usize::from(self.refile(db, key, heading, meaning)?);
-                let mut doubts = records::read(db, key)?.0.doubts(&meanings);
+                let (about, sources) = records::read(db, key)?;
+                let blank = sources
+                    .blank
+                    .iter()
+                    .filter(|&own| about.get(&Column::Other(own.clone())).is_empty());
+                let mut doubts = about.doubts(&meanings);
+                doubts.extend(blank.filter_map(|own| Doubt::of_blank(own, &meanings)));
                 doubts.retain(|doubt| doubt.is_about(heading));
                 holds::change(db, key, |holds, _| {
                     let is_about = |hold: &mut Hold| {
@@ -152,17 +158,20 @@ impl Archive {
         heading: &str,
         meaning: Option<&Meaning>,
     ) -> Result<bool> {
-        let about = records::read(db, key)?.0;
-        let own = about.other.iter().find(|(own, _)| heading_key(own) == heading_key(heading));
+        let (about, sources) = records::read(db, key)?;
+        let filled = about.other.iter().map(|(own, cell)| (own, cell.as_str()));
+        let mut cells = filled.chain(sources.blank.iter().map(|own| (own, "")));
+        let own = cells.find(|(own, _)| heading_key(own) == heading_key(heading));
         let moved = match (own, meaning) {
-            (Some((_, cell)), Some(meaning)) if meaning.is_field("access") => {
+            (Some((_, "")), Some(meaning)) if meaning.is_field("access") => None,
+            (Some((own, cell)), Some(meaning)) if meaning.is_field("access") => {
                 let (before, limit) =
                     (Terms::read(db, key)?, Access::in_force(cell).unwrap_or(Access::Private));
                 if before.narrowest(limit) != before {
                     access::set(db, key, before.narrowest(limit))?;
                     self.log(db, "restrict by catalogue", Some(key), &limit.name())?;
                 }
-                Some((Column::Other(own.map_or("", |(own, _)| own).into()), None))
+                Some((Column::Other(own.clone()), None))
             }
             (Some((own, _)), Some(Meaning::Field(name))) => Field::headed(name)
                 .map(|field| (Column::Other(own.clone()), Some(Column::Known(field)))),

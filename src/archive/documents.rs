@@ -3,12 +3,14 @@
 //! A document may quote anything that was said, so it is only for those who may hear all of its
 //! recording, or all of every recording in its collection.
 
+use std::path::Path;
+
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, params};
 use serde::Serialize;
 
 use super::{Archive, Recording, Viewer, random_hex};
-use crate::formats::document::Paged;
+use crate::formats::document::{Companion, Paged};
 use crate::text::slides::Deck;
 use crate::text::topics::{Topic, topics};
 use crate::transcript::Word;
@@ -91,6 +93,13 @@ impl Viewer {
     }
 }
 
+/// A document that is named after a file would tell visitors the file's `unreleased` name.
+fn name_for(viewer: Viewer, name: String, unreleased: Option<String>) -> String {
+    let companion = Companion::of(Path::new(&name));
+    let tells = unreleased.is_some_and(|file| companion.is_named_after(Path::new(&file)));
+    if tells && viewer != Viewer::Staff { companion.own_name } else { name }
+}
+
 impl Archive {
     /// Whether an ingest has met this file before, even if it has been removed since.
     pub fn has_met_document(&self, owner: Owner, name: &str, sha256: &str) -> Result<bool> {
@@ -167,13 +176,14 @@ impl Archive {
     ) -> Result<Vec<Document>> {
         let mut select = self.db.prepare_cached(&format!(
             "SELECT key, id, name, size, (SELECT id FROM recordings WHERE key = documents.recording),
-                coalesce((SELECT description ->> 'collection' FROM recordings WHERE {COLLECTION} = collection), collection), state
+                coalesce((SELECT description ->> 'collection' FROM recordings WHERE {COLLECTION} = collection), collection), state,
+                (SELECT file_name FROM recordings WHERE key = documents.recording AND NOT file_name_released)
              FROM documents WHERE {} {rest} ORDER BY collection NOTNULL, name, key",
             viewer.may_read()
         ))?;
         let documents = select.query_map(params, |row| {
-            let (key, id, name, size, recording, collection, state): (_, _, _, _, _, _, String) =
-                row.try_into()?;
+            let (key, id, name, size, recording, collection, state, unreleased) = row.try_into()?;
+            let (state, name): (String, _) = (state, name_for(viewer, name, unreleased));
             let state = Standing::ALL
                 .into_iter()
                 .find(|one| one.name() == state)

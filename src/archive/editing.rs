@@ -91,11 +91,13 @@ impl Archive {
         }
         if !changed.is_empty() {
             store(db, recording.key, &about, &sources)?;
-            if !recording.terms().is_released {
-                let mut doubts = about.doubts(&columns::meanings(db)?);
-                doubts.retain(|doubt| changed.contains(&&*doubt.heading));
-                holds::place_for(db, self.actor(), recording.key, doubts)?;
-            }
+            // Whoever edits a public record can see that it is public, unless they record a refusal.
+            let mut doubts = about.doubts(&columns::meanings(db)?);
+            doubts.retain(|doubt| {
+                changed.contains(&&*doubt.heading)
+                    && (doubt.is_refusal || !recording.terms().is_released)
+            });
+            holds::place_for(db, self.actor(), recording.key, doubts)?;
             self.log(db, "edit record", Some(recording.key), &changed.join(", "))?;
         }
         Ok(!changed.is_empty())

@@ -10,8 +10,8 @@ use rusqlite::{Connection, OptionalExtension, params};
 use super::media::MediaFiles;
 use super::relatives::suspect_by_name;
 use super::{
-    Access, Archive, Recording, Viewer, access, holds, random_hex, recordings, removal, versions,
-    words,
+    Access, Archive, Recording, Viewer, access, copies, holds, random_hex, recordings, removal,
+    versions, words,
 };
 use crate::asr::Heard;
 use crate::date::DateRange;
@@ -318,7 +318,15 @@ impl Intake<'_> {
             )?;
             db.execute("DELETE FROM windows WHERE recording = ?", [self.key])?;
             db.execute("DELETE FROM set_aside WHERE recording = ?", [self.key])?;
-            versions::make_current(db, self.key, version)
+            let stamp = "FROM datestamps WHERE id = (SELECT id FROM recordings WHERE key = ?)";
+            let was_listed = db.prepare_cached(&format!("SELECT 1 {stamp}"))?.exists([self.key])?;
+            versions::make_current(db, self.key, version)?;
+            copies::spread(db)?;
+            // A copy that is held at once was never listed, so harvesters are not told that it went.
+            if !was_listed {
+                db.execute(&format!("DELETE {stamp} AND withdrawn_at IS NOT NULL"), [self.key])?;
+            }
+            Ok(())
         })
     }
 }

@@ -34,6 +34,9 @@ pub struct Recording {
     pub file_name_released: bool,
     #[serde(skip)]
     pub(super) is_file_name_masked: bool,
+    /// It is as visitors would get it, though they may not yet.
+    #[serde(skip)]
+    pub is_previewed: bool,
     /// The headings of those of its other columns that visitors see.
     #[serde(skip)]
     pub public_columns: Vec<String>,
@@ -143,6 +146,7 @@ impl Recording {
             file_name: row.get("file_name")?,
             file_name_released: row.get("file_name_released")?,
             is_file_name_masked: false,
+            is_previewed: false,
             description: whole_description(row)?.without_staff_fields(&public_columns),
             public_columns,
             transcript_language: row.get("language")?,
@@ -260,7 +264,8 @@ impl Archive {
             Viewer::Previewing(key) if row.get::<_, i64>("key")? == key => {
                 let whole = Recording::with_nothing_hidden(row)?;
                 let (access, holds) = (Access::Public, Vec::new());
-                Ok(Recording { access, once_published: None, holds, ..whole }.restricted())
+                Ok(Recording { access, once_published: None, holds, is_previewed: true, ..whole }
+                    .restricted())
             }
             _ => Recording::from_row(row),
         };

@@ -1,6 +1,6 @@
 //! A record follows its catalogue, with gaps filled from its file's released tags, except where staff edited it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -18,6 +18,9 @@ use crate::text::folded;
 #[serde(default)]
 pub struct Sources {
     catalogued: Description,
+    /// The headings of the other columns in which its row had nothing, which may mean "no".
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) blank: BTreeSet<String>,
     tags: Description,
     /// The row with which each of its files was last ingested, both by their fingerprints.
     rows: BTreeMap<String, String>,
@@ -65,7 +68,7 @@ impl Sources {
     pub(super) fn move_cell(&mut self, from: &Column, to: Option<&Column>) {
         let cell = self.catalogued.get(from).to_owned();
         self.catalogued.set(from, "");
-        if let Some(to) = to.filter(|_| !cell.is_empty()) {
+        if let Some(to) = to.filter(|_| !cell.is_empty() || self.blank.remove(from.label())) {
             let displaced = self.catalogued.get(to).to_owned();
             self.catalogued.set(&Column::Other(to.label().into()), &displaced);
             self.catalogued.set(to, &cell);
@@ -73,7 +76,13 @@ impl Sources {
     }
 
     pub(super) fn catalogue(&mut self, said: &Description, columns: &[Column]) {
-        columns.iter().for_each(|column| self.catalogued.set(column, said.get(column)));
+        for column in columns {
+            self.catalogued.set(column, said.get(column));
+            if let Column::Other(heading) = column {
+                self.blank.remove(heading);
+                self.blank.extend(said.get(column).is_empty().then(|| heading.clone()));
+            }
+        }
     }
 }
 

@@ -114,6 +114,10 @@ fn conclude(
             text += &format!("; already so: {}", change.unchanged);
         }
         text += ".\n";
+        for (file, reason) in &change.lifted {
+            text +=
+                &(printable(&format!("Lifted a hold on {file}, placed because {reason}.")) + "\n");
+        }
         let kept = change.kept_private.iter().map(|one| ("Kept", one));
         for (verb, recording) in narrower.into_iter().map(|one| ("Now", one)).chain(kept) {
             let (access, title) = (recording.access_in_words(), recording.title());

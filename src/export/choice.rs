@@ -108,6 +108,7 @@ impl Exposure {
     pub fn within(archive: &Archive, recording: &Recording, span_ms: &Range<u32>) -> Result<Self> {
         let cuts = |recording: &Recording| recording.cuts_within(span_ms);
         Ok(match archive.recording(Viewer::Public, &recording.id)? {
+            _ if recording.is_previewed => Self::Public,
             None => Self::Restricted,
             Some(public) if cuts(&public) != cuts(recording) => Self::Sealed,
             Some(_) => Self::Public,

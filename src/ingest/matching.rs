@@ -1,13 +1,32 @@
 //! Which file a catalogue's row means.
 
+use crate::text::plain_letters;
+use regex::Regex;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 use std::sync::Mutex;
 
 use super::walk::folder_of;
 use crate::archive::Ingested;
 use crate::formats::catalogue::Row;
 use crate::text::name_key;
+
+/// A file's name as it survives retyping: without case, accents, punctuation, noughts before a
+/// number, its extension, or the number that an upload gives to a second file of one name.
+pub fn skeleton(name: &str) -> String {
+    static LOST: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^.*[/\\]|( \(\d+\))?\.[a-z]\w{1,3}$").expect("a valid pattern")
+    });
+    static KEPT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\p{L}+|0*(\d+)").expect("a valid pattern"));
+    let name = plain_letters(name);
+    let stem = LOST.replace_all(&name, "");
+    let pieces = KEPT.captures_iter(&stem).map(|piece| {
+        piece.get(1).map_or(piece[0].to_owned(), |number| format!("{},", number.as_str()))
+    });
+    pieces.collect()
+}
 
 /// The file's absolute path, under its own name even if it is a link.
 pub fn located(file: &Path) -> PathBuf {
@@ -142,7 +161,7 @@ impl<'a> Names<'a> {
             let (own, wanted) = (self.identifier(file), &row.description.identifier);
             !own.is_empty()
                 && !wanted.is_empty()
-                && name_key(own) != name_key(wanted)
+                && skeleton(own) != skeleton(wanted)
                 && is_elsewhere()
         };
         files.retain(|file| !row.recording.is_empty() || !is_anothers(file));

@@ -100,7 +100,8 @@ pub fn ingest(
         (archive, files, Companions::new(&walk::Found::default(), None))
     } else {
         let catalogue = request.catalogue.as_deref();
-        let found = walk::find_within(&request.bounds, &request.paths, Some(archive), catalogue, report);
+        let found =
+            walk::find_within(&request.bounds, &request.paths, Some(archive), catalogue, report);
         let existing = Archive::open_if_exists(archive)?;
         let catalogued =
             catalogues::read(&found, catalogue, request.publish, existing.as_ref(), report)?;

@@ -12,7 +12,7 @@ use super::guidance::Guidance;
 use super::progress::Tracker;
 use super::recognise::{describe_damage, each_recording};
 use super::{Engine, Event, Report, catalogues, outputs, walk};
-use crate::archive::{Access, Archive, Entry};
+use crate::archive::{Access, Entry};
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
 use crate::files::write_keeping;
@@ -102,9 +102,8 @@ pub fn transcribe(
         if let Some(count) = speakers {
             description.speaker_count = count.to_string();
         }
-        let may_be_held = !plain && Archive::exists(archive);
-        let sound_hash =
-            may_be_held.then(|| Archive::open(archive).ok()?.sound_hash(file).ok()).flatten();
+        let known_to = if plain { None } else { guidance.archive()? };
+        let sound_hash = known_to.and_then(|archive| archive.sound_hash(file).ok());
         engine.start(report)?;
         let mut documents = attached.clone();
         documents.extend(

@@ -2,31 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::matching::{Names, Reach};
+use super::matching::{Names, Reach, skeleton};
 use super::pairing::{Pairing, Unmatched};
 use super::row_access::restriction;
 use crate::formats::catalogue::Row;
-use crate::text::plain_letters;
-
-/// A file's name as it survives retyping: without case, accents, punctuation, noughts before a
-/// number, its extension, or the number that an upload gives to a second file of one name.
-fn skeleton(name: &str) -> String {
-    static LOST: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^.*[/\\]|( \(\d+\))?\.[a-z]\w{1,3}$").expect("a valid pattern")
-    });
-    static KEPT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\p{L}+|0*(\d+)").expect("a valid pattern"));
-    let name = plain_letters(name);
-    let stem = LOST.replace_all(&name, "");
-    let pieces = KEPT.captures_iter(&stem).map(|piece| {
-        piece.get(1).map_or(piece[0].to_owned(), |number| format!("{},", number.as_str()))
-    });
-    pieces.collect()
-}
 
 impl Pairing<'_> {
     /// Gives the rows to the recordings that the archive has from earlier batches.

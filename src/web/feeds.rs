@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::asked::Asked;
 use super::failure::Failure;
+use super::preview::Preview;
 use super::site::{Caller, Visit};
 use super::{Routes, api, downloads, media};
 use crate::export::iiif::search::{self, Scope, Search};
@@ -36,6 +37,10 @@ pub fn routes() -> Routes {
 
 /// Takes the credentials off a request, which is what makes it safe to let any origin read the answer.
 async fn for_anyone(mut request: Request, next: Next) -> Response {
+    // A preview needs them, so no other origin may read that.
+    if request.extensions().get::<Preview>().is_some() {
+        return next.run(request).await;
+    }
     request.headers_mut().remove(header::COOKIE);
     request.headers_mut().remove(header::AUTHORIZATION);
     let mut response = match *request.method() {

@@ -34,7 +34,16 @@ impl Frame {
         let is_preview = matches!(visit.viewer, Viewer::Previewing(_));
         let way_out = is_preview.then(|| format!("{}/desk/recordings", visit.origin));
         let is_unconfirmed = staff && visit.is_unconfirmed;
-        Self { way_out, staff, member, path, activity, form_token, is_unconfirmed, ..Self::default() }
+        Self {
+            way_out,
+            staff,
+            member,
+            path,
+            activity,
+            form_token,
+            is_unconfirmed,
+            ..Self::default()
+        }
     }
 
     pub fn keeping_switches(self, asked: &Asked) -> Self {

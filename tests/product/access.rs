@@ -81,6 +81,7 @@ fn the_public_cannot_tell_a_private_recording_from_none() {
     let desk = Desk::new();
     desk.clip(MILL, "tapes/secretive.wav");
     let id = desk.json(&["ingest", "tapes"])["added"][0]["recording"].as_str().unwrap().to_owned();
+    desk.json(&["release", &id, "--file-names"]);
     let server = desk.serve(&[]);
     let routes =
         |id: &str| ["", "/audio.mp3", "/peaks"].map(|rest| format!("/recordings/{id}{rest}"));

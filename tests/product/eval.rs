@@ -187,6 +187,7 @@ fn references_and_figures_are_for_staff_and_forms_for_this_site() {
             format!("--edge\r\nContent-Disposition: form-data; name={name}\r\n\r\n{value}\r\n")
         };
         let body = part("form_token", token)
+            + &part("force", "on")
             + &part(&format!("files; filename=\"{id}.txt\""), content)
             + "--edge--\r\n";
         let kind = ("content-type", "multipart/form-data; boundary=edge");

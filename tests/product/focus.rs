@@ -166,7 +166,7 @@ fn a_reference_never_reaches_the_models() {
     desk.clip(MILL, "tapes/mill.wav");
     desk.json(&["ingest", "tapes"]);
     desk.write("mill.txt", script(MILL));
-    desk.json(&["eval", "references", "add", "mill.txt"]);
+    desk.json(&["eval", "references", "add", "mill.txt", "--force"]);
     let ran = desk.run(&["eval", "transcripts", "--json"]);
     assert!(ran.json()["oov"].as_f64() > Some(15.0), "{}", ran.out);
     assert!(ran.err.contains("ingest --refresh"), "{}", ran.err);

@@ -15,7 +15,9 @@ use crate::support::*;
 
 /// A public recording, whose sixth word, from 2.5 s, is its `name`.
 fn tape(desk: &Desk, name: &str) -> String {
-    desk.plant(&format!("Tape {}", name.len()), &said(name), true)
+    let id = desk.plant(&format!("Tape {}", name.len()), &said(name), true);
+    give_sound(desk, &id);
+    id
 }
 
 fn said(name: &str) -> String {
@@ -65,7 +67,6 @@ fn later_restrictions_seals_and_removals_are_kept() {
     ];
     let [kept, drawn, sealed, removed, embargoed, readers, widened, moved] =
         names.map(|name| tape(&desk, name));
-    give_sound(&desk, &removed);
     run(&desk, &format!("restrict {widened}"));
     run(&desk, "backup safe");
     let backup = files(&desk, "safe");
@@ -101,7 +102,8 @@ fn later_restrictions_seals_and_removals_are_kept() {
     assert_eq!(archive(&desk).named(&kept).unwrap().title(), "Tape 4");
     let has_removed = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).contains(&said("removed"));
     assert!(
-        !files(&desk, "index").values().any(has_removed) && files(&desk, "index/media").is_empty()
+        !files(&desk, "index").values().any(has_removed)
+            && files(&desk, "index/media").len() == 2 * (names.len() - 1)
     );
     assert_eq!(run(&desk, "admit")["removed"][0]["recording"], removed);
 
@@ -190,15 +192,29 @@ fn documents_clips_and_names_that_were_withdrawn_stay_so() {
 }
 
 #[test]
+fn a_name_that_was_taken_out_of_a_transcript_holds_it_and_other_corrections_do_not() {
+    let desk = Desk::without_model();
+    tape(&desk, "Quillwort");
+    tape(&desk, "boats");
+    for change in [
+        "backup safe",
+        "correct replace Quillwort Mary --apply",
+        "correct replace boats goats --apply",
+    ] {
+        run(&desk, change);
+    }
+    assert_eq!(run(&desk, "restore safe")["kept"]["restricted"], 1);
+    assert_eq!(found(&desk.serve(&[]), &["quillwort", "boats"]), ["boats"]);
+}
+
+#[test]
 fn nothing_of_the_old_archive_is_lost() {
     let desk = Desk::without_model();
-    let early = tape(&desk, "early");
-    give_sound(&desk, &early);
+    tape(&desk, "early");
     run(&desk, "backup safe");
     let (good, _) = files(&desk, "index/media").pop_first().unwrap();
     fs::write(&good, "damaged").unwrap();
     let later = tape(&desk, "latercomer");
-    give_sound(&desk, &later);
     run(&desk, &format!("seal {later} 2.5 2.9"));
     desk.write("index/media/box1/tape.wav", "an original");
     let media = files(&desk, "index/media");
@@ -227,7 +243,6 @@ fn nothing_of_the_old_archive_is_lost() {
 fn a_copy_that_may_lack_restrictions_is_for_staff_until_they_confirm_it() {
     let desk = Desk::without_model();
     let id = tape(&desk, "quill");
-    give_sound(&desk, &id);
     let (name, email) = ("Town archive".into(), "desk@example.org".into());
     archive(&desk).set_repository(&Repository { name, email, country: "GB".into() }).unwrap();
     let token = desk.serve(&[]).with_token(Role::Editor).header;
@@ -287,7 +302,7 @@ fn a_copy_that_may_lack_restrictions_is_for_staff_until_they_confirm_it() {
             path.replace("{id}", &id).replace("{format}", "txt").replace(['{', '}', '*'], "");
         for answer in [server.get(&path), reader.get(&path)] {
             let is_blank = path.starts_with("/static/")
-                || ["/health", "/sign-in", "/api/openapi.json"].contains(&&*path);
+                || ["/health", "/sign-in", "/robots.txt", "/api/openapi.json"].contains(&&*path);
             assert!(is_blank || [405, 503].contains(&answer.status), "{path}: {}", answer.status);
         }
     }

@@ -66,6 +66,7 @@ fn numbers_letters_and_spellings_are_found_however_they_are_written() {
 #[test]
 fn the_api_answers_as_the_command_line_does_and_states_its_limits() {
     let desk = desk();
+    desk.json(&["release", "--all", "--file-names"]);
     let server = desk.serve(&[]);
     assert_eq!(server.search("river"), desk.json(&["search", "river"]));
     let second = desk.json(&["search", "river", "--limit", "1", "--offset", "1"]);

@@ -20,7 +20,8 @@ const SOUND_DUE: u8 = 1;
 impl Archive {
     /// For staff: those that are yet to be compared by their words.
     pub fn older_transcripts(&self) -> Result<Vec<Recording>> {
-        let due = "AND sound_hash IN (SELECT sound_hash FROM fingerprints WHERE due > 0 AND due = ?)";
+        let due =
+            "AND sound_hash IN (SELECT sound_hash FROM fingerprints WHERE due > 0 AND due = ?)";
         self.find_recordings(Viewer::Staff, due, [WORDS_DUE])
     }
 

@@ -263,8 +263,10 @@ fn forget_name(db: &Connection, removed: &Source, target: &mut Target) -> Result
     }
     db.prepare_cached("UPDATE recordings SET holds = ?1 WHERE key = ?2 AND holds != ?1")?
         .execute((serde_json::to_string(&target.holds)?, target.key))?;
-    db.prepare_cached("UPDATE OR REPLACE notices SET text = ?1 WHERE recording = ?2 AND instr(text, ?3)")?
-        .execute((&reason, target.key, format!("({})", removed.id)))?;
+    db.prepare_cached(
+        "UPDATE OR REPLACE notices SET text = ?1 WHERE recording = ?2 AND instr(text, ?3)",
+    )?
+    .execute((&reason, target.key, format!("({})", removed.id)))?;
     db.prepare_cached(
         "UPDATE log SET detail = ?1
          WHERE recording = (SELECT id FROM recordings WHERE key = ?2) AND instr(detail, ?3)",

@@ -13,16 +13,20 @@ const NEAR_MS: u32 = 60_000;
 
 /// What differs between two versions. Only what lies between untouched words is aligned.
 pub fn hunks(old: &[Said], new: &[Said]) -> Vec<Hunk> {
-    let mut places = HashMap::default();
-    for (at, Said { word, .. }) in old.iter().enumerate() {
-        places.entry((&word.text, word.start_ms, word.end_ms)).or_insert(at);
+    // In twos, since one common word may have the same times as another by chance.
+    fn timed<'w>([one, next]: &[Said<'w>; 2]) -> [(&'w str, u32, u32); 2] {
+        [one.word, next.word].map(|word| (&*word.text, word.start_ms, word.end_ms))
     }
-    let untouched = new.iter().enumerate().filter_map(|(at, Said { word, .. })| {
-        Some((*places.get(&(&word.text, word.start_ms, word.end_ms))?, at))
-    });
+    let mut places = HashMap::default();
+    for (at, pair) in old.array_windows().enumerate() {
+        places.entry(timed(pair)).or_insert(at);
+    }
+    let pairs = new.array_windows().enumerate();
+    let pairs = pairs.filter_map(|(at, pair)| Some((*places.get(&timed(pair))?, at)));
+    let untouched = pairs.flat_map(|(was, now)| [(was, now), (was + 1, now + 1)]);
     let (mut hunks, mut from) = (Vec::new(), (0, 0));
     for to in untouched.chain([(old.len(), new.len())]) {
-        if to.0 < from.0 {
+        if to.0 < from.0 || to.1 < from.1 {
             continue;
         }
         if to != from {

@@ -16,7 +16,8 @@ use crate::archive::{
     Access, Archive, FromFile, Hold, Recording, Seal, Viewer, access, copies, holds,
 };
 use crate::formats::catalogue::{Column, Field};
-use crate::text::tokens;
+use crate::text::{tokens, trimmed};
+use crate::transcript::{sentences, text_of};
 
 /// Who may sign in, and what is waiting to be done, stay as they are now.
 const AS_THEY_ARE: [&str; 4] = ["accounts", "secrets", "attempts", "jobs"];
@@ -94,7 +95,8 @@ impl Archive {
             if admitted && !same.is_empty() {
                 // As the next ingest would have brought it back.
                 for then in &same {
-                    carried.restricted += usize::from(self.narrow_access(then, Access::Private.into())?);
+                    carried.restricted +=
+                        usize::from(self.narrow_access(then, Access::Private.into())?);
                     carried.seals += self.add_seals(then, &from_column(&seals)?)?;
                 }
                 continue;
@@ -120,7 +122,7 @@ impl Archive {
         carried: &mut Carried,
     ) -> Result<()> {
         let mut is_narrowed = self.narrow_access(then, now.terms())?;
-        for hold in now.holds.iter().cloned().chain(hold_for_names(then, now)) {
+        for hold in now.holds.iter().cloned().chain(self.hold_for_names(then, (old, now))?) {
             is_narrowed |= holds::place(&self.db, self.actor(), then.key, &hold)?;
         }
         carried.restricted += usize::from(is_narrowed);
@@ -237,12 +239,39 @@ impl Archive {
         }
         Ok(())
     }
+
+    /// Records and transcripts go back to what they were, but a name may have been taken out for someone's sake.
+    fn hold_for_names(
+        &self,
+        then: &Recording,
+        (old, now): (&Self, &Recording),
+    ) -> Result<Option<Hold>> {
+        let kept: HashSet<_> = old.shown_text(now)?.iter().flat_map(|text| tokens(text)).collect();
+        let is_gone =
+            |word: &&str| is_telling(word) && tokens(word).iter().any(|one| !kept.contains(one));
+        let texts = self.shown_text(then)?;
+        // The first word of a sentence has a capital whatever it is.
+        let mut words = texts.iter().flat_map(|text| text.split_whitespace().skip(1));
+        Ok(words.find(is_gone).map(|word| {
+            let reason =
+                format!("the backup has \"{}\", which was later taken out of it", trimmed(word));
+            Hold::new(format!("restored over version {}", now.transcript), reason)
+        }))
+    }
+
+    /// The fields that visitors get, the speakers, and each sentence.
+    fn shown_text(&self, recording: &Recording) -> Result<Vec<String>> {
+        let (about, words) = (&recording.description, self.words(recording)?);
+        let speakers = words.iter().filter_map(|word| word.speaker.as_deref());
+        let names: HashSet<&str> = speakers.chain([&*about.speaker, &about.interviewer]).collect();
+        let fields = Field::ALL.iter().map(|&field| about.field(field).to_owned());
+        let names = names.into_iter().map(|name| format!("by {name}"));
+        Ok(names.chain(fields).chain(sentences(&words).map(text_of)).collect())
+    }
 }
 
-/// A record goes back to what it was, but a speaker's name may have been taken out of it for their sake.
-fn hold_for_names(then: &Recording, now: &Recording) -> Option<Hold> {
-    let named: HashSet<_> = tokens(&now.description.speaker).into_iter().collect();
-    let is_dropped = tokens(&then.description.speaker).iter().any(|name| !named.contains(name));
-    let reason = "its record is from a backup, and names a speaker who was taken out of it later";
-    is_dropped.then(|| Hold::new(format!("restored over version {}", now.transcript), reason))
+/// A name, or a number such as a telephone's.
+fn is_telling(word: &str) -> bool {
+    let word = trimmed(word);
+    word.chars().count() > 2 && word.starts_with(|c: char| c.is_uppercase() || c.is_numeric())
 }

@@ -28,6 +28,8 @@ pub use meanings::{Meaning, Meanings, heading_key};
 pub use row::Row;
 
 const MAX_COLUMNS: usize = 1000;
+/// Text above the headings is judged as a column of this name, which every row has.
+const ABOVE: &str = "Above the headings";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Catalogue {
@@ -100,7 +102,14 @@ impl Catalogue {
     fn add_table(&mut self, table: &Table, roles: &[Role], meanings: &Meanings) -> Result<()> {
         let place_of = |wanted: Role| roles.iter().position(|role| *role == wanted);
         let (columns, access) = (row::columns_of(roles), place_of(Role::Access));
-        self.has_access_column |= access.is_some();
+        let restricts = |heading: &String| matches!(meanings.of(heading), Some(Meaning::Allow(_)));
+        self.has_access_column |= access.is_some() || table.headings.iter().any(restricts);
+        let above = table.preamble.iter().flat_map(|line| &line.cells);
+        let warnings =
+            above.filter(|cell| doubt::asks_for_care(cell) && meanings.of(ABOVE).is_none());
+        let warning =
+            |cell: &String| Doubt { heading: ABOVE.into(), cell: cell.clone(), is_refusal: false };
+        let warnings = Vec::from_iter(warnings.map(warning));
         let is_blank = |at: usize| {
             table.headings[at].is_empty() && table.rows.iter().all(|row| row.cell(at).is_empty())
         };
@@ -128,6 +137,7 @@ impl Catalogue {
             let mut row = Row::new(place, roles, columns.clone(), &line.cells);
             row.doubts =
                 judges.iter().filter_map(|(at, judge)| judge.doubt(line.cell(*at))).collect();
+            row.doubts.extend(warnings.iter().cloned());
             row.overfull = table.is_overfull(line);
             row.short = table.separator.is_some() && access >= Some(line.cells.len());
             let is_remark = Field::ALL.iter().all(|&field| row.description.field(field).is_empty());

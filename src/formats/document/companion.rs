@@ -12,6 +12,8 @@ pub struct Companion {
     pub names: Vec<String>,
     /// It is named as slides or a handout, which an audience was given.
     pub is_for_the_audience: bool,
+    /// Its name without the recording's.
+    pub own_name: String,
 }
 
 impl Companion {
@@ -22,8 +24,10 @@ impl Companion {
         let stem = name_key(document.file_stem().unwrap_or_default());
         let parts = KIND.captures(&stem);
         let is_for_the_audience = parts.as_ref().is_some_and(|parts| &parts[2] != "paper");
+        let kind = parts.as_ref().map_or("document", |parts| &parts[2]);
+        let own_name = format!("{kind}.{}", document.extension().unwrap_or_default().display());
         let shorter = parts.map(|parts| parts[1].to_owned());
-        Self { names: shorter.into_iter().chain([stem]).collect(), is_for_the_audience }
+        Self { names: shorter.into_iter().chain([stem]).collect(), is_for_the_audience, own_name }
     }
 
     pub fn is_named_after(&self, recording: &Path) -> bool {

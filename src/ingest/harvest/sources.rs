@@ -141,8 +141,10 @@ fn from_files(
         matches!(&paths[..], [audio, text] if audio.is_file() && walk::is_companion(text));
     let named_text = paths.pop_if(|_| is_pair);
     let found = walk::find(&paths, Some(request.archive), None, report);
-    let (entries, beside) =
-        (catalogues::read(&found, None, false, archive, report)?.entries, Beside::new(report, &found.bounds));
+    let (entries, beside) = (
+        catalogues::read(&found, None, false, archive, report)?.entries,
+        Beside::new(report, &found.bounds),
+    );
     let mut sources = Vec::new();
     for (audio, entry) in found.files.into_iter().zip(entries) {
         let said = if entry.is_held() {

@@ -40,8 +40,14 @@ fn places_of(words: &[Word], heard: &[Word]) -> Vec<Place> {
 
 /// A word that has a time of its own, or that someone has checked, was said.
 fn unsaid_among(comparison: &Comparison, stored: &[Passage]) -> Vec<bool> {
-    let is_open = stored.iter().flat_map(|one| one.words.iter().map(|w| w.unplaced && !one.checked));
-    comparison.unsaid().into_iter().zip(is_open).map(|(unsaid, is_open)| unsaid && is_open).collect()
+    let is_open =
+        stored.iter().flat_map(|one| one.words.iter().map(|w| w.unplaced && !one.checked));
+    comparison
+        .unsaid()
+        .into_iter()
+        .zip(is_open)
+        .map(|(unsaid, is_open)| unsaid && is_open)
+        .collect()
 }
 
 /// Brings an imported or corrected transcript into line with what the machine last heard, as a new version.

@@ -32,7 +32,10 @@ fn open_copies_are_reported_once_and_later_restrictions_reach_them() {
     desk.json(&["seal", "sealed", "3", "4"]);
     upgrade(&desk);
     let told = desk.run(&["status"]).err;
-    assert!(told.contains("open (") && told.contains("of sealed (") && told.contains("1 of 1"), "{told}");
+    assert!(
+        told.contains("open (") && told.contains("of sealed (") && told.contains("1 of 1"),
+        "{told}"
+    );
     assert_eq!(desk.run(&["status"]).err, "");
     assert!(notes(&desk, "waiting").contains("held because"));
 

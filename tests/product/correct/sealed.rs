@@ -10,9 +10,17 @@ const LAST: &str = "Then the meal was sold to Smith and we did not stay.";
 /// The number of the last passage, which is five minutes after the sealed one.
 const FAR: usize = 32;
 
+/// Briskly spoken, so that a long pause ends each passage.
+fn well_apart(texts: &[&str]) -> Vec<Word> {
+    let brisk = |ms: u32| ms - ms % 10_000 * 2 / 5;
+    let word =
+        |word: Word| Word { start_ms: brisk(word.start_ms), end_ms: brisk(word.end_ms), ..word };
+    apart(texts).into_iter().map(word).collect()
+}
+
 fn sealed(desk: &Desk) -> Tape<'_> {
     let texts = [&[FIRST, SEALED][..], &["And so on."; FAR - 2], &[LAST]].concat();
-    let tape = Tape::plant(desk, "Mill", apart(&texts));
+    let tape = Tape::plant(desk, "Mill", well_apart(&texts));
     tape.archive().seal(&tape.recording(), 9_900..16_000, None, "").unwrap();
     tape
 }
@@ -111,7 +119,7 @@ fn undoing_a_move_that_came_before_the_seal_frees_nothing() {
     for goes_back in [false, true] {
         let desk = Desk::without_model();
         let tape =
-            Tape::plant(&desk, "Mill", apart(&[&[SEALED][..], &["And so on."; FAR]].concat()));
+            Tape::plant(&desk, "Mill", well_apart(&[&[SEALED][..], &["And so on."; FAR]].concat()));
         let first = tape.version();
         tape.type_in(&[(0, ""), (FAR, SEALED)]);
         let (archive, moved) = (tape.archive(), tape.version());

@@ -25,6 +25,7 @@ fn unpacked(content: &[u8]) -> String {
 #[test]
 fn the_command_line_says_what_is_restricted_and_can_leave_it_out() {
     let holdings = Holdings::new();
+    holdings.desk.json(&["release", "--all", "--file-names"]);
     let export = |rest: &[&str]| {
         let all = ["export", "transcripts", "--json", "--format", "vtt,srt,txt,json,ctm,docx"];
         holdings.desk.run(&[&all, rest].concat())

@@ -88,6 +88,21 @@ fn well_used() -> Holdings {
         &desk.plant("Mistake", "The harbour was full of boats that morning, and", true),
         "--yes",
     ]);
+    desk.json(&["catalogue", "columns", "Consent", "--allow", "Yes"]);
+    archive.notify(&holdings.recording(harbour), "its file's name stands as its title").unwrap();
+    // Only sound files, uploads and an upgrade leave these.
+    let rest = "INSERT INTO fingerprints (sound_hash, words, peaks) VALUES ('a', x'0180', x'ff00'), ('b', NULL, x'');
+        INSERT INTO fingerprint_hashes VALUES (-9007199254740993, 1, 8);
+        INSERT INTO overlaps (source, target, shared) VALUES (1, 2, '{}');
+        INSERT INTO former_sounds VALUES ('00');
+        INSERT INTO partial_sounds VALUES ('00', NULL, 0);
+        INSERT INTO uploaded_files VALUES ('00');
+        INSERT INTO removed_uploads VALUES ('01', 1);
+        INSERT INTO ohms_indexes (recording, file_name, sha256, content) VALUES (1, 'a.xml', '', '{}');";
+    rusqlite::Connection::open(desk.path("index/archive.sqlite"))
+        .unwrap()
+        .execute_batch(rest)
+        .unwrap();
     holdings
 }
 
@@ -111,7 +126,7 @@ fn importing_an_export_gives_the_same_archive() {
 
     let before = rows(desk, "index");
     let unused: Vec<_> = before.keys().filter(|table| before[*table].is_empty()).collect();
-    assert!(unused.is_empty(), "the test puts nothing in {unused:?}");
+    assert_eq!(unused, ["to_spread", "to_upgrade"], "only work in hand may be empty");
     for (export, copy) in [("bag", "a"), ("out/bag.zip", "b"), ("download.zip", "c")] {
         assert_eq!(desk.json(&["import", export, "--archive", copy])["recordings"], 3);
         assert_eq!(rows(desk, copy), before, "{export}");

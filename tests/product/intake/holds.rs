@@ -98,7 +98,7 @@ fn saying_once_what_a_column_means_judges_records_old_and_new() {
 #[test]
 fn a_jobs_page_asks_what_a_column_means_and_the_list_publishes_nothing_that_is_held() {
     let desk = with_tapes(&["a.wav", "b.wav"], "file,Freigabe\na.wav,ja\nb.wav,nein\n");
-    let job = desk.json(&["queue", "add", "tapes"])["job"].to_string();
+    let job = desk.json(&["queue", "add", "tapes"])["jobs"][0]["job"].to_string();
     let server = desk.serve(&[]);
     let (editor, page) = (server.as_role(Role::Editor), format!("/desk/queue/{job}"));
     assert!(editor.get(&page).text().contains("“Freigabe” holds 2 recordings"));
@@ -266,4 +266,52 @@ fn real_catalogues_are_seldom_held_for_nothing() {
         held("collectionbuilder_compound.csv"),
         ["rights: Metadata-only record, please check publication for rights"]
     );
+}
+
+#[test]
+fn an_empty_cell_counts_whether_its_column_is_explained_before_or_after() {
+    let rows = "file,Interviewee,Alias,Returned\na.wav,Ann Orr,,\nb.wav,Bob Orr,,2019-03-12\n";
+    for is_before in [true, false] {
+        let desk = with_tapes(&["a.wav", "b.wav", "unlisted.wav"], rows);
+        let explain = || {
+            desk.json(&["catalogue", "columns", "Returned", "--allow", "2019-03-12"]);
+            desk.json(&["catalogue", "columns", "Alias", "--field", "speaker"]);
+        };
+        if is_before {
+            explain();
+            desk.json(&["ingest", "tapes", "--publish"]);
+            assert_eq!(column(&desk, "access"), ["unpublished", "public", "unpublished"]);
+        } else {
+            desk.json(&["ingest", "tapes"]);
+            explain();
+        }
+        desk.json(&["publish", "--all"]);
+        assert_eq!(column(&desk, "access")[..2], ["unpublished", "public"]);
+        assert_eq!(column(&desk, "speaker"), ["", "", ""]);
+
+        desk.json(&["edit", "b.wav", "--set-other", "Returned=withdrawn"]);
+        assert_eq!(column(&desk, "access")[1], "unpublished");
+        assert!(desk.run(&["publish", "b.wav"]).out.contains("Lifted a hold on b.wav"));
+    }
+}
+
+#[test]
+fn a_table_that_is_not_the_catalogue_holds_what_it_restricts() {
+    let desk = with_tapes(&["a.wav", "b.wav"], "file\na.wav\nb.wav\n");
+    desk.write("tapes/consents.csv", "file,Consent\na.wav,No\n");
+    desk.json(&["ingest", "tapes", "--publish"]);
+    desk.json(&["publish", "--all"]);
+    assert_eq!(column(&desk, "access"), ["unpublished", "public"]);
+}
+
+#[test]
+fn a_handout_does_not_tell_the_name_of_its_recordings_file() {
+    let desk = with_tapes(&["Quill.wav"], "file,title\nQuill.wav,Mill\n");
+    desk.write("tapes/Quill-handout.txt", "A plan of the weaving shed.");
+    desk.json(&["ingest", "tapes", "--publish"]);
+    let server = desk.serve(&[]);
+    let found = server.search("shed").to_string();
+    assert!(found.contains("handout.txt") && !found.contains("Quill"), "{found}");
+    desk.json(&["release", "--all", "--file-names"]);
+    assert!(server.search("shed").to_string().contains("Quill-handout.txt"));
 }

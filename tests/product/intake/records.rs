@@ -68,6 +68,7 @@ fn the_public_sees_open_parts_in_order_and_nothing_that_is_for_staff() {
     let catalogue = "file,identifier,part,access,Donor note\n\
         a.wav,OH-1,10,public,zanzibar\nb.wav,OH-1,2,private,\nc.wav,OH-1,1,public,\nd.wav,,,public,\n";
     let desk = with_tapes(&["a.wav", "b.wav", "c.wav", "d.wav"], catalogue);
+    desk.json(&["catalogue", "columns", "Donor note", "--staff"]);
     desk.json(&["ingest", "tapes"]);
     let [a, b, c, d] = ["a.wav", "b.wav", "c.wav", "d.wav"].map(|name| id(&desk, name));
     assert_eq!(record(&desk, "a.wav")["parts"], json!([c, b, a]));

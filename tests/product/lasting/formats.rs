@@ -152,16 +152,27 @@ fn an_upgrade_tells_once_of_what_is_public_and_holds_what_is_not() {
         UPDATE documents SET name = 'mill.txt';
         INSERT INTO documents (id, recording, name, sha256, state, size, content)
         SELECT 'ab', 2, 'drought.txt', 'ab', state, size, content FROM documents"#;
-    rusqlite::Connection::open(desk.path("index/archive.sqlite")).unwrap().execute_batch(stored).unwrap();
+    rusqlite::Connection::open(desk.path("index/archive.sqlite"))
+        .unwrap()
+        .execute_batch(stored)
+        .unwrap();
 
     let told = desk.run(&["status"]).err;
-    for finding in ["\"Public access\" column says \"No\"", "tags: Speaker", "drought.txt only lay beside"] {
-        assert!(told.lines().any(|line| line.contains("drought.mp3") && line.contains(finding)), "{told}");
+    for finding in
+        ["\"Public access\" column says \"No\"", "tags: Speaker", "drought.txt only lay beside"]
+    {
+        assert!(
+            told.lines().any(|line| line.contains("drought.mp3") && line.contains(finding)),
+            "{told}"
+        );
     }
     assert!(!told.contains("mill") && desk.run(&["status"]).err.is_empty());
     assert_eq!(desk.json(&["catalogue", "list", "--needs", "review"])["total"], 1);
     desk.json(&["publish", "--all"]);
-    assert_eq!(desk.listed("access").into_iter().map(|(_, access)| access).collect::<Vec<_>>(), ["public", "unpublished"]);
+    assert_eq!(
+        desk.listed("access").into_iter().map(|(_, access)| access).collect::<Vec<_>>(),
+        ["public", "unpublished"]
+    );
     let preview = desk.json(&["preview", "mill.mp3"]);
     assert_eq!((&preview["record"]["speaker"], &preview["documents"]), (&json!(""), &json!([])));
 

@@ -101,6 +101,7 @@ fn a_backup_copied_over_the_archive_gets_none_of_the_later_changes() {
         assert_eq!(Ran::of(&mut copy).code, 0);
         desk.json(&["check"]);
         assert_eq!(desk.json(&["search", "harbour"])["total"], 2);
+        desk.json(&["restore", "--confirm"]);
     }
 }
 
@@ -118,7 +119,7 @@ fn an_archive_from_an_older_backup_does_not_replace_a_newer_one() {
         "names add O’Nym --sounds onim",
         "names remove o'nym",
         "texts add ann.txt",
-        "eval references add ann.txt",
+        "eval references add ann.txt --force",
         "eval references remove ann.wav",
     ];
     for (number, change) in changes.into_iter().enumerate() {
@@ -241,6 +242,7 @@ fn a_backup_made_while_serving_restores_everything() {
     fs::rename(desk.path("index"), desk.path("lost")).unwrap();
     assert_eq!(new.json(&["search", "harbour"]), before);
     assert_eq!(new.json(&["check"])["originals"], 2);
+    new.json(&["restore", "--confirm"]);
     let server = new.serve(&[]);
     assert_eq!(
         (&server.search("harbour")["total"], &server.search(SECRET)["total"]),

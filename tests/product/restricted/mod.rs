@@ -136,7 +136,11 @@ fn json(answer: Answer) -> Value {
 
 /// The files of the archive in which a word can be read.
 pub fn files_with(desk: &Desk, word: &str) -> Vec<PathBuf> {
-    let files = walkdir::WalkDir::new(desk.path("index")).into_iter().flatten();
+    files_under(desk.path("index"), word)
+}
+
+fn files_under(folder: PathBuf, word: &str) -> Vec<PathBuf> {
+    let files = walkdir::WalkDir::new(folder).into_iter().flatten();
     let has_it = |file: &PathBuf| std::fs::read(file).is_ok_and(|bytes| has_word(&bytes, word));
     files.map(|file| file.into_path()).filter(has_it).collect()
 }

@@ -246,11 +246,18 @@ fn requests(recordings: &[Recording]) -> Vec<(&'static str, String, &str)> {
         for request in requests.iter().filter(|_| !matches!(gives, Gives::ToStaff(_))) {
             let mut filled = BTreeSet::new();
             for (recording, format) in recordings.iter().flat_map(|one| {
-                Format::all().iter().map(move |format| (one, format.extension())).collect::<Vec<_>>()
+                Format::all()
+                    .iter()
+                    .map(move |format| (one, format.extension()))
+                    .collect::<Vec<_>>()
             }) {
                 let about = if request.contains("{id}") { &*recording.file_name } else { "" };
                 let request = request.replace("{id}", &recording.id).replace("{format}", format);
-                filled.insert((route, request.replace("{q}", "mill").replace("#ar", "mill"), about));
+                filled.insert((
+                    route,
+                    request.replace("{q}", "mill").replace("#ar", "mill"),
+                    about,
+                ));
             }
             all.extend(filled);
         }

@@ -54,6 +54,6 @@ fn a_path_neither_opens_nor_quietly_removes_what_it_held_before() {
     desk.json(&["restrict", &earlier]);
     let later = tape(&desk, "ann", "timbuktu");
     desk.json(&["restrict", "tapes/ann.wav", "--readers"]);
-    assert_eq!([&earlier, &later].map(|id| access_of(&desk, id)), ["private", "readers only"]);
+    assert_eq!([&earlier, &later].map(|id| access_of(&desk, id)), ["private", "private"]);
     desk.refuses(&["remove", "tapes/ann.wav"], "2 recordings");
 }

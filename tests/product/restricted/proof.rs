@@ -236,6 +236,8 @@ fn nothing_restricted_leaves_by_any_route() {
     for what in ["txt", "vtt", "json", "csv", "pbcore"] {
         let export =
             editor.post("/desk/export/download", &[("what", what), ("audience", "public")]);
-        assert!(walk.check(what, &export).contains(&cases[0].title()), "{what} has nothing");
+        let own =
+            if ["txt", "json"].contains(&what) { cases[0].stem.into() } else { cases[0].title() };
+        assert!(walk.check(what, &export).contains(&own), "{what} has nothing");
     }
 }

@@ -176,7 +176,7 @@ fn sealing_retires_the_models_that_read_the_words_in_the_library() {
 }
 
 #[test]
-fn a_copy_in_another_format_starts_out_private() {
+fn a_copy_in_another_format_starts_out_private_or_held() {
     let desk = Desk::without_model();
     let ids = ["Sealed", "Removed", "Open"].map(|title| public_tape(&desk, title, "zanzibar"));
     desk.json(&["seal", &ids[0], "4", "6"]);
@@ -186,10 +186,11 @@ fn a_copy_in_another_format_starts_out_private() {
         desk.ffmpeg(&[original], &format!("-t 1 -ar 8000 tapes/{title}.flac"));
     }
     ingest_unheard(&desk, true);
-    let access = |file| opened(&desk, file).1.access.name();
+    desk.json(&["publish", "--all"]);
+    let access = |file| opened(&desk, file).1.access_in_words();
     assert_eq!(
         ["Sealed.flac", "Removed.flac", "Open.flac"].map(access),
-        ["private", "private", "public"]
+        ["unpublished, held", "private", "public"]
     );
     assert!(desk.run(&["seal", &ids[2], "4", "6"]).err.contains("Open.flac"));
 }
@@ -205,8 +206,8 @@ fn no_model_reads_a_quotation_of_any_version_of_a_restricted_transcript() {
     let (archive, _) = opened(&desk, &id);
     let learned = || {
         let models = Models::current(&archive, &mut |_| ()).unwrap();
-        let in_models = |file: &PathBuf| file.starts_with(desk.path("index/models"));
-        let is_known = |word| files_with(&desk, word).iter().any(in_models);
+        // Closing the database's file would drop this process's locks on it.
+        let is_known = |word| !files_under(desk.path("index/models"), word).is_empty();
         (["sawmills", "zanzibar", "quillwort"].map(is_known), models)
     };
     let correct = |text: &str| {

@@ -24,6 +24,7 @@ fn check_every_page(browser: &Browser) {
     browser.go(&library.server.sign_in);
     browser.go(&library.at(&format!("/accuracy/{harbour}")));
     browser.choose_file(&library.desk.path("reference/a.txt"));
+    browser.click(".upload [name=force]");
     browser.click(".upload button");
     browser.wait_for("document.querySelector('.error') != null");
     let desk = format!("/desk/recordings/{harbour}");
@@ -54,6 +55,8 @@ fn check_every_page(browser: &Browser) {
         ("/accuracy", "h1", "main"),
         (&format!("/accuracy/{harbour}"), ".facts", "main"),
         ("/desk/export", "h1", "main"),
+        ("/desk/columns", "h1", ".column"),
+        ("/desk/restored", "h1", "main"),
         ("/desk/names", "h1", "main ul"),
         (&format!("{desk}/documents"), "h1", ".list"),
         (&document, "h1", ".sheet"),

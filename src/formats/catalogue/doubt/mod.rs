@@ -6,7 +6,9 @@ mod tests;
 mod vocabulary;
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::headings::{is_access, is_embargo, simplified};
@@ -14,7 +16,8 @@ use super::row::has_extension;
 use super::{Column, Description, Field, Meaning, Meanings, heading_key};
 use crate::date::{DateError, DateRange};
 use crate::text::{folded, is_stop_word, tokens};
-use prose::{asks_for_care, is_year_to_come};
+pub use prose::asks_for_care;
+use prose::is_year_to_come;
 use vocabulary::*;
 
 /// A cell of so many words is read as prose.
@@ -131,24 +134,38 @@ impl<'a> Judge<'a> {
         match self.kind {
             Kind::Understood => false,
             Kind::Access => !OPEN.contains(&&*plain) && !["open", "published"].contains(&&*plain),
-            Kind::Permission => !OPEN.contains(&&*plain) && !is_link(cell),
+            Kind::Permission => !OPEN.contains(&&*plain) && !self.is_about_another_thing(cell),
             Kind::Restriction | Kind::Status => !OPEN.contains(&&*plain),
             Kind::Dates => is_date_to_come() || asks_for_care(cell),
             Kind::Field => asks_for_care(cell),
             _ if is_link(cell) => false,
-            Kind::Rights => !is_licence(cell, &words),
-            Kind::Describing if is_bare_number => false,
+            Kind::Rights => !is_licence(cell),
+            Kind::Describing | Kind::PartlyDescribing if is_bare_number => {
+                let is_tick = self.kind == Kind::PartlyDescribing && is_yes_or_no(cell, &words);
+                is_tick || is_year_to_come(cell) && DATE_HEADING.any_of(&self.words())
+            }
             _ if is_yes_or_no(cell, &words) || is_date_to_come() || asks_for_care(cell) => true,
             Kind::Describing => false,
             Kind::PartlyDescribing => words.len() < PROSE_WORDS && !is_name(cell) && is_cautious(),
-            Kind::Unknown if is_name(cell) => is_cautious(),
-            Kind::Notes | Kind::Unknown => !NOTHING.contains(&&*plain) && !is_technical(cell),
+            Kind::Notes | Kind::Unknown => {
+                !NOTHING.contains(&&*plain) && !is_technical(cell, self.kind == Kind::Unknown)
+            }
         }
+    }
+
+    fn words(&self) -> Vec<String> {
+        words_of(self.heading)
+    }
+
+    /// Such as the file under "Access copy", or a past year under "Publication date".
+    fn is_about_another_thing(&self, cell: &str) -> bool {
+        is_link(cell) && (cell.contains("://") || FILE_HEADING.any_of(&self.words()))
+            || is_past_date(cell) && DATE_HEADING.any_of(&self.words())
     }
 }
 
 impl Description {
-    /// For a stored record, of whose catalogue only the filled cells are known.
+    /// Those of its filled cells.
     pub fn doubts(&self, meanings: &Meanings) -> Vec<Doubt> {
         let judged = |column: Column| {
             let cell = Some(self.get(&column)).filter(|cell| !cell.is_empty())?;
@@ -159,6 +176,11 @@ impl Description {
 }
 
 impl Doubt {
+    /// For a cell that its catalogue left empty.
+    pub fn of_blank(heading: &str, meanings: &Meanings) -> Option<Self> {
+        Judge::new(heading, &Column::Other(heading.into()), meanings).doubt("")
+    }
+
     /// Judges its cell anew, now that staff have said something of its column.
     pub fn again(self, meanings: &Meanings) -> Option<Self> {
         match meanings.of(&self.heading) {
@@ -176,14 +198,18 @@ impl Doubt {
     }
 }
 
-fn kind_of(heading: &str) -> Kind {
-    // "ReleaseForm" is two words.
+/// "ReleaseForm" is two words.
+fn words_of(heading: &str) -> Vec<String> {
     let mut spaced = String::new();
     for letter in heading.chars() {
         let starts_word = letter.is_uppercase() && spaced.ends_with(char::is_lowercase);
         spaced.extend(starts_word.then_some(' ').into_iter().chain([letter]));
     }
-    let words = tokens(&spaced);
+    tokens(&spaced)
+}
+
+fn kind_of(heading: &str) -> Kind {
+    let words = words_of(heading);
     let is_filler = |word: &&String| {
         is_stop_word(word)
             || word.starts_with(char::is_numeric)
@@ -192,22 +218,23 @@ fn kind_of(heading: &str) -> Kind {
     let describes = |word: &String| DESCRIBING.has(word);
     let is_layout =
         words.last().is_some_and(|word| ["template", "name", "title"].contains(&word.as_str()));
-    let is_place = words == ["state"];
+    let is_of_the_carrier =
+        |word: &String| word == "condition" || TECHNICAL.has(word) || word == "physical";
     if is_embargo(heading) || simplified(heading) == "dateisapproximate" {
         Kind::Understood
     } else if heading.ends_with(" in the file") {
         Kind::Field
     } else if is_access(heading) {
         Kind::Access
+    } else if words == ["state"] || words == ["level", "of", "description"] {
+        Kind::PartlyDescribing
     } else if RESTRICTING.any_of(&words)
         || ALWAYS_RESTRICTING.any_of(&words)
         || RESTRICTION_HEADING.any_of(&words)
     {
-        if words == ["condition"] { Kind::Notes } else { Kind::Restriction }
+        if words.iter().all(is_of_the_carrier) { Kind::Notes } else { Kind::Restriction }
     } else if RIGHTS_HEADING.any_of(&words) {
-        Kind::Rights
-    } else if is_place {
-        Kind::Unknown
+        if OWNER_HEADING.any_of(&words) { Kind::PartlyDescribing } else { Kind::Rights }
     } else if !is_layout && (RELEASING.any_of(&words) || ACCESS_HEADING.any_of(&words)) {
         let is_about_leave = RELEASING.any_of(&words) || words.iter().any(|word| word == "signed");
         if is_about_leave && !NOTES_HEADING.any_of(&words) {
@@ -256,49 +283,64 @@ fn is_name(cell: &str) -> bool {
         && words.iter().all(|word| is_proper(word) || word.len() <= 3)
 }
 
-/// Numbers, codes, lengths, past dates, and words about the carrier.
-fn is_technical(cell: &str) -> bool {
+/// A year of two digits may be in either century.
+fn is_past_date(cell: &str) -> bool {
+    cell.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= 4)
+        && matches!(DateRange::parse(cell), Ok(Some(_)))
+}
+
+/// Numbers, lengths, past dates, words about the carrier and, if it `may_be_code`, shelf marks.
+fn is_technical(cell: &str, may_be_code: bool) -> bool {
     let parts: Vec<&str> =
         cell.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect();
     let has_digits = cell.contains(|c: char| c.is_ascii_digit());
-    let is_code =
-        |part: &str| has_digits && part.len() <= 5 && part.chars().all(|c| c.is_ascii_uppercase());
-    let is_cautious =
-        |word: &str| [&RESTRICTING, &UNTIL, &RELEASING].iter().any(|list| list.has(word));
+    let is_code = |part: &str| {
+        may_be_code && has_digits && part.len() <= 5 && part.chars().all(|c| c.is_ascii_uppercase())
+    };
+    let is_cautious = |word: &str| {
+        [&RESTRICTING, &UNTIL, &RELEASING].iter().any(|list| list.has(word))
+            || NEGATION.has(word) && !has_digits
+    };
     let fits = |part: &&str| {
         let word = folded(part);
         let is_numbered = part.contains(|c: char| c.is_ascii_digit()) && part.is_ascii();
         let is_letter = part.len() == 1 && parts.len() > 1;
         !is_cautious(&word) && (is_numbered || is_letter || is_code(part) || TECHNICAL.has(&word))
     };
-    // A year of two digits may be in either century.
     let is_short_date = parts.len() == 3
         && !cell.contains(':')
         && parts.iter().all(|part| part.len() <= 2 && part.parse::<u8>().is_ok());
     let has_year_to_come =
         parts.iter().any(|part| is_year_to_come(part)) && !parts.iter().any(|part| is_code(part));
-    let is_past = matches!(DateRange::parse(cell), Ok(Some(_)));
-    !is_short_date && !has_year_to_come && (is_past || parts.iter().all(fits))
+    !is_short_date && !has_year_to_come && (is_past_date(cell) || parts.iter().all(fits))
 }
 
-/// It names an owner or terms of reuse, and keeps nothing back.
-fn is_licence(cell: &str, words: &[String]) -> bool {
-    const FORMULAS: [&str; 5] = [
-        "no known restrictions",
-        "no restrictions",
-        "no copyright",
-        "public domain",
-        "derechos reservados",
-    ];
-    let whole = cell.to_lowercase();
-    let rest = FORMULAS.iter().fold(whole.clone(), |rest, formula| rest.replace(formula, ""));
-    let is_owner = is_name(cell) && !CONFINING.any_of(words) && !NEGATION.any_of(words);
-    let is_statement = LICENSING.any_of(words)
-        || rest != whole
-        || cell.contains('©')
-        || is_owner
-        || OPEN.contains(&&*words.join(" "));
-    let limits =
-        |word: &String| RESTRICTING.has(word) || is_year_to_come(word) || LIFETIME.has(word);
-    is_statement && !tokens(&rest).iter().any(limits) && !asks_for_care(&rest)
+/// Each of its sentences names an owner or terms of reuse, and none keeps anything back.
+fn is_licence(cell: &str) -> bool {
+    static FORMULA: LazyLock<Regex> = LazyLock::new(|| {
+        let formulas = [
+            "no (known )?(copyright )?restrictions|no copyright|public domain|derechos reservados",
+            "(educational|non-?commercial) use only|teaching and research|for more information",
+        ];
+        Regex::new(&format!("(?i){}", formulas.join("|"))).expect("a valid pattern")
+    });
+    let (mut states_terms, rest) = (false, FORMULA.replace_all(cell, "copyright"));
+    for sentence in rest.split([';', '\n']).flat_map(|part| part.split(". ")) {
+        let words = tokens(sentence);
+        let limits = [&RESTRICTING, &LIFETIME, &CONFINING];
+        let is_statement = LICENSING.any_of(&words)
+            || sentence.contains('©')
+            || is_name(sentence) && !NEGATION.any_of(&words)
+            || OPEN.contains(&&*words.join(" "));
+        // An initial, a year or an address may stand between full stops.
+        let is_scrap = words.len() < 2 && !NEGATION.any_of(&words) || is_link(sentence.trim());
+        if !is_statement && !is_scrap
+            || limits.iter().any(|list| list.any_of(&words))
+            || words.iter().any(|word| is_year_to_come(word))
+        {
+            return false;
+        }
+        states_terms |= is_statement;
+    }
+    states_terms && !asks_for_care(&rest)
 }

@@ -53,6 +53,26 @@ fn whatever_may_bear_on_access_holds() {
         "Box=7 - DO NOT USE",
         "Donor wishes=Wait For The Anniversary",
         "Level=3",
+        "Tikanga=Elders Only",
+        "Where=Search Room",
+        "Closure=75",
+        "Lapses=Jan-45",
+        "End date=2095",
+        "Notes=no copy",
+        "Notes=NDA 2019",
+        "Release form=missing.pdf",
+        "Narrator preference=unnamed",
+        "rights=© 1998. Relatives may listen.",
+        "rights=All rights reserved. Research use only",
+        "title=RESTRICTED Talk with Ann Orr",
+        "title=Ann Orr, restricted",
+        "collection=Closed interviews",
+        "description=Sealed by order of the court.",
+        "description=Closed for 30 years.",
+        "description=The narrator wishes to stay anonymous.",
+        "description=May be heard in the reading room.",
+        "description=For band members only.",
+        "description=Gesperrt auf Wunsch der Tochter.",
         "rights=Closed until 2090 at the request of the family",
         "rights=Ask the family",
         "rights=Family Only",
@@ -88,7 +108,6 @@ fn what_is_seen_to_describe_holds_nothing() {
         "Format=audio cassette",
         "Series=Mills",
         "Donor=Ann Orr",
-        "Mhojaji=Ann Orr",
         "Notes=Side B is noisy",
         "Notes=",
         "Restrictions=",
@@ -110,6 +129,18 @@ fn what_is_seen_to_describe_holds_nothing() {
         "subjects=Oil embargo; Public schools",
         "description=She talks of Public School No. 3.",
         "content note=Has racist language",
+        "description=There was no public water, and he was not allowed to fetch it.",
+        "description=She recalls how the public baths closed.",
+        "description=She was the only girl in the family.",
+        "rights=No known copyright restrictions",
+        "rights=© 1968 J. Orr. CC BY 4.0",
+        "Rights holder=BBC",
+        "Tape condition=Good",
+        "Publication date=1975",
+        "Gender=F",
+        "State=Ohio",
+        "Level of description=Item",
+        "Scope and content=Her childhood at the mill.",
         "clips=no",
         "date-is-approximate?=yes",
     ];
@@ -138,4 +169,11 @@ fn what_staff_have_said_decides() {
     let row = &Catalogue::parse(table.as_bytes(), &said.into_iter().collect()).unwrap().rows[0];
     assert_eq!([&row.file, &row.access, &row.description.speaker], ["a.wav", "private", "Mary"]);
     assert_eq!(row.description.other, [("Narrator".into(), "Ann Orr".into())]);
+}
+
+#[test]
+fn a_warning_above_the_headings_holds_every_row_and_a_title_none() {
+    let rows = "file,title\na.wav,Mill\nb.wav,Loom\n";
+    assert_eq!(doubts(&format!("CONFIDENTIAL - not to be published\n{rows}"), &[]), [1, 1]);
+    assert_eq!(doubts(&format!("Town voices, box 7\n{rows}"), &[]), [0, 0]);
 }
