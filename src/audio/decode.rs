@@ -106,17 +106,15 @@ impl Decoder {
         let duration_ms = (self.frames_read * 1000 / self.rate as u64) as u32;
         let failed =
             failures.first().map(|cause| format!("one of its sound tracks fails: {cause}"));
-        let is_too_long = self.overrun.as_ref().is_some_and(|overrun| overrun.is_too_long);
-        let too_long = is_too_long.then(|| {
-            format!("it is longer than its format allows, and ends at {}", clock(duration_ms))
-        });
-        let damage = logs.iter().find_map(|log| damage(log, duration_ms)).or(failed).or(too_long);
+        let loss = self.overrun.as_ref().and_then(|overrun| overrun.loss);
+        let lost = loss.map(|cause| format!("{cause}, so it ends at {}", clock(duration_ms)));
+        let damage = logs.iter().find_map(|log| damage(log, duration_ms)).or(failed).or(lost);
 
         let mut notes = self.faults;
         if logs.len() > 1 {
             notes.push(format!("it has {} sound tracks, which are heard together", logs.len()));
         }
-        if self.overrun.is_some() && !is_too_long {
+        if self.overrun.is_some() && loss.is_none() {
             let length = clock(duration_ms);
             notes.push(format!("its header understates its length; all {length} of it is read"));
         }

@@ -1,8 +1,9 @@
 //! Sound that runs on past the length in its header, as when a recorder lost power before it could
-//! write the header again, or wrote more than a 32-bit size can count.
+//! write the header again, or wrote more than a 32-bit size can count, or when files were joined.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 /// Less than this after the sound is a writer's padding or slip.
@@ -10,6 +11,9 @@ const LEAST_OVERRUN: u64 = 2048;
 /// Metadata takes no more than this, pictures and all.
 const MOST_METADATA: u64 = 16 << 20;
 const MOST_CHUNKS: usize = 1000;
+const MOST_JOINED: usize = 500;
+/// Enough to tell a chunk, a tag or a file by.
+const START_BYTES: u64 = RF64_SIZE_AT + 8;
 /// How the tags begin that programs append to any file.
 const TAGS: [&[u8]; 4] = [b"TAG", b"ID3", b"APETAGEX", b"LYRICSBEGIN"];
 const ID3V1_BYTES: usize = 128;
@@ -25,6 +29,10 @@ struct Layout {
     counted_header: u64,
     alignment: u64,
     sound: &'static [u8],
+    /// What the sound's chunk has before its samples.
+    sound_prefix: u64,
+    /// The chunk that says how the samples are coded.
+    coding: &'static [u8],
 }
 
 const WAVE: Layout = Layout {
@@ -35,10 +43,19 @@ const WAVE: Layout = Layout {
     counted_header: 0,
     alignment: 2,
     sound: b"data",
+    sound_prefix: 0,
+    coding: b"fmt ",
 };
 const RIFX: Layout = Layout { is_big_endian: true, ..WAVE };
-const AIFF: Layout = Layout { sound: b"SSND", ..RIFX };
-const CAF: Layout = Layout { first_chunk: 8, size_bytes: 8, alignment: 1, ..RIFX };
+const AIFF: Layout = Layout { sound: b"SSND", sound_prefix: 8, coding: b"COMM", ..RIFX };
+const CAF: Layout = Layout {
+    first_chunk: 8,
+    size_bytes: 8,
+    alignment: 1,
+    sound_prefix: 4,
+    coding: b"desc",
+    ..RIFX
+};
 const WAVE64: Layout = Layout {
     first_chunk: 40,
     name_bytes: 16,
@@ -86,15 +103,13 @@ impl Layout {
     }
 
     fn begins_as_metadata(self, bytes: &[u8]) -> bool {
-        // Another file of the kind, joined on, is more sound.
         TAGS.iter().any(|tag| bytes.starts_with(tag))
             || self.body_size(bytes).is_some_and(|size| size < MOST_METADATA)
-                && Self::of(bytes).is_none()
     }
 
     /// Whether `bytes` are whole chunks to their very end, which samples never are by chance.
     fn is_all_chunks(self, mut bytes: &[u8]) -> bool {
-        while let Some(size) = self.body_size(bytes).filter(|_| Self::of(bytes).is_none()) {
+        while let Some(size) = self.body_size(bytes) {
             let body = &bytes[self.header_bytes()..];
             match self.next(0, size).filter(|_| size <= body.len() as u64) {
                 Some(next) if next < body.len() as u64 => bytes = &body[next as usize..],
@@ -102,6 +117,96 @@ impl Layout {
             }
         }
         false
+    }
+}
+
+/// One file, of which several may have been joined.
+struct Part {
+    layout: Layout,
+    /// Where it starts.
+    base: u64,
+    /// The body of its sound's chunk, as declared.
+    body: Range<u64>,
+    /// Where that size is written.
+    size_at: Range<u64>,
+    coding: Vec<u8>,
+}
+
+impl Part {
+    /// None unless a file in one of these formats starts at `base`.
+    fn at(file: &mut (impl Read + Seek), base: u64, length: u64) -> io::Result<Option<Self>> {
+        let start = read_at(file, base, START_BYTES)?;
+        let Some(layout) = Layout::of(&start) else { return Ok(None) };
+        let (header_bytes, mut next) = (layout.header_bytes() as u64, Some(layout.first_chunk));
+        let mut coding = Vec::new();
+        for _ in 0..MOST_CHUNKS {
+            let fits = |at: &u64| at.saturating_add(header_bytes) <= length - base;
+            let Some(at) = next.filter(fits) else { break };
+            let (header, body) =
+                (read_at(file, base + at, header_bytes)?, base + at + header_bytes);
+            let size = layout.number(header.get(layout.name_bytes..).unwrap_or_default());
+            let size = size.saturating_sub(layout.counted_header);
+            if header.starts_with(layout.sound) {
+                let (size_at, size) = match start.get(RF64_SIZE_AT as usize..) {
+                    Some(size) if &start[12..16] == b"ds64" => {
+                        (base + RF64_SIZE_AT..base + START_BYTES, layout.number(size))
+                    }
+                    _ => (body - layout.size_bytes as u64..body, size),
+                };
+                let body = body..body.saturating_add(size);
+                return Ok(Some(Self { layout, base, body, size_at, coding }));
+            } else if header.starts_with(layout.coding) {
+                coding = read_at(file, body, size.min(START_BYTES))?;
+                // AIFF counts its frames there too.
+                let frames = coding.get_mut(2..6).filter(|_| layout.coding == AIFF.coding);
+                frames.unwrap_or_default().fill(0);
+            }
+            next = layout.next(at + header_bytes, size);
+        }
+        Ok(None)
+    }
+
+    /// Where whatever follows its sound may start. Some writers forget the padding.
+    fn ends(&self) -> impl Iterator<Item = u64> + use<> {
+        let padded = self.layout.next(0, self.body.end - self.base);
+        [Some(self.body.end), padded.and_then(|end| end.checked_add(self.base))]
+            .into_iter()
+            .flatten()
+    }
+
+    /// The file that was joined on after this one's sound and metadata.
+    fn next(&self, file: &mut (impl Read + Seek), length: u64) -> io::Result<Option<Self>> {
+        for mut at in self.ends() {
+            for _ in 0..MOST_CHUNKS {
+                if at >= length {
+                    break;
+                } else if let Some(part) = Self::at(file, at, length)? {
+                    return Ok(Some(part));
+                }
+                let bytes = read_at(file, at, START_BYTES)?;
+                let chunk = |size| self.layout.next(self.layout.header_bytes() as u64, size);
+                let tag = bytes.starts_with(b"TAG").then_some(ID3V1_BYTES as u64);
+                let step = tag.or_else(|| self.layout.body_size(&bytes).and_then(chunk));
+                at = step.map_or(length, |step| at.saturating_add(step));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where the last file's sound ends, which may be after its header says.
+    fn true_end(&self, file: &mut (impl Read + Seek), length: u64) -> io::Result<u64> {
+        let declared = self.body.end.min(length);
+        if length - declared < LEAST_OVERRUN {
+            return Ok(declared);
+        }
+        for at in self.ends() {
+            if self.layout.begins_as_metadata(&read_at(file, at, START_BYTES)?) {
+                return Ok(declared);
+            }
+        }
+        let end = end_of_sound(file, self.layout, declared, length)?;
+        let is_sound = end - declared >= LEAST_OVERRUN && !is_blank(file, declared, end)?;
+        Ok(if is_sound { end } else { declared })
     }
 }
 
@@ -113,54 +218,78 @@ pub struct Overrun {
     size: Vec<u8>,
     /// Where the sound truly ends.
     end: u64,
-    /// Its format has no way to say so much, and the rest cannot be read.
-    pub is_too_long: bool,
+    /// The metadata and headers between files that were joined.
+    joints: Vec<Range<u64>>,
+    /// Why there is more sound that cannot be read.
+    pub loss: Option<&'static str>,
 }
 
 impl Overrun {
     /// None for a file whose header is right, or that is in no format that has this fault.
     pub fn find(mut file: impl Read + Seek) -> io::Result<Option<Self>> {
         let length = file.seek(SeekFrom::End(0))?;
-        let start = read_at(&mut file, 0, RF64_SIZE_AT + 8)?;
-        let Some(layout) = Layout::of(&start) else { return Ok(None) };
-        let Some((body, declared)) = sound_chunk(&mut file, layout, length)? else {
-            return Ok(None);
-        };
-        let (size_at, size_bytes, declared) = match start.get(RF64_SIZE_AT as usize..) {
-            Some(size) if &start[12..16] == b"ds64" => (RF64_SIZE_AT, 8, layout.number(size)),
-            _ => (body - layout.size_bytes as u64, layout.size_bytes, declared),
-        };
-        let declared_end = body.saturating_add(declared);
-        if length.saturating_sub(declared_end) < LEAST_OVERRUN {
-            return Ok(None);
-        }
-        // Some writers forget the padding.
-        for at in [Some(declared_end), layout.next(body, declared)].into_iter().flatten() {
-            if layout.begins_as_metadata(&read_at(&mut file, at, 32)?) {
-                return Ok(None);
+        let Some(first) = Part::at(&mut file, 0, length)? else { return Ok(None) };
+        let (layout, mut last, mut joints, mut loss) = (first.layout, None, Vec::new(), None);
+        let end = loop {
+            let part: &Part = last.as_ref().unwrap_or(&first);
+            match part.next(&mut file, length)? {
+                None => break part.true_end(&mut file, length)?,
+                Some(next) if next.coding == first.coding && joints.len() < MOST_JOINED => {
+                    let samples = next.body.start + layout.sound_prefix;
+                    joints.push(part.body.end..samples.min(next.body.end).min(length));
+                    last = Some(next);
+                }
+                Some(_) => {
+                    loss = Some("another file is joined to it that must be split off to be read");
+                    break part.body.end;
+                }
             }
-        }
-        let end = end_of_sound(&mut file, layout, declared_end, length)?;
-        if end - declared_end < LEAST_OVERRUN || is_blank(&mut file, declared_end, end)? {
+        };
+        if end <= first.body.end && loss.is_none() || end < first.size_at.end {
             return Ok(None);
         }
         // In WAV the largest size means "to the end".
-        let (true_size, most) =
-            (end - body + layout.counted_header, u64::MAX >> (64 - 8 * size_bytes));
+        let skipped: u64 = joints.iter().map(|joint| joint.end - joint.start).sum();
+        let size_bytes = (first.size_at.end - first.size_at.start) as usize;
+        let true_size = end - first.body.start - skipped + layout.counted_header;
+        let most = u64::MAX >> (64 - 8 * size_bytes);
         let mut size = true_size.min(most).to_le_bytes()[..size_bytes].to_vec();
         if layout.is_big_endian {
             size.reverse();
         }
-        let is_too_long = true_size > most && layout.sound == AIFF.sound;
-        Ok(Some(Self { size_at, size, end, is_too_long }))
+        if true_size > most && layout.sound == AIFF.sound {
+            loss = Some("it is longer than its format allows");
+        }
+        Ok(Some(Self { size_at: first.size_at.start, size, end, joints, loss }))
     }
 
-    /// The file as it should be, without whatever follows its sound.
+    /// The file as it should be, without whatever interrupts or follows its sound.
     pub fn mended(&self, path: &Path) -> io::Result<impl Read + Send + use<>> {
-        let (header, mut rest) = (File::open(path)?, File::open(path)?);
-        let after = rest.seek(SeekFrom::Start(self.size_at + self.size.len() as u64))?;
-        let size = Cursor::new(self.size.clone());
-        Ok(header.take(self.size_at).chain(size).chain(rest.take(self.end - after)))
+        let after = self.size_at + self.size.len() as u64;
+        let starts = [after].into_iter().chain(self.joints.iter().map(|joint| joint.end));
+        let ends = self.joints.iter().map(|joint| joint.start).chain([self.end]);
+        let mut left = Vec::from_iter(starts.zip(ends).map(|(start, end)| start..end));
+        left.reverse();
+        let (header, rest) = (File::open(path)?, Pieces { file: File::open(path)?, left });
+        Ok(header.take(self.size_at).chain(Cursor::new(self.size.clone())).chain(rest))
+    }
+}
+
+/// Ranges of a file, read as one.
+struct Pieces {
+    file: File,
+    /// The next is the last.
+    left: Vec<Range<u64>>,
+}
+
+impl Read for Pieces {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.left.pop_if(|piece| piece.is_empty()).is_some() {}
+        let Some(piece) = self.left.last_mut() else { return Ok(0) };
+        self.file.seek(SeekFrom::Start(piece.start))?;
+        let count = (&self.file).take(piece.end - piece.start).read(buffer)?;
+        piece.start += count as u64;
+        Ok(count)
     }
 }
 
@@ -170,26 +299,6 @@ fn read_at(file: &mut (impl Read + Seek), at: u64, count: u64) -> io::Result<Vec
     file.seek(SeekFrom::Start(at))?;
     file.take(count).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Where its body starts, and the size that it declares.
-fn sound_chunk(
-    file: &mut (impl Read + Seek),
-    layout: Layout,
-    length: u64,
-) -> io::Result<Option<(u64, u64)>> {
-    let (header_bytes, mut next) = (layout.header_bytes() as u64, Some(layout.first_chunk));
-    for _ in 0..MOST_CHUNKS {
-        let Some(at) = next.filter(|at| at.saturating_add(header_bytes) <= length) else { break };
-        let header = read_at(file, at, header_bytes)?;
-        let size = layout.number(header.get(layout.name_bytes..).unwrap_or_default());
-        let size = size.saturating_sub(layout.counted_header);
-        if header.starts_with(layout.sound) {
-            return Ok(Some((at + header_bytes, size)));
-        }
-        next = layout.next(at + header_bytes, size);
-    }
-    Ok(None)
 }
 
 /// The end of the file, or the start of the metadata that it ends with.
@@ -275,7 +384,7 @@ mod tests {
         let length = HEADER + 1_000 + (1 << 32);
         file.set_len(length).unwrap();
         let overrun = Overrun::find(file).unwrap().unwrap();
-        assert_eq!((overrun.size, overrun.end, overrun.is_too_long), (vec![255; 4], length, false));
+        assert_eq!((overrun.size, overrun.end, overrun.loss), (vec![255; 4], length, None));
     }
 
     proptest! {

@@ -10,6 +10,10 @@ use super::log::{LOG_FIRST_SAMPLE, Log};
 const MAX_CHANNELS: usize = 32;
 /// A track that starts no more milliseconds than this from nought starts at nought.
 const ON_TIME_MS: i64 = 1;
+/// A jump of a track's clock by so many seconds is a gap in its sound. A smaller one is a rough
+/// time stamp, and a larger one a clock that was set anew.
+const SHORTEST_GAP: f32 = 0.2;
+const LONGEST_GAP: &str = "600";
 
 /// What a track's start is measured from.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,8 +36,10 @@ impl Track {
     pub fn open(source: &Source, number: usize, rate: usize, clock: Clock) -> (Result<Self>, Log) {
         let mut opening = Log::default();
         let mut open = || {
-            let filters = format!("aresample={rate},{LOG_FIRST_SAMPLE}");
+            let filters = format!("aresample={rate}:osf=flt,{},{LOG_FIRST_SAMPLE}", gaps_filled());
             let mut output = vec!["-af", &filters, "-c:a", "pcm_f32le", "-flush_packets", "0"];
+            // ffmpeg would otherwise close any gap of over ten seconds in a broadcast stream.
+            output.extend(["-dts_delta_threshold", LONGEST_GAP]);
             output.extend((clock == Clock::Shared).then_some("-copyts"));
             let mut ffmpeg = Ffmpeg::read(source, number, &[&output[..], &["-f", "wav"]].concat())?;
             let channels = read_wav_header(ffmpeg.stdout());
@@ -54,7 +60,7 @@ impl Track {
     }
 
     /// Sound that starts after the picture gets silence before it, and what is before the start of the
-    /// file's clock is not part of it. Later jumps of the clock are not followed, as that could drop sound.
+    /// file's clock is not part of it.
     fn starting_at(mut self, frame: i64, rate: usize) -> Result<Self> {
         let on_time = ON_TIME_MS * rate as i64 / 1000;
         if frame > on_time {
@@ -93,6 +99,21 @@ impl Track {
     pub fn finish(self) -> Result<Log> {
         self.ffmpeg.finish()
     }
+}
+
+/// Filters that put silence in a track's gaps. `aresample` alone would also follow a clock that
+/// drifts or steps back, and so drop sound. It is therefore given a clock that counts the samples
+/// and the gaps. A jump must hold for two frames, as one frame at a change of rate is stamped wrongly.
+fn gaps_filled() -> String {
+    let steps = [
+        // How far the track's clock is ahead of its samples: now, and one and two frames ago.
+        "st(3,ld(2));st(2,ld(1));st(1,PTS-STARTPTS-N)",
+        // The jump, less any step back that it only undoes. Variable 0 sums the gaps.
+        "st(4,min(ld(1),ld(2))-max(ld(3),ld(0)))",
+        &format!("st(0,ld(0)+if(between(ld(4),{SHORTEST_GAP}*SR,{LONGEST_GAP}*SR),ld(4)))"),
+        "STARTPTS+N+ld(0)",
+    ];
+    format!("asetpts='{}',aresample=async=1", steps.join(";"))
 }
 
 /// Reads up to the first sample, and returns the number of channels.
