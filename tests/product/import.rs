@@ -47,7 +47,8 @@ fn typed_text_is_kept_as_written_timed_and_searchable() {
     assert!(hearken::transcript::text_of(&words).contains("in 1941, [laughs] and Father"));
     let name = words.iter().find(|word| word.text == "Kowalski").unwrap();
     assert_eq!((name.start_ms, name.speaker.as_deref()), (9_000, Some("LANE")));
-    assert!(words[0].unplaced && !name.unplaced);
+    assert!(words.iter().any(|word| word.text == "[laughs]" && word.unplaced) && !name.unplaced);
+    assert_eq!((&*words[0].text, &imported["unsaid"][0]["text"]), ("We", &json!("EARLY YEARS")));
     assert_eq!(desk.json(&["search", "kowalski"])["hits"][0]["match"], "exact");
     let again = desk.json(&["import", "oh-1_Transcript.txt"]);
     assert_eq!((&again["imported"], again["skipped"].as_array().unwrap().len()), (&json!([]), 1));
@@ -80,7 +81,7 @@ fn corrections_are_replaced_only_when_that_is_asked() {
     assert!(refusal(&desk, &["import", "OH-1.txt"]).contains("has corrections"));
     assert_eq!(stored(&desk)[0].text, "By");
     desk.json(&["import", "OH-1.txt", "--replace-corrections"]);
-    assert_eq!(stored(&desk)[0].text, "EARLY");
+    assert_eq!(stored(&desk)[0].text, "We");
 }
 
 fn machine_json(duration: f64) -> Value {
@@ -115,7 +116,7 @@ fn audio_with_word_times_beside_it_needs_no_model_and_loses_nothing() {
     assert_eq!([ingest().code, ingest().code], [1, 0]);
     desk.write("tapes/typed/one.txt", TYPED);
     assert!(ingest().err.contains("one.txt: imported"));
-    assert_eq!(stored(&desk)[0].text, "EARLY");
+    assert_eq!(stored(&desk)[0].text, "We");
 }
 
 #[test]

@@ -28,6 +28,8 @@ const MOST_LETTERS: usize = 600;
 const WORD_MS: u32 = 300;
 /// So many words in a row are not heard by chance.
 const PHRASE: usize = 3;
+/// A bracket that is not closed within so many words opens no note.
+const LONGEST_NOTE: usize = 200;
 
 /// A text, set against the sound of its recording.
 pub struct Comparison<'a> {
@@ -56,6 +58,11 @@ impl Comparison<'_> {
                 let doubted = self.unexplained(run, &body).iter();
                 let doubted = doubted.filter(|unit| !self.is_said_elsewhere(unit, &phrases));
                 doubted.for_each(|unit| unsaid[unit.clone()].fill(true));
+                // Beside such text, "[Otley]" is more of it.
+                if unsaid[run[0].start..run[run.len() - 1].end].contains(&true) {
+                    let notes = run.iter().filter(|unit| self.is_note(unit));
+                    notes.for_each(|unit| unsaid[unit.clone()].fill(true));
+                }
             }
         }
         // A recogniser that was stuck is flagged as such.
@@ -85,7 +92,21 @@ impl Comparison<'_> {
         start..next.map_or(self.heard.len(), |heard| heard.start).max(start)
     }
 
-    /// Sentences and lines, and within them any long run that was not found.
+    /// The note in brackets that begins at a word.
+    fn note_at(&self, start: usize) -> Option<Range<usize>> {
+        let text = &self.words[start].text;
+        let (_, close) =
+            [('[', ']'), ('(', ')')].into_iter().find(|pair| text.starts_with(pair.0))?;
+        let mut words = self.words[start..].iter().take(LONGEST_NOTE);
+        let note = start..start + words.position(|word| word.text.contains(close))? + 1;
+        self.found(note.clone()).next().is_none().then_some(note)
+    }
+
+    fn is_note(&self, unit: &Range<usize>) -> bool {
+        self.note_at(unit.start).as_ref() == Some(unit)
+    }
+
+    /// Sentences and lines, and within them any long run that was not found. A note is never divided.
     fn units(&self) -> Vec<Range<usize>> {
         let (length, mut cuts) = (self.words.len(), vec![0]);
         for sentence in sentences(self.words) {
@@ -104,6 +125,15 @@ impl Comparison<'_> {
                 cuts.extend([words.start, words.end]);
             }
         }
+        let mut is_in_note = vec![false; length + 1];
+        for note in (0..length).filter_map(|at| self.note_at(at)) {
+            is_in_note[note.start + 1..note.end].fill(true);
+            let is_outside = |words| self.found(words).next().is_none();
+            if is_outside(0..note.start) || is_outside(note.end..length) {
+                cuts.extend([note.start, note.end]);
+            }
+        }
+        cuts.retain(|&at| !is_in_note[at]);
         cuts.sort_unstable();
         cuts.dedup();
         cuts.array_windows().map(|&[start, end]| start..end).collect()
@@ -119,16 +149,22 @@ impl Comparison<'_> {
         let whole = span(units);
         let (follows, leads) = (whole.start > 0, whole.end < self.words.len());
         let mut gap = self.gap(&whole);
+        let misheard_as = |unit, nearest: &mut dyn Iterator<Item = usize>| match self
+            .needs_no_sound(unit, follows && leads)
+        {
+            true => Some(0),
+            false => self.misheard_as(unit, nearest),
+        };
         // What was misheard lies next to what was heard rightly.
         while leads
             && let [rest @ .., last] = units
-            && let Some(count) = self.misheard_as(last, gap.clone().rev())
+            && let Some(count) = misheard_as(last, &mut gap.clone().rev())
         {
             (units, gap.end) = (rest, gap.end - count);
         }
         while follows
             && let [first, rest @ ..] = units
-            && let Some(count) = self.misheard_as(first, gap.clone())
+            && let Some(count) = misheard_as(first, &mut gap.clone())
         {
             (units, gap.start) = (rest, gap.start + count);
         }
@@ -142,18 +178,26 @@ impl Comparison<'_> {
         if is_brief || has_room { &[] } else { units }
     }
 
-    /// How many of the `nearest` heard words stand for the unit, if they sound like it. A short note
-    /// such as "[Laughs]" needs none.
+    /// A short note such as "[Laughs]". Before or after the speech, one that has a name or a number in
+    /// it may be a cover page.
+    fn needs_no_sound(&self, unit: &Range<usize>, is_amid_speech: bool) -> bool {
+        let words = &self.words[unit.clone()];
+        let is_plain = !words
+            .iter()
+            .any(|word| word.text.contains(|c: char| c.is_numeric() || ":@".contains(c)))
+            && !words[1..].iter().any(|word| word.text.contains(char::is_uppercase));
+        unit.len() < BLOCK
+            && (self.is_note(unit) || self.lost(unit) == 0)
+            && (is_amid_speech || is_plain)
+    }
+
+    /// How many of the `nearest` heard words stand for the unit, if they sound like it.
     fn misheard_as(
         &self,
         unit: &Range<usize>,
         nearest: impl Iterator<Item = usize>,
     ) -> Option<usize> {
         let text = text_of(&self.words[unit.clone()]);
-        let is_bracketed = text.starts_with('(') && text.trim_end_matches('.').ends_with(')');
-        if unit.len() < BLOCK && (is_bracketed || self.lost(unit) == 0) {
-            return Some(0);
-        }
         let (written, mut wanted) = (letters(&text), letters(&text).len());
         let mut taken: Vec<usize> = (nearest.take_while(|&at| {
             let before = wanted;

@@ -109,6 +109,26 @@ fn a_cover_page_and_closing_notes_are_for_staff_until_each_is_released() {
 }
 
 #[test]
+fn brackets_do_not_make_a_cover_page_public() {
+    let speech = format!("{TYPED} [Laughs] {LEFT_OUT}");
+    for text in [
+        format!("[Enid Zeller]\n[14 Larch Row]\n[Otley]\n\n{speech}"),
+        format!("[Enid Zeller] {speech}"),
+        format!("{speech}\n(Narrator: Enid Zeller)\n(Tel. 555 0142)"),
+        format!("[Recorded with Enid Zeller at her home in Otley. Hide her name.]\n{speech}"),
+        format!(
+            "{TYPED} [Laughs]\n{}",
+            LEFT_OUT.replace("away.", "away. [She is Enid Zeller of Otley. Hide it.]")
+        ),
+    ] {
+        let (desk, id) = desk();
+        import(&desk, &id, &text);
+        let public = public_words(&desk.serve(&[]), &id).into_iter().map(|(word, _)| word);
+        assert_eq!(Vec::from_iter(public).join(" "), speech);
+    }
+}
+
+#[test]
 fn a_label_on_a_cover_page_names_no_speaker() {
     let (desk, id) = desk();
     import(
