@@ -16,7 +16,7 @@ const LEADS_OUT: &str = "it is a link that leads out of the folders that this se
 const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
 const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "xls", "ods"];
 /// What lies beside recordings in a folder. Any other file is tried, whatever its name.
-const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt ctm stm rttm \
+const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv tsv json xml html htm vtt srt sbv ctm stm rttm \
     jpg jpeg png gif tif tiff webp bak md5 sha1 sha256 log cue ini db pkf pk sfk zip eaf trs aup aup3 textgrid";
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, ensure};
 use regex::{Captures, Regex};
 
-use super::speakers::Speakers;
+use super::speakers::{Speakers, bracketed_name};
 use super::{About, Detail, Item, Script, Segment, Written, ms_of, span};
 use crate::formats::passed_over::PassedOver;
 
@@ -38,6 +38,7 @@ pub fn read(text: &str) -> Result<Script> {
     if has_word_times {
         unroll(&mut cues);
     }
+    take_name_lines(&mut cues);
     let lines = cues.iter().flat_map(|cue| &cue.lines);
     let speakers = Speakers::in_lines(lines.map(|line| line.text.as_str()));
     let segments = cues.iter().map(|cue| cue.segment(&speakers, has_word_times)).collect();
@@ -79,6 +80,21 @@ impl Cue {
 
 fn count_words(text: &str) -> usize {
     text.split_whitespace().count()
+}
+
+/// Some meetings head each cue with `(Ann Reed)`. In fewer than most cues, such a line is a noise.
+fn take_name_lines(cues: &mut [Cue]) {
+    let name = |cue: &Cue| match &cue.lines[..] {
+        [first, _, ..] => bracketed_name(&first.text).map(String::from),
+        _ => None,
+    };
+    if cues.iter().filter_map(name).count() * 2 > cues.len().max(2) {
+        for cue in cues {
+            if let Some(voice) = name(cue) {
+                cue.lines[0] = Line { voice, ..Line::default() };
+            }
+        }
+    }
 }
 
 /// Captions that roll up, as YouTube's do, show each line again without its word times.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Script, extension_of, first_reading, json, ohms, parse, turns};
+use super::{Script, extension_of, first_reading, json, ohms, parse, turns, with_plain_lines};
 use crate::formats::document::typed::Typed;
 use crate::formats::document::{docx, pdf, rtf, stream};
 use crate::formats::transcript::without_record;
@@ -15,11 +15,12 @@ use crate::text::clean;
 use crate::transcript::Word;
 
 /// Each extension with the name of its format, from the most to the least exactly timed.
-pub const IMPORTED: [(&str, &str); 13] = [
+pub const IMPORTED: [(&str, &str); 15] = [
     ("json", "JSON"),
     ("ctm", "CTM"),
     ("vtt", "WebVTT"),
     ("srt", "SRT"),
+    ("sbv", "SBV"),
     ("xml", "OHMS"),
     ("stm", "STM"),
     ("csv", "a table"),
@@ -28,6 +29,7 @@ pub const IMPORTED: [(&str, &str); 13] = [
     ("docx", "a Word document"),
     ("rtf", "RTF"),
     ("txt", "text"),
+    ("md", "Markdown"),
     ("pdf", "a PDF"),
 ];
 pub const MAX_BYTES: u64 = 100 << 20;
@@ -77,9 +79,11 @@ pub(super) fn read_up_to(max_words: usize, extension: &str, content: &[u8]) -> R
         "rtf" => document(rtf::read(content)?)?,
         "pdf" => vec![turns::read_pages(&limited(pdf::read(on_disk()?.path())?)?)],
         "ctm" => parse(extension, &stream::text(content)?)?,
-        "vtt" | "srt" | "stm" | "txt" => parse(extension, &limited(stream::text(content)?)?)?,
+        "vtt" | "srt" | "sbv" | "stm" | "txt" | "md" => {
+            parse(extension, &limited(stream::text(content)?)?)?
+        }
         _ => bail!(
-            "a transcript must be WebVTT, SRT, JSON, OHMS XML, CTM, STM, CSV, TSV, XLSX, DOCX, RTF, text or PDF"
+            "a transcript must be WebVTT, SRT, SBV, JSON, OHMS XML, CTM, STM, CSV, TSV, XLSX, DOCX, RTF, text, Markdown or PDF"
         ),
     };
     for (name, value) in scripts.iter().flat_map(|script| &script.about.header) {
@@ -96,8 +100,9 @@ impl Script {
     /// Its words, and for each the times of its cue. A word with no time of its own is unplaced.
     /// A speaker goes on until another is named.
     pub fn words(&self) -> (Vec<Word>, Vec<Option<Range<u32>>>) {
-        let named =
-            |name: &str| Some(Arc::<str>::from(clean::line(name))).filter(|n| !n.is_empty());
+        let named = |name: &str| {
+            Some(Arc::<str>::from(clean::line(&with_plain_lines(name)))).filter(|n| !n.is_empty())
+        };
         // Only CTM has channels but no segments.
         let by_channel = self.segments.len() > 1
             && self.segments.iter().all(|s| !s.channel.is_empty() && s.span_ms.is_none());

@@ -18,6 +18,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::document::stream;
+use super::document::typed::{CELL_BREAK, CELL_END};
 use super::ohms_index::Index;
 use super::passed_over::PassedOver;
 use crate::text::Language;
@@ -27,9 +28,9 @@ pub use existing::{IMPORTED, MAX_BYTES, may_be_transcript, read_existing};
 pub use turns::table::is_transcript_table;
 
 /// The extensions of transcripts to score, from the most to the least exactly timed.
-pub const EXTENSIONS: [&str; 16] = [
-    "json", "ctm", "stm", "vtt", "srt", "trn", "ref", "hyp", "txt", "xml", "csv", "tsv", "xlsx",
-    "docx", "rtf", "pdf",
+pub const EXTENSIONS: [&str; 17] = [
+    "json", "ctm", "stm", "vtt", "srt", "sbv", "trn", "ref", "hyp", "txt", "xml", "csv", "tsv",
+    "xlsx", "docx", "rtf", "pdf",
 ];
 
 /// What a file says was said in one recording.
@@ -126,8 +127,22 @@ fn extension_of(name: &Path) -> String {
     name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// With one kind of line break, and without the unseen marks of direction that programs put round names.
+fn with_plain_lines(text: &str) -> String {
+    let is_mark = |c| matches!(c, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(is_mark, "");
+    let broken = |line: &str| {
+        let line_break = if line.contains(CELL_END) { CELL_BREAK } else { '\n' };
+        line.replace(
+            ['\x0b', '\u{85}', '\u{2028}', '\u{2029}'],
+            line_break.encode_utf8(&mut [0; 4]),
+        )
+    };
+    text.split_inclusive('\n').map(broken).collect()
+}
+
 fn parse(extension: &str, text: &str) -> Result<Vec<Script>> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_plain_lines(text);
     let scripts = match extension {
         "ctm" => nist::ctm(&text)?,
         "stm" => nist::stm(&text)?,

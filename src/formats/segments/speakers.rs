@@ -1,12 +1,17 @@
 //! Speakers' names, and the labels with which typists put them before speech.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::{Item, Segment};
 use crate::text::is_stop_word;
 
 const MOST_WORDS: usize = 6;
 const MOST_LETTERS: usize = 60;
+/// Of a telephone number.
+const FEWEST_DIGITS: usize = 7;
 /// Such as "de" and "van" in a name.
 const LONGEST_PARTICLE: usize = 3;
 /// What may stand round a name: dashes and chevrons for a change of speaker, and Markdown's bold.
@@ -21,9 +26,9 @@ enum Style {
     Tab,
     /// `Ann - Yes`
     Dash,
-    /// `[Ann] Yes`
+    /// `[Ann] Yes` or `(Ann) Yes`
     Brackets,
-    /// `Q. Why?`
+    /// `Q. Why?`, and `Mr. LANE. Why?` as in the record of a hearing.
     Dot,
 }
 
@@ -37,14 +42,27 @@ impl Style {
                 let (name, speech) = line.split_once([':', '：'])?;
                 // Not a time of day, a ratio or an address on the web.
                 let is_apart = !speech.starts_with(|c: char| c.is_ascii_digit() || c == '/');
+                // As in "Int.:".
+                let name = match name.strip_suffix('.') {
+                    Some(short) if !short.contains(' ') && is_name(short) && !may_be_name(name) => {
+                        short
+                    }
+                    _ => name,
+                };
                 is_apart.then_some((name, speech.trim_start_matches('*')))?
             }
             Self::Tab => line.split_once('\t').or_else(|| line.split_once("  "))?,
             Self::Dash => [" - ", " – ", " — ", " | "].iter().find_map(|d| line.split_once(d))?,
-            Self::Brackets => line.strip_prefix('[')?.split_once(']')?,
-            Self::Dot => line.split_once('.').filter(|(name, speech)| {
-                ["Q", "A"].contains(name) && speech.starts_with(char::is_whitespace)
-            })?,
+            Self::Brackets => line.strip_prefix(['[', '('])?.split_once([']', ')'])?,
+            Self::Dot => {
+                static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+                    let titled = r"\p{Lu}\p{Ll}+\.? \p{Lu}[\pL'’-]*\p{Lu}{2}";
+                    Regex::new(&format!(r"^(?:Q|A|{titled}|\p{{Lu}}{{4,}})\.\s"))
+                        .expect("a valid pattern")
+                });
+                let label = LABEL.find(line)?;
+                (label.as_str().trim_end().strip_suffix('.')?, &line[label.end()..])
+            }
         };
         Some((undecorated(name), speech)).filter(|(name, _)| may_be_name(name))
     }
@@ -55,15 +73,33 @@ pub fn colon_label(line: &str) -> Option<(&str, &str)> {
     Style::Colon.split(line)
 }
 
+/// The same for a field of a cover page, which may be a table's row.
+pub fn field_label(line: &str) -> Option<(&str, &str)> {
+    colon_label(line).or_else(|| Style::Tab.split(line))
+}
+
+/// The name that is all of a line, in brackets.
+pub fn bracketed_name(line: &str) -> Option<&str> {
+    Style::Brackets.split(line).filter(|(_, rest)| rest.trim().is_empty()).map(|(name, _)| name)
+}
+
 pub fn undecorated(name: &str) -> &str {
     let name = name.trim_matches(DECORATION).trim();
     name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name)
 }
 
-/// Without a remark such as "(she/her)".
+/// Without a remark such as "(she/her)" or "[?]".
 fn without_remark(name: &str) -> &str {
-    let remark = name.strip_suffix(')').and_then(|name| name.split_once('('));
+    let remark = name.strip_suffix([')', ']']).and_then(|name| name.split_once(['(', '[']));
     remark.map_or(name, |(name, _)| name).trim_end()
+}
+
+/// A meeting knows someone who dials in by their number, of which it may hide a part.
+fn is_telephone(name: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit() || "*•".contains(c);
+    name.matches(is_digit).count() >= FEWEST_DIGITS
+        && name.contains(|c: char| c.is_ascii_digit())
+        && name.chars().all(|c| is_digit(c) || "+-() ".contains(c))
 }
 
 /// It is short and is no sentence, as is anything that people call themselves in a meeting.
@@ -74,7 +110,7 @@ pub fn may_be_name(text: &str) -> bool {
     let name = without_remark(text);
     let last = name.rsplit(' ').next().unwrap_or(name);
     let is_initial = last.split('.').all(|part| part.chars().count() <= 1);
-    name.contains(char::is_alphabetic)
+    (name.contains(char::is_alphabetic) || is_telephone(name))
         && name.split_whitespace().count() <= MOST_WORDS
         && !name.contains(|c| ":：?!;…\t[]。，？！".contains(c))
         && !name.ends_with(',')
@@ -94,7 +130,7 @@ pub fn is_name(text: &str) -> bool {
             || word.contains(|c: char| c.is_uppercase() || c.is_ascii_digit() || c == '_')
             || is_inside && word.chars().count() <= LONGEST_PARTICLE
     };
-    text.starts_with(char::is_alphabetic) && words.iter().enumerate().all(fits)
+    text.starts_with(|c: char| c.is_alphabetic() || c == '+') && words.iter().enumerate().all(fits)
 }
 
 /// Whether a text ends as a sentence does.
@@ -112,6 +148,8 @@ pub struct Speakers<'a> {
     is_dialogue: bool,
     /// Half the lines have a label.
     labels_most: bool,
+    /// Most turns begin without a capital, so that tells nothing.
+    is_lower_case: bool,
 }
 
 impl<'a> Speakers<'a> {
@@ -133,9 +171,10 @@ impl<'a> Speakers<'a> {
     }
 
     fn in_style(style: Style, lines: &[&'a str]) -> Self {
-        let (mut counts, mut sentences) = (HashMap::<_, usize>::new(), 0);
+        let (mut counts, mut sentences, mut small) = (HashMap::<_, usize>::new(), 0, 0);
         for (name, speech) in lines.iter().filter_map(|line| style.split(line)) {
             *counts.entry(name).or_default() += 1;
+            small += usize::from(speech.trim_start().starts_with(char::is_lowercase));
             sentences +=
                 usize::from(is_name(name) && (is_finished(speech) || speech.trim().is_empty()));
         }
@@ -143,7 +182,7 @@ impl<'a> Speakers<'a> {
         let recurs = |(name, count): (&&str, &usize)| *count > 1 && (labels_most || is_name(name));
         let is_dialogue = counts.iter().any(recurs)
             || style == Style::Colon && sentences > 1 && sentences * 2 >= lines.len();
-        Self { style, counts, is_dialogue, labels_most }
+        Self { style, counts, is_dialogue, labels_most, is_lower_case: small * 2 > lines.len() }
     }
 
     fn labels(&self) -> usize {
@@ -173,7 +212,9 @@ impl<'a> Speakers<'a> {
             let stands_out = speech.trim().is_empty() || speech.contains(char::is_lowercase);
             let goes_on =
                 speech.trim_start().starts_with(|c: char| c.is_lowercase() || c.is_numeric());
-            is_in_capitals && stands_out || recurs || self.is_dialogue && !goes_on
+            is_in_capitals && stands_out
+                || recurs
+                || self.is_dialogue && (!goes_on || self.is_lower_case)
         };
         self.style.split(line).filter(is_label).unwrap_or(("", line))
     }

@@ -23,7 +23,7 @@ use crate::text::{counted, folded, name_key};
 const COLUMNS: [&str; 4] =
     ["transcript", "transcript file", "transcript filename", "object transcript"];
 /// A file in one of these formats is meant as a transcript. Another may be notes or slides.
-const ONLY_TRANSCRIPTS: [&str; 4] = ["vtt", "srt", "ctm", "stm"];
+const ONLY_TRANSCRIPTS: [&str; 5] = ["vtt", "srt", "sbv", "ctm", "stm"];
 const EXPORTED: &str = "it only repeats one that the archive has, as an export does";
 
 /// A folder's files, by each name that they may be a transcript of.

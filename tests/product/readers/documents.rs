@@ -53,6 +53,11 @@ fn a_table_gives_the_same_turns_in_any_file_and_order_of_columns() {
         ("start|end|speaker|text\n", "{S}.0|{E}.0|{N}:|{W}\n"),
         ("start|end|text\n", "{S}000|{E}000|{N}: {W}\n"),
         ("Hablante|Tiempo|Palabras\n", "{N}|[0:0{S}]|{W}\n"),
+        ("File name|Speaker|Time|Text\n", "a.mp3|{N}|0:0{S}|{W}\n"),
+        ("Project name|Narrator|Zeit|Text|End\n", "Mill Tapes|{N}|0:0{S}|{W}|0:{E}\n"),
+        ("Time|Sprecher|Spanish text|Text\n", "0:0{S}|{N}|{W} {W}|{W}\n"),
+        ("Timespan|Content|Speaker\n", "0:0{S}.0 - 0:{E}.0|{W}|{N}\n"),
+        ("speaker|startMs|endMs|text\n", "{N}|{S}000|{E}000|{W}\n"),
         ("", "0:0{S}|0:{E}|{N}|{W}\n"),
     ] {
         let table = format!("{headings}{}", laid_out(row));
@@ -69,6 +74,33 @@ fn a_table_gives_the_same_turns_in_any_file_and_order_of_columns() {
     let in_two_cells = word_table(&laid_out("{N}¶0:0{S}|{W}\n"));
     assert_eq!(shown(&read("a.docx", in_two_cells)), laid_out("{N}@{S} {W}\n"));
     assert_eq!(shown(&read("a.docx", word_table(&laid_out("{N}|{W}\n")))), laid_out("{N} {W}\n"));
+}
+
+#[test]
+fn a_first_turn_without_a_stamp_is_no_row_of_headings() {
+    let table = laid_out("0:0{S}|{N}|{W}\n").replacen("0:00", "", 1);
+    for (name, content) in
+        [("a.csv", table.replace('|', ",").into_bytes()), ("a.docx", word_table(&table))]
+    {
+        assert_eq!(shown(&read(name, content)), laid_out("{N}@{S} {W}\n").replacen("@0", "", 1));
+    }
+}
+
+#[test]
+fn a_cover_table_and_a_closing_line_are_not_scored() {
+    let (row, cell) =
+        (["<w:tr>", "</w:tr>"], ["<w:tc><w:p><w:r><w:t>", "</w:t></w:r></w:p></w:tc>"]);
+    let tables = [
+        "Narrator|Ada Lane\nPlace|Otley Mill\nDate|4 May 1975".into(),
+        laid_out("0:0{S}|{N}|{W}\n"),
+    ];
+    let body = tables.map(|table| format!("<w:tbl>{}</w:tbl>", cells(&table, row, cell)));
+    let meeting =
+        laid_out("{N}: {W}\n") + "Meeting ended after 00:00:13\nA machine made this text.";
+    for (name, content) in [("a.docx", docx(&body.concat())), ("a.txt", meeting.into_bytes())] {
+        let scored = hearken::formats::segments::read(Path::new(name), &content[..]).unwrap();
+        assert_eq!(scored[0].text(), laid_out("{W}\n"), "{name}");
+    }
 }
 
 #[test]

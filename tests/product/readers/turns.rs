@@ -27,6 +27,8 @@ fn a_speaker_and_a_stamp_are_read_in_any_order_and_spelling() {
         "0 minutes {S} seconds",
         "0 minutos {S} segundos",
         "0m{S}s",
+        "(0.0{S})",
+        "[0'0{S}\"]",
     ];
     let orders = [
         "{N}  {T}\n{W}\n\n",
@@ -96,6 +98,61 @@ fn other_layouts_give_the_same_turns() {
         ("I: Why? #00:00:04-2#\nB: Tea. #00:00:09-0#", "I Why?\nB@4 Tea.\n"),
     ] {
         assert_eq!(shown(&read("a.txt", text)), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn labels_are_not_left_in_the_words() {
+    let (stamped, bare) = (laid_out("{N}@{S} {W}\n"), laid_out("{N} {W}\n"));
+    for (name, layout) in [
+        ("a.txt", "[00:00:0{S}] {N} {W}\n\n"),
+        ("a.txt", "{N}  0:0{S}\u{2028}{W}\n"),
+        ("a.txt", "{N}  0:0{S}\x0b{W}\n"),
+        ("a.txt", "\u{200e}{N}  \u{200e}0:0{S}\n{W}\n"),
+        ("a.srt", "1\n00:00:0{S},000 --> 00:00:{E},000\n({N})\n{W}\n\n"),
+        ("a.sbv", "0:00:0{S}.000,0:00:{E}.000\n>> {N}: {W}\n\n"),
+        ("a.md", "[00:00:0{S}] **{N}:** {W}\n\n"),
+    ] {
+        assert_eq!(shown(&read(name, laid_out(layout))), stamped, "{layout:?}");
+    }
+    for gap in ["\t", "  ", ". "] {
+        let turns = laid_out("{N}:\t{W}\n");
+        let lines = (7..).zip(turns.lines()).map(|(number, line)| format!("{number}{gap}{line}\n"));
+        assert_eq!(shown(&read("a.txt", String::from_iter(lines))), bare, "{gap:?}");
+    }
+    for (text, expected) in [
+        ("Int.: Why?\nResp.: Tea.\nInt.: Oh?", "Int Why?\nResp Tea.\nInt Oh?\n"),
+        (
+            "Mr. ORR. Why?\nThe CHAIR. Tea.\nMr. ORR. Oh?",
+            "Mr. ORR Why?\nThe CHAIR Tea.\nMr. ORR Oh?\n",
+        ),
+        ("ANN LEE\nWhy?\n\nBO WET\nTea.\n\nCY ORR\nOh.", "ANN LEE Why?\nBO WET Tea.\nCY ORR Oh.\n"),
+        ("Ann Lee: We came. We left.", "Ann Lee We came. We left.\n"),
+        (
+            "Cy Orr: We came in the spring\nAnn Lee: Why?\nBo Wet: Tea.\nAnn Lee: Oh.",
+            "Cy Orr We came in the spring\nAnn Lee Why?\nBo Wet Tea.\nAnn Lee Oh.\n",
+        ),
+        (
+            "OK. It cost 2.50 then.\nOK. He was 5'10\" tall.",
+            " OK. It cost 2.50 then. OK. He was 5'10\" tall.\n",
+        ),
+    ] {
+        assert_eq!(shown(&read("a.txt", text)), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_speaker_may_be_called_anything_that_a_meeting_shows() {
+    let check = |name: &str, layout: &str, expected: &str| {
+        let renamed = |layout| laid_out(layout).replace("Tom Reed", name);
+        assert_eq!(shown(&read("a.txt", renamed(layout))), renamed(expected), "{name}");
+    };
+    for name in ["+44 20 7946 0000", "Reed, Tom [ARC]", "Tom Reed [?]"] {
+        check(name, "{N}: {W}\n", "{N} {W}\n");
+        check(name, "{N}   0:0{S}\n{W}\n\n", "{N}@{S} {W}\n");
+    }
+    for name in ["442079460000", "[Guest] tom; room 2", "🙂"] {
+        check(name, "{N}   0:0{S}\n{W}\n\n", "{N}@{S} {W}\n");
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Line;
 use crate::formats::passed_over::PassedOver;
-use crate::formats::segments::speakers::{colon_label, is_finished, is_name};
+use crate::formats::segments::speakers::{colon_label, field_label, is_finished, is_name};
 use crate::text::is_stop_word;
 
 const LONGEST_HEADING: usize = 15;
@@ -29,6 +29,20 @@ pub fn mark(lines: &mut Vec<Line>, passed_over: &mut PassedOver) {
     }
     take_front_matter(lines, total, passed_over);
     let is_stamped = lines.iter().any(|line| line.stamp.is_some());
+    // Where each turn is one line, what follows the last is not part of it.
+    let mut runs =
+        lines.chunk_by(|a, b| a.has_head() == b.has_head()).filter(|run| run[0].has_head());
+    let has_one_line_turns = runs.next().is_some_and(|run| run.len() > 2) && runs.next().is_none();
+    let last_turn = lines.iter().rposition(|line| line.has_head() && !line.words.is_empty());
+    if let Some(at) = last_turn.filter(|_| has_one_line_turns)
+        && let [turn, closing @ ..] = &mut lines[at..]
+        && let [first, rest @ ..] = &*closing
+        && !first.has_head()
+        && is_finished(turn.words)
+        && is_phrase(first.words, rest.first())
+    {
+        closing.iter_mut().for_each(|line| line.is_heading = true);
+    }
     for at in 1..lines.len() {
         let (before, line) = (&lines[at - 1], &lines[at]);
         let is_closing = is_stamped && at + 1 == lines.len() && line.starts_paragraph;
@@ -45,12 +59,18 @@ fn take_front_matter(lines: &mut Vec<Line>, total_words: usize, passed_over: &mu
     let speaks = |line: &Line| !line.speaker.is_empty() && turns[line.speaker] > 1;
     let is_field = |at: usize| {
         let line = &lines[at];
-        colon_label(line.text).is_some_and(|(_, value)| {
+        field_label(line.text).is_some_and(|(label, value)| {
             // "Interviewer: Ann Reed" may stand above the interviewer's turns.
             let is_full_name = is_name(value.trim()) && count_words(value) > 1;
+            // The first turn may lack its full stop, and its speaker may have no other.
+            let is_speech = !line.speaker.is_empty()
+                && value.trim().starts_with(char::is_uppercase)
+                && !is_in_title_case(value.trim())
+                && (count_words(value) >= SHORTEST_FULL_LINE || label.contains(' '))
+                && lines.get(at + 1).is_some_and(|next| next.has_head() && is_finished(next.words));
             line.stamp.is_none()
                 && is_phrase(value, lines.get(at + 1))
-                && (is_full_name || !speaks(line))
+                && (is_full_name || !speaks(line) && !is_speech)
         })
     };
     let is_turn = |at: &usize| {

@@ -7,7 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::Line;
 use super::stamps::{Mention, Notation, mentions};
-use crate::formats::segments::speakers::{Speakers, is_name, may_be_name, undecorated};
+use crate::formats::segments::speakers::{
+    Speakers, is_finished, is_name, may_be_name, undecorated,
+};
 
 /// What may stand between a name, a stamp and the words.
 const MARKS: [char; 13] = [' ', '\t', '-', '–', '—', '|', ':', '•', '·', ',', '@', '*', '>'];
@@ -16,6 +18,8 @@ const LEAD_IN_MS: usize = 120_000;
 const SLOWEST_MS_PER_WORD: usize = 2_000;
 /// People who speak at once are not always listed in order.
 const OVERLAP_MS: u32 = 5_000;
+/// Of what a meeting calls someone, in words.
+const LONGEST_CAPTION: usize = 8;
 
 /// What the heads of one file have in common.
 #[derive(PartialEq, Eq, Hash)]
@@ -35,6 +39,8 @@ struct Candidate<'a> {
     layout: Layout,
     /// A colon, a tab or a wide gap sets the name apart from what follows.
     is_set_off: bool,
+    /// The name and the stamp are all of the line, and wide apart, so the name may be anything.
+    is_caption: bool,
     keeps_pace: bool,
 }
 
@@ -59,10 +65,15 @@ impl<'a> Candidate<'a> {
         }
         let is_apart = after.is_empty() || after.starts_with(MARKS) || mention.bracket.is_some();
         let words = after.trim_start_matches(MARKS);
-        let is_set_off =
-            gap.contains([':', '\t']) || gap.contains("  ") || after.starts_with([':', '\t']);
+        let is_wide = gap.contains('\t') || gap.contains("  ");
+        let is_set_off = is_wide || gap.contains(':') || after.starts_with([':', '\t']);
+        let is_caption = is_wide
+            && words.is_empty()
+            && !is_finished(name)
+            && !name.contains(':')
+            && name.split_whitespace().count() <= LONGEST_CAPTION;
         let notation = mention.stamp.notation;
-        (is_apart && (name.is_empty() || may_be_name(name))).then(|| Self {
+        (is_apart && (name.is_empty() || is_caption || may_be_name(name))).then(|| Self {
             line,
             name,
             words,
@@ -73,6 +84,7 @@ impl<'a> Candidate<'a> {
                 marks,
             },
             is_set_off,
+            is_caption,
             keeps_pace: mention.stamp.start_ms as usize
                 <= LEAD_IN_MS + words_before * SLOWEST_MS_PER_WORD,
             mention,
@@ -146,7 +158,7 @@ fn heads_among(group: &[&Candidate], labels: usize, lines: usize) -> Vec<bool> {
     let is_layout = group.len() > 1
         && steps_back * 2 < group.len()
         && (is_unspoken || keeps_pace || is_roll_call)
-        && (!has_name || group.len() > labels)
+        && (!has_name || group.len() > labels && group.iter().any(|one| may_be_name(one.name)))
         && (!has_words || is_unspoken && !marks.contains(']') || group.len() * 5 >= lines);
     let fits = |(at, one): (usize, &&Candidate)| {
         let (before, after) = (group[..at].last(), group.get(at + 1));
@@ -162,8 +174,10 @@ fn heads_among(group: &[&Candidate], labels: usize, lines: usize) -> Vec<bool> {
         };
         // After a time that is not a stamp, a sentence goes on.
         let goes_on = one.words.starts_with(char::is_lowercase) && group.len() * 2 < lines;
-        let is_named =
-            !has_name || is_name(one.name) || !has_words && one.name.split(' ').count() <= 3;
+        let is_named = !has_name
+            || one.is_caption
+            || is_name(one.name)
+            || !has_words && one.name.split(' ').count() <= 3;
         let is_stamp = one.mention.is_from_zero || !is_speech && !is_astray && !goes_on;
         is_layout && (recurring.contains(one.name) || is_named && is_stamp)
     };

@@ -12,7 +12,7 @@ pub mod table;
 
 use std::collections::HashSet;
 
-use super::{About, Item, Script, Segment};
+use super::{About, Item, Script, Segment, with_plain_lines};
 use crate::formats::document::typed::{CELL_BREAK, CELL_END, Typed};
 use crate::formats::passed_over::PassedOver;
 use crate::text::clean;
@@ -58,7 +58,7 @@ pub fn read(text: &str) -> Script {
 }
 
 pub fn read_document(Typed { text, mut passed_over }: Typed) -> Script {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " ");
+    let text = with_plain_lines(&text).replace(['\u{a0}', '\u{202f}'], " ");
     // The same text, byte for byte, with a table's cells laid out as a typist would.
     let flat = text.replace(CELL_END, "\t").replace(CELL_BREAK, "\n");
     let pieces = Vec::from_iter(text.split_inclusive('\n'));
@@ -78,13 +78,10 @@ fn rows<'a>(table: &[&'a str], passed_over: &mut PassedOver) -> Option<Vec<Line<
     let rows =
         Vec::from_iter(table.iter().map(|row| Vec::from_iter(row.split(CELL_END).map(trimmed))));
     if columns::likeness(&rows[0]) > 0 {
-        return columns::lines(Some(&rows[0]), &rows[1..], passed_over);
+        return columns::under_headings(&rows[0], &rows[1..], passed_over);
     }
     // Headings in another language have no stamp among them.
-    let headed = usize::from(!columns::has_stamp(&rows[0]));
-    let lines = columns::lines(None, &rows[headed..], passed_over)?;
-    rows[..headed].iter().for_each(|row| passed_over.add(table::ABOVE, &row.join(" ")));
-    Some(lines)
+    columns::without_headings(&rows, usize::from(!columns::has_stamp(&rows[0])), passed_over)
 }
 
 /// Pages, without their running heads and numbers, and with broken lines and words mended.
@@ -111,6 +108,7 @@ pub fn read_pages(pages: &str) -> Script {
 }
 
 fn script(mut lines: Vec<Line>, mut passed_over: PassedOver) -> Script {
+    drop_line_numbers(&mut lines);
     heads::take(&mut lines);
     drop_cue_numbers(&mut lines);
     names::take(&mut lines);
@@ -124,6 +122,24 @@ fn script(mut lines: Vec<Line>, mut passed_over: PassedOver) -> Script {
     }
     let about = About { passed_over, has_rough_times: true, ..About::default() };
     Script { about, ..Script::of_segments(turns.into_timed()) }
+}
+
+/// Transcripts for analysis and for the courts have most of their lines numbered.
+fn drop_line_numbers<'a>(lines: &mut Vec<Line<'a>>) {
+    let numbered = |line: &Line<'a>| {
+        let (number, rest) = line.text.split_once([' ', '\t']).unwrap_or((line.text, ""));
+        Some((number.trim_end_matches('.').parse::<u32>().ok()?, rest.trim_start()))
+    };
+    let numbers = Vec::from_iter(lines.iter().filter_map(numbered));
+    let counts_on = |[a, b]: &&[(u32, &str); 2]| a.0.checked_add(1) == Some(b.0) && !b.1.is_empty();
+    let steps = numbers.array_windows().filter(counts_on).count();
+    if steps > 1 && steps * 2 > lines.len() {
+        lines.retain_mut(|line| {
+            let Some((_, rest)) = numbered(line) else { return true };
+            (line.text, line.words) = (rest, rest);
+            !rest.is_empty()
+        });
+    }
 }
 
 /// Captions that were pasted into a document still have a number above each range of times.

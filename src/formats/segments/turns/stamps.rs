@@ -10,7 +10,7 @@ const FRAME_MS: f64 = 40.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Notation {
-    /// `1:02`, `0:01:02.5`, `00.01.02`
+    /// `1:02`, `0:01:02.5`, `00.01.02`, `(1.02)`, `1'02"`
     #[default]
     Clock,
     /// `01:00:01:12`, whose last number counts frames.
@@ -74,9 +74,11 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"({seconds})(?:{dash}|\t)({seconds})"),
         // A copy of a web page has the time for screen readers, and then again for the eye.
         format!(r"({spelled})(?:{dash}({spelled})|{clock})?"),
+        r"(?<dotted>[0-9]{1,3}\.[0-5][0-9])".into(),
     ];
+    let primed = r#"(?<primed>[0-9]{1,3}['’′][0-5][0-9])(?:["”″]|'')"#;
     // f4 writes tenths as in #00:00:04-2#.
-    pattern(&format!(r"(?-u:\b)(?:{})(?:-[0-9]#|(?-u:\b))", ways.join("|")))
+    pattern(&format!(r"(?-u:\b)(?:(?:{})(?:-[0-9]#|(?-u:\b))|{primed})", ways.join("|")))
 });
 
 fn pattern(pattern: &str) -> Regex {
@@ -95,7 +97,11 @@ pub fn whole(cell: &str) -> Option<Stamp> {
 
 fn mention(line: &str, found: &Captures) -> Option<Mention> {
     let mut times = found.iter().skip(1).flatten().map(|time| time.as_str());
-    let first = times.next()?;
+    let (first, is_dotted) = (times.next()?, found.name("dotted").is_some());
+    let first: &str = &match is_dotted || found.name("primed").is_some() {
+        true => first.replace(|c: char| !c.is_ascii_digit(), ":"),
+        false => first.into(),
+    };
     let (start_ms, notation) = time(first)?;
     let end_ms = times.next().and_then(time).map(|(ms, _)| ms).filter(|ms| *ms >= start_ms);
     let whole = found.get(0)?;
@@ -106,6 +112,9 @@ fn mention(line: &str, found: &Captures) -> Option<Mention> {
         brackets.iter().find(|(open, close)| before.ends_with(open) && after.starts_with(close));
     if pair.is_some() {
         at = before.len() - 1..line.len() - after.len() + 1;
+    } else if is_dotted {
+        // Without brackets it is a number.
+        return None;
     }
     let digits = first.split(|c: char| !c.is_ascii_digit()).next()?;
     let is_fraction = notation == Notation::Spelled && first[digits.len()..].starts_with('.');

@@ -34,17 +34,21 @@ pub fn read(bytes: &[u8], max_words: usize) -> Result<Script> {
         );
     }
     let mut passed_over = PassedOver::default();
-    table.preamble.iter().for_each(|row| passed_over.add(ABOVE, &row.cells.join(" ")));
     if table.separator.is_none() {
         for other in table::read(bytes, &|_| 1)?.iter().filter(|other| other.sheet != table.sheet) {
             rows_of(other).for_each(|row| passed_over.add("other sheets", &row.join(" ")));
         }
     }
-    let rows = Vec::from_iter(rows_of(table));
+    let above = table.preamble.iter().map(|row| row.cells.iter().map(String::as_str).collect());
+    let (rows, first) = (Vec::from_iter(above.chain(rows_of(table))), table.preamble.len());
     let mut words = rows.iter().flatten().flat_map(|cell| cell.split_whitespace());
     ensure!(words.nth(max_words).is_none(), "it has more than the limit of {max_words} words");
-    let (headings, rows) = rows.split_at(has_headings.into());
-    let lines = columns::lines(headings.first().map(Vec::as_slice), rows, &mut passed_over);
+    let lines = if has_headings {
+        rows[..first].iter().for_each(|row| passed_over.add(ABOVE, &row.join(" ")));
+        columns::under_headings(&rows[first], &rows[first + 1..], &mut passed_over)
+    } else {
+        columns::without_headings(&rows, first, &mut passed_over)
+    };
     Ok(super::script(lines.context(no_columns)?, passed_over))
 }
 
