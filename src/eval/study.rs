@@ -143,9 +143,14 @@ impl Study<'_> {
         let together: Vec<_> = said.values().map(|named| named.script.text()).collect();
         let usual = Language::of_text(&together.join(" "));
 
-        for (key, Named { name, script, .. }) in said {
+        for (key, Named { name, script, file }) in said {
             let found: Vec<_> =
                 heard.iter_mut().map(|named| Some(named.remove(&key)?.script)).collect();
+            // It may stand for silence, or be a slip.
+            if script.segments.is_empty() {
+                let note = "it has no words, so every word that was heard counts as an error";
+                tally.passed_over.push(Remark::new(file, note));
+            }
             if only_matched && found.contains(&None) {
                 tally.left_out.push(name);
                 continue;

@@ -155,6 +155,10 @@ fn from_only_column(bytes: &[u8]) -> Result<Vec<String>> {
             names.extend(cells.first().map(|name| clean::line(name)));
         }
     }
+    // Such as "role", which heads something else than names.
+    let is_heading =
+        |cell: &String| cell.contains(char::is_lowercase) && !cell.contains(char::is_uppercase);
+    ensure!(!names.first().is_some_and(is_heading), NO_NAME_COLUMN);
     Ok(names)
 }
 

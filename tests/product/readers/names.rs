@@ -41,6 +41,7 @@ fn a_table_with_no_column_of_names_is_refused() {
     for table in [
         "who,role\nAnn Reed,speaker\nBo Lane,guest\n",
         "label,kind\nWhitby,town\nAnn Reed,person\nYork,place\n",
+        "role\nForeman\nWeaver\n",
         "Our people\nSurname;Given\nReed;Ann\n",
     ] {
         desk.write("list.csv", table);

@@ -56,3 +56,12 @@ fn an_empty_or_wrong_reference_does_not_replace_a_good_one() {
     assert_eq!([forced(""), forced(wrong)], [400, 303]);
     assert!(word_error_rate(&desk) > 100.0);
 }
+
+#[test]
+fn an_empty_reference_file_is_not_scored_in_silence() {
+    let desk = Desk::without_model();
+    desk.write("said.txt", "\n");
+    desk.write("heard.txt", said());
+    let ran = desk.run(&["eval", "transcripts", "--ref", "said.txt", "--hyp", "heard.txt"]);
+    assert!(ran.err.contains("said.txt: it has no words"), "{}", ran.err);
+}
