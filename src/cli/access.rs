@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use super::console::printable;
-use super::originals::{describe_leftovers, staying};
+use super::originals::{describe_leftovers, staying, warn_of_shared};
 use super::{Common, Outcome};
 use crate::archive::{Access, AccessChange, Archive, Recording, Removed, Selection, opening_day};
 use crate::ingest::queue::leftovers;
@@ -165,6 +165,7 @@ impl Remove {
         let relatives = archive.relatives(&recordings)?;
         let left = remove(&archive, &Index::open(&archive)?, &recordings)?;
         warn_of_public(&relatives);
+        warn_of_shared(&archive, &left)?;
         let deleted = leftovers::delete(&archive, if self.delete_uploads { &left } else { &[] })?;
         let uploads = staying(&left);
         common.print(

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::{Console, printable};
 use super::{Common, Outcome};
-use crate::archive::{Leftover, Missing};
+use crate::archive::{Archive, Leftover, Missing};
 use crate::ingest::queue::leftovers;
 use crate::ingest::{Event, Report, relink};
 use crate::text::counted;
@@ -35,6 +35,13 @@ pub(super) fn staying(left: &[Leftover]) -> Vec<String> {
     left.iter().filter(|one| one.is_there()).map(|one| one.path.display().to_string()).collect()
 }
 
+pub(super) fn warn_of_shared(archive: &Archive, left: &[Leftover]) -> Result<()> {
+    for warning in leftovers::shared(archive, left)? {
+        tracing::warn!("note: {}", printable(&warning));
+    }
+    Ok(())
+}
+
 pub(super) fn describe_leftovers(left: &[Leftover], deleted: &[String]) -> String {
     let mut text: String =
         deleted.iter().map(|path| format!("Deleted {}\n", printable(path))).collect();
@@ -57,6 +64,7 @@ impl Originals {
         let archive = common.open_archive()?;
         if let Self::Removed { delete } = self {
             let left = leftovers::all(&archive)?;
+            warn_of_shared(&archive, &left)?;
             let deleted = leftovers::delete(&archive, if delete { &left } else { &[] })?;
             common.print(&json!({"uploads": staying(&left), "deleted": deleted}), || {
                 let none = "No removed recording has left a file.\n";

@@ -52,7 +52,7 @@ pub fn add_to_upload(
     let folder = archive.folder().join(&task.path);
     let mut taken_out = catalogues_of(archive, &task.path)?;
     taken_out.retain(|path| outdated.iter().any(|name| *path == folder.join(name)));
-    upload.compare_with(&folder, &found(archive, &task).files, &taken_out)?;
+    upload.compare_with(&folder, &found(archive, &task).files, &taken_out, &archive.meanings()?)?;
     archive.with_idle_job(number, "added files to a job", |mut job| {
         archive.report_job(number, State::Held, &Standing::default())?;
         discard(archive, taken_out)?;

@@ -2,7 +2,7 @@
 
 mod clash;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,11 +12,12 @@ use tempfile::TempDir;
 use unicode_normalization::UnicodeNormalization;
 
 use super::walk::{is_companion, is_table};
-use crate::archive::{Archive, Refusal, random_hex, today};
+use crate::archive::{Archive, Leftover, Refusal, random_hex, today};
 use crate::files::{delete_file, lock, own_entries};
+use crate::formats::catalogue::Meanings;
 use crate::text::counted;
 use clash::Keep;
-pub(super) use clash::described;
+pub(super) use clash::{described, former_place};
 
 pub const UPLOAD_LIMIT_GB: u64 = 256;
 pub const MAX_UPLOAD_FILES: usize = 10_000;
@@ -30,8 +31,8 @@ pub struct Upload {
     list: File,
     folder: TempDir,
     names: Vec<PathBuf>,
-    /// Those that take the place of an earlier file.
-    mended: HashSet<PathBuf>,
+    /// What becomes of those that have the name of an earlier file.
+    clashes: HashMap<PathBuf, Keep>,
 }
 
 impl Upload {
@@ -40,7 +41,7 @@ impl Upload {
         fs::create_dir_all(&uploads)?;
         let folder = TempDir::with_prefix_in(PARTIAL, uploads)?;
         let list = lock(&folder.path().join(LIST))?;
-        Ok(Self { list, folder, names: Vec::new(), mended: HashSet::new() })
+        Ok(Self { list, folder, names: Vec::new(), clashes: HashMap::new() })
     }
 
     /// A new file, under a harmless form of the name that its sender gave.
@@ -85,6 +86,7 @@ impl Upload {
         folder: &Path,
         recordings: &[PathBuf],
         taken_out: &[PathBuf],
+        meanings: &Meanings,
     ) -> Result<()> {
         let mut names = std::mem::take(&mut self.names);
         names.sort_by_key(|name| is_companion(name));
@@ -96,13 +98,13 @@ impl Upload {
             } else if taken_out.contains(&old) {
                 Keep::New
             } else {
-                clash::settle(&old, &self.folder.path().join(&name), recordings)?
+                clash::settle(&old, &self.folder.path().join(&name), recordings, meanings)?
             };
             // A second recording of one name has a transcript of its own.
             namesakes.extend(
                 (keep == Keep::Both && old.exists() && !is_companion(&name)).then_some(stem),
             );
-            self.mended.extend((keep == Keep::New).then(|| name.clone()));
+            self.clashes.insert(name.clone(), keep);
             self.names.extend((keep != Keep::Old).then_some(name));
         }
         Ok(())
@@ -112,10 +114,10 @@ impl Upload {
         fs::create_dir_all(folder)?;
         archive.atomically(|| {
             for name in &self.names {
-                let path = if self.mended.contains(name) {
-                    folder.join(name)
-                } else {
-                    unused(folder, name)
+                let path = match self.clashes.get(name) {
+                    Some(Keep::New) => folder.join(name),
+                    Some(Keep::NewInUse) => set_aside(archive, folder, name)?,
+                    _ => unused(folder, name),
                 };
                 archive.note_upload(&path)?;
                 fs::rename(self.folder.path().join(name), path)?;
@@ -123,6 +125,21 @@ impl Upload {
             Ok(())
         })
     }
+}
+
+/// Moves a file out of the way, and returns the place that it had.
+fn set_aside(archive: &Archive, folder: &Path, name: &Path) -> Result<PathBuf> {
+    let (place, aside) = (folder.join(name), unused(folder, &clash::aside(name)));
+    if archive.was_uploaded(&place)? {
+        archive.note_upload(&aside)?;
+    }
+    // What belonged in no backup still does not.
+    if let Some(leftover) = archive.given_up(&place)? {
+        archive.give_up(&[Leftover { path: aside.clone(), ..leftover }])?;
+    }
+    fs::rename(&place, &aside)?;
+    tracing::warn!("note: {place:?} was sent again, and the earlier file is kept as {aside:?}");
+    Ok(place)
 }
 
 /// Deletes what a killed server left of the uploads that it was receiving.

@@ -12,9 +12,10 @@ use walkdir::WalkDir;
 use crate::archive::{Archive, Entry, Leftover, Recording, Viewer};
 use crate::files::delete_file;
 use crate::ingest::documents::Companions;
-use crate::ingest::upload::described;
+use crate::ingest::upload::{described, former_place};
 use crate::ingest::walk::{self, Found, folder_of};
 use crate::ingest::{Report, job};
+use crate::text::counted;
 
 /// What removing these recordings would leave: their uploads, and the transcripts, documents and
 /// catalogues that came with them.
@@ -95,12 +96,39 @@ fn in_upload(archive: &Archive, folder: &Path, removed: &[Removed]) -> Result<Ve
     let (transcripts, documents, _) = found.sorted(&entries, &Companions::new(&found, None));
     recorded.extend(transcripts.into_iter().cloned().chain(documents));
     let mut leftovers: BTreeMap<_, _> = originals.iter().map(|path| (path, false)).collect();
-    let theirs = uploaded.iter().filter(|path| is_last || recorded.contains(*path));
+    let is_theirs = |path: &&PathBuf| {
+        recorded.contains(*path) || former_place(path).is_some_and(|was| recorded.contains(&was))
+    };
+    let theirs = uploaded.iter().filter(|path| is_last || is_theirs(path));
     leftovers.extend(theirs.map(|path| (path, true)));
     Ok(leftovers
         .into_iter()
         .map(|(path, is_own)| Leftover { path: path.clone(), is_own })
         .collect())
+}
+
+/// A warning for each catalogue among the `leftovers` that has rows of recordings that stay.
+pub fn shared(archive: &Archive, leftovers: &[Leftover]) -> Result<Vec<String>> {
+    let going: HashSet<_> = leftovers.iter().map(|one| &one.path).collect();
+    let mut warnings = Vec::new();
+    for folder in going.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>() {
+        let (found, mut staying) = (contents(archive, folder), Vec::new());
+        for file in found.files.into_iter().filter(|file| !going.contains(file)) {
+            staying.extend(archive.given_up(&file)?.is_none().then_some(file));
+        }
+        let sheets = found.catalogues.iter().chain(&found.records);
+        for sheet in sheets.filter(|sheet| going.contains(sheet)) {
+            if let count @ 1.. = described(sheet, &staying).len() {
+                warnings.push(format!(
+                    "{} also has rows for {} of that upload. The archive keeps what it took from \
+                     them, but no backup has the file",
+                    sheet.display(),
+                    counted(count, "other recording"),
+                ));
+            }
+        }
+    }
+    Ok(warnings)
 }
 
 /// Those of every removal that are still there.

@@ -25,6 +25,7 @@ struct Asking {
     frame: Frame,
     recording: Recording,
     uploads: Vec<Leftover>,
+    shared: Vec<String>,
     relatives: Vec<Recording>,
 }
 
@@ -35,7 +36,10 @@ async fn ask(caller: Caller, Path(id): Path<String>) -> Page {
         let (mut uploads, relatives) =
             (leftovers::of(visit.archive, one)?, visit.archive.relatives(one)?);
         uploads.retain(Leftover::is_there);
-        Ok(Html(Asking { frame: Frame::of(&visit), recording, uploads, relatives }.render()?))
+        let shared = leftovers::shared(visit.archive, &uploads)?;
+        Ok(Html(
+            Asking { frame: Frame::of(&visit), recording, uploads, shared, relatives }.render()?,
+        ))
     });
     page.await
 }
@@ -61,12 +65,14 @@ struct Listing {
     frame: Frame,
     removed: Vec<Removed>,
     uploads: Vec<Leftover>,
+    shared: Vec<String>,
 }
 
 async fn list(caller: Caller) -> Page {
     let page = caller.visit_as(Role::Administrator, |visit| {
         let (removed, uploads) = (visit.archive.removed()?, leftovers::all(visit.archive)?);
-        Ok(Html(Listing { frame: Frame::of(&visit), removed, uploads }.render()?))
+        let shared = leftovers::shared(visit.archive, &uploads)?;
+        Ok(Html(Listing { frame: Frame::of(&visit), removed, uploads, shared }.render()?))
     });
     page.await
 }

@@ -102,3 +102,19 @@ fn an_unfinished_upload_does_not_go_on_without_its_deleted_catalogue() {
     assert_eq!(add(("catalogue.csv", b"file,access\nbob.wav,private\n")), "[]");
     assert_eq!(column(&desk, "access"), ["private"]);
 }
+
+#[test]
+fn the_offer_says_when_a_catalogue_has_other_recordings_rows() {
+    const WARNING: &str = "catalogue.csv also has rows for 1 other recording";
+    let desk = with_tapes(&["ann.wav", "bob.wav"], "file,title\nann.wav,Mill\nbob.wav,Loom\n");
+    let server = desk.serve(&[]);
+    send(&desk, &server, &["ann.wav", "ann.json", "bob.wav", "bob.json", "catalogue.csv"]);
+    finished(&desk, 1);
+    let administrator = server.as_role(Role::Administrator);
+    let asking = format!("/desk/recordings/{}/remove", column(&desk, "recording")[0]);
+    assert!(administrator.get(&asking).text().contains(WARNING));
+    assert!(desk.run(&["remove", "ann.wav"]).err.contains(WARNING));
+    assert!(desk.run(&["originals", "removed"]).err.contains(WARNING));
+    assert!(administrator.get("/desk/removed").text().contains(WARNING));
+    assert!(!desk.run(&["remove", "bob.wav"]).err.contains("also has rows"));
+}
