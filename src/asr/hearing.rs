@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use super::spelling::{ends_sentence, unmarked};
 use super::{FirstPass, Recognizer};
 use crate::audio::{Levels, ms_of, peak, samples_in};
 use crate::text::folded;
@@ -25,11 +26,19 @@ const LEAD_MS: u32 = 300;
 const RETRY_CONFIDENCE: f32 = 0.6;
 /// A word that starts this near the end of the sound may be only what the model expects to come next.
 const BRINK_MS: u32 = 500;
-/// So much of the end is heard again to find out, with this much quiet after it.
+/// The same for a word that leaves its sentence unfinished.
+const UNFINISHED_BRINK_MS: u32 = 1_500;
+/// So much of the end is heard again to find out.
 const ENDING: usize = samples_in(4_000);
-const TAIL_MS: u32 = 500;
-/// It goes on by no more words than this.
-const MOST_INVENTED: usize = 2;
+/// The ways to frame it: whether it starts between two words, and the quiet before and after it.
+/// The model often gives nothing for one of them.
+const FRAMINGS: [(bool, u32, u32); 3] =
+    [(true, LEAD_MS, 1_000), (false, 0, 1_000), (true, LEAD_MS, 2_000)];
+/// The model is less sure than this of the last word that it invents, and of one before that. Surer
+/// words stay, as a second try may also stop too soon.
+const INVENTED_CONFIDENCE: [f32; 2] = [0.95, 0.6];
+/// Two tries put the start of one word no further apart.
+const SAME_WORD_MS: u32 = 500;
 
 /// One try at a stretch of samples.
 #[derive(Default)]
@@ -40,6 +49,27 @@ pub struct Hearing {
     pub pass: FirstPass,
     /// Other tries that found speech in its gaps.
     retries: Vec<Hearing>,
+    /// Set if the model went on after the speech.
+    ending: Option<Ending>,
+}
+
+/// Where the speech in a stretch truly stops.
+struct Ending {
+    /// Words that start from here on were invented.
+    cut_ms: u32,
+    /// The last that was said, with the punctuation that it has when nothing follows.
+    word: String,
+}
+
+impl Ending {
+    /// Every search of the same encoded sound may invent the same words, so each is cut.
+    fn cut(&self, words: &mut Vec<Word>) {
+        words.retain(|word| word.start_ms < self.cut_ms);
+        if let Some(last) = words.last_mut().filter(|last| folded(&last.text) == folded(&self.word))
+        {
+            last.text.replace_range(unmarked(&last.text).., &self.word[unmarked(&self.word)..]);
+        }
+    }
 }
 
 impl Hearing {
@@ -60,6 +90,7 @@ impl Hearing {
     /// Its words, with those of each retry in place of any in the gap that it filled.
     pub fn with_retries(&self, decode: &dyn Fn(&FirstPass) -> Vec<Word>) -> Vec<Word> {
         let mut words = decode(&self.pass);
+        self.ending.iter().for_each(|ending| ending.cut(&mut words));
         for word in &mut words {
             word.start_ms = word.start_ms.saturating_sub(self.lead_ms);
             word.end_ms = word.end_ms.saturating_sub(self.lead_ms).max(word.start_ms + 1);
@@ -127,7 +158,7 @@ impl<'a> Listener<'a> {
         if retries == 0 {
             return hearing;
         }
-        hearing = self.without_invented_end(hearing);
+        hearing.ending = self.true_ending(&hearing);
         if hearing.pass.words.is_empty() && self.samples.len() <= SHORT_CLIP && retries == RETRIES {
             let eased_in = self.recognize(stretch.clone(), LEAD_MS, 0);
             if eased_in.is_clear() {
@@ -139,25 +170,36 @@ impl<'a> Listener<'a> {
     }
 
     /// Where the sound stops with the speech, the model cannot hear that nothing follows, and may go on.
-    /// Quiet after the sound shows it that, but blurs the last words' times, so it is only a second opinion.
-    fn without_invented_end(&self, hearing: Hearing) -> Hearing {
+    /// The last seconds alone, with quiet after them, show it that. They give only a second opinion,
+    /// as they have little context and the quiet blurs the last words' times.
+    fn true_ending(&self, hearing: &Hearing) -> Option<Ending> {
         let (words, Range { start, end }) = (&hearing.pass.words, hearing.stretch.clone());
-        let Some((last, earlier)) = words.split_last() else { return hearing };
-        if end < self.samples.len() || last.start_ms + BRINK_MS < ms_of(end - start) {
-            return hearing;
+        let last = words.last()?;
+        let brink_ms = if ends_sentence(last) { BRINK_MS } else { UNFINISHED_BRINK_MS };
+        if end < self.samples.len() || last.start_ms + brink_ms < ms_of(end - start) {
+            return None;
         }
-        let stops_sooner = |again: &Hearing| {
-            let ending = again.pass.words.last().map(|word| folded(&word.text));
-            let is_ending = |word: &Word| Some(folded(&word.text)) == ending;
-            !is_ending(last) && earlier.iter().rev().take(MOST_INVENTED).any(is_ending)
+        let from_last = || words.iter().rev();
+        let is_unsure = |(word, bar): &(&Word, f32)| word.confidence < *bar;
+        let unsure = from_last().zip(INVENTED_CONFIDENCE).take_while(is_unsure).count();
+        let cut = (end - start).saturating_sub(ENDING);
+        let mut pairs = words.array_windows().rev();
+        let between = pairs.find(|[_, word]| samples_in(word.start_ms) < cut);
+        let between = between.map_or(0, |[a, b]| samples_in(a.end_ms.midpoint(b.start_ms)));
+        // How many words come after the one that a try ends with.
+        let opinion = |(is_between, lead_ms, tail_ms)| {
+            let from = if is_between { between.min(cut) } else { cut };
+            let again = self.recognize(start + from..end, lead_ms, tail_ms).pass.words.pop()?;
+            let start_ms = (again.start_ms + ms_of(from)).saturating_sub(lead_ms);
+            let is_same = |word: &Word| {
+                folded(&word.text) == folded(&again.text)
+                    && word.start_ms.abs_diff(start_ms) <= SAME_WORD_MS
+            };
+            Some((from_last().take(unsure + 1).position(is_same)?, again.text))
         };
-        let from = |start: usize| Some(self.recognize(start..end, 0, TAIL_MS)).filter(stops_sooner);
-        let whole = if end - start > ENDING {
-            from(end - ENDING).and_then(|_| from(start))
-        } else {
-            from(start)
-        };
-        whole.unwrap_or(hearing)
+        let (count, word) = FRAMINGS.into_iter().filter(|_| unsure > 0).find_map(opinion)?;
+        let [said, invented, ..] = &words[words.len() - count - 1..] else { return None };
+        Some(Ending { cut_ms: said.end_ms.min(invented.start_ms).max(said.start_ms + 1), word })
     }
 
     fn in_gaps(&self, hearing: &Hearing, retries: u32) -> Vec<Hearing> {
@@ -189,7 +231,7 @@ impl<'a> Listener<'a> {
         let mut input: Vec<f32> = quiet.by_ref().take(samples_in(lead_ms)).collect();
         input.extend(samples.iter().map(|sample| sample * gain));
         input.extend(quiet.take(samples_in(tail_ms)));
-        Hearing { stretch, lead_ms, pass: self.recognizer.recognize(&input), retries: Vec::new() }
+        Hearing { stretch, lead_ms, pass: self.recognizer.recognize(&input), ..Hearing::default() }
     }
 
     /// The sound within a suspect gap, in two halves if it would repeat the `stretch` just tried.

@@ -96,7 +96,7 @@ fn a_change_of_layout_or_rate_adds_no_time() {
         let part = |options| {
             desk.ffmpeg(
                 &[],
-                &format!("-f lavfi -i sine=d=1 -af adelay=2000 {options} part.{kind}"),
+                &format!("-f lavfi -i sine=d=1 -af adelay=2000:all=1 {options} part.{kind}"),
             );
             read(&desk, &format!("part.{kind}"))
         };
@@ -107,6 +107,47 @@ fn a_change_of_layout_or_rate_adds_no_time() {
         let sounding: Vec<bool> = middles.map(|middle| peak(middle) > 0.02).collect();
         assert_eq!(sounding[..8], [false, false, true].repeat(3)[..8], "{kind}");
     }
+}
+
+#[test]
+fn a_gap_in_the_sound_is_silence_and_no_damage() {
+    let desk = Desk::without_model();
+    let film = "-f lavfi -i color=s=32x32:r=2:d=5 ";
+    for (picture, gap_s, name) in [(film, 3, "a.mkv"), ("", 3, "a.ts"), ("", 40, "long.ts")] {
+        let jump = format!("-af asetpts=PTS+gte(T\\,1)*{gap_s}/TB");
+        desk.ffmpeg(&[], &format!("{picture}-f lavfi -i sine=d=2 {jump} {name}"));
+        let (mut decoder, mut sound) =
+            (Decoder::open(&desk.path(name), SAMPLE_RATE).unwrap(), [Vec::new()]);
+        while decoder.read(SAMPLE_RATE, &mut sound).unwrap() > 0 {}
+        assert_eq!(decoder.finish().unwrap().damage, None, "{name}");
+        let seconds = sound[0].chunks(SAMPLE_RATE).filter_map(|second| second.get(4_000..12_000));
+        let sounding = seconds.enumerate().filter(|(_, middle)| peak(middle) > 0.02);
+        assert_eq!(Vec::from_iter(sounding.map(|(at, _)| at)), [0, gap_s + 1], "{name}");
+    }
+}
+
+#[test]
+fn files_that_were_joined_are_read_to_the_last_or_reported() {
+    let desk = Desk::without_model();
+    let part = |seconds: u32, options: &str, kind: &str| {
+        desk.ffmpeg(&[sample(MILL)], &format!("-t {seconds} {options} part.{kind}"));
+        (read(&desk, &format!("part.{kind}")), samples_of(&desk.path(&format!("part.{kind}"))))
+    };
+    for (options, kind) in [
+        ("-c:a pcm_s24le", "wav"),
+        ("-rf64 always", "wav"),
+        ("-write_id3v2 1", "aiff"),
+        ("-c:a pcm_s16be", "caf"),
+    ] {
+        let parts = [2, 1, 3].map(|seconds| part(seconds, &format!("-ar 16000 {options}"), kind));
+        let (files, sounds): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        desk.write("joined", files.concat());
+        assert!(samples_of(&desk.path("joined")) == sounds.concat(), "{options}");
+    }
+    desk.write("joined", [part(2, "-ar 8000", "wav").0, part(2, "-ar 16000", "wav").0].concat());
+    let mut decoder = Decoder::open(&desk.path("joined"), SAMPLE_RATE).unwrap();
+    while decoder.read(SAMPLE_RATE, &mut [Vec::new()]).unwrap() > 0 {}
+    assert!(decoder.finish().unwrap().damage.unwrap().contains("another file is joined"));
 }
 
 #[test]
@@ -125,7 +166,9 @@ fn rarer_formats_are_read_and_bare_samples_are_refused() {
     ] {
         desk.ffmpeg(&[], &format!("-f lavfi -i sine=d=1 {output}"));
         let name = output.rsplit(' ').next().unwrap();
-        assert!(length_ms(&desk, name).abs_diff(1_000) < 200, "{name}");
+        // GXF is written in whole packets of 32,768 samples.
+        let written_ms = if name == "a.gxf" { 1_365 } else { 1_000 };
+        assert!(length_ms(&desk, name).abs_diff(written_ms) < 200, "{name}");
     }
 
     // ffmpeg cannot write DSDIFF. This is a second of its idle pattern.
@@ -155,9 +198,16 @@ fn no_word_is_invented_where_speech_runs_to_the_end_and_none_is_lost() {
     let desk = Desk::new();
     std::fs::copy(sample(MILL), desk.path("tapes/a.mp3")).unwrap();
     desk.ffmpeg(&[sample(SATELLITE)], "-ss 12 tapes/b.wav");
-    let plain = desk.run(&["transcribe", "--plain", "tapes/a.mp3"]).out;
-    assert!(plain.trim_end().ends_with("potatoes and milk."), "{plain}");
-    for (words, ending) in desk.transcribe_tapes().iter().zip(["and milk.", "the moon."]) {
-        assert!(text_of(words).ends_with(ending), "{words:?}");
+    std::fs::copy(sample(DROUGHT), desk.path("tapes/c.mp3")).unwrap();
+    // Quiet follows the speech in one, and the other truly ends with the word that is often invented.
+    desk.ffmpeg(&[sample(MILL)], "-af atrim=0:3.6,apad -t 4 tapes/d.wav");
+    desk.ffmpeg(&[sample(MILL)], "-t 6.6 tapes/e.wav");
+    let endings = ["and milk.", "the moon.", "it can.", "years old.", "morning, and"];
+    let tapes = ["a.mp3", "b.wav", "c.mp3", "d.wav", "e.wav"];
+    for ((words, tape), ending) in desk.transcribe_tapes().iter().zip(tapes).zip(endings) {
+        let plain = desk.run(&["transcribe", "--plain", &format!("tapes/{tape}")]).out;
+        for text in [plain.trim_end(), &text_of(words)] {
+            assert!(text.ends_with(ending) || text.ends_with(&format!("{ending}.")), "{text}");
+        }
     }
 }
