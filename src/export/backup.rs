@@ -123,14 +123,14 @@ fn unused_state(archive: &Archive, database: &Path, mark: &Path) -> Result<Strin
     Ok(state)
 }
 
-enum Needed {
+pub(super) enum Needed {
     Original { sha256: String },
     AccessCopy,
     Waveform,
 }
 
 /// The files that the recordings have.
-fn needed_files(archive: &Archive) -> Result<BTreeMap<PathBuf, Needed>> {
+pub(super) fn needed_files(archive: &Archive) -> Result<BTreeMap<PathBuf, Needed>> {
     let mut files = BTreeMap::new();
     for recording in archive.recordings(Viewer::Staff, 0..u32::MAX)? {
         let [copy, peaks] = archive.media_of(&recording).paths();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::backup::files_in;
+use super::backup::{files_in, needed_files};
 use super::is_whole_archive;
 use crate::archive::Archive;
 use crate::archive::restoring::{Carried, Restoration};
@@ -58,12 +58,17 @@ pub fn restore_backup(backup: &Path, folder: &Path) -> Result<Restored> {
 /// All but those of recordings that have been removed since.
 fn bring_files(backup: &Path, archive: &Archive, replaced: &mut Replaced) -> Result<()> {
     let outdated: HashSet<_> = archive.outdated_media()?.into_iter().collect();
+    let needed = needed_files(archive)?;
     for (from, to) in
         Archive::stores_in(backup).into_iter().zip(Archive::stores_in(archive.folder()))
     {
         for file in files_in(&from)? {
             let (source, target) = (from.join(&file), to.join(&file));
-            if !outdated.contains(&target) && archive.leftover(&target)?.is_none() {
+            // Only a file that a record names may take another's place.
+            let may_bring = target.symlink_metadata().is_err()
+                || needed.contains_key(&target)
+                || archive.was_uploaded(&target)?;
+            if may_bring && !outdated.contains(&target) && archive.leftover(&target)?.is_none() {
                 bring(&source, &target, replaced).with_context(|| source.display().to_string())?;
             }
         }

@@ -142,6 +142,7 @@ fn an_output_keeps_the_file_that_was_in_its_place() {
     let desk = Desk::without_model();
     tape_with(&desk, "tapes/a.wav", "", "the cotton mill");
     desk.write("a.txt", "The cotton mill.");
+    desk.write("b.txt", "The woollen loom.");
     desk.write("corpus", r#"{"_id": "d", "title": "", "text": "cotton"}"#);
     desk.write("qrels", "query-id\tcorpus-id\tscore\nd\td\t1\n");
     for command in [
@@ -151,7 +152,7 @@ fn an_output_keeps_the_file_that_was_in_its_place() {
         "eval search --corpus corpus --queries corpus --qrels qrels --run run",
         "lm train a.txt --out thesis.docx",
         "lm convert thesis.docx --out theirs.arpa",
-        "lm compare a.txt --test a.txt --plot map.svg",
+        "lm compare a.txt b.txt --test a.txt --plot map.svg",
     ] {
         let words: Vec<_> = command.split(' ').collect();
         let (out, read) = (words[words.len() - 1], |name: &str| fs::read(desk.path(name)).unwrap());

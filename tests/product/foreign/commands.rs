@@ -107,7 +107,7 @@ fn filled(desk: &Desk, word: &str, nowhere: &str) -> String {
         number => number.to_string(),
     };
     match word {
-        "{seal}" => ask("seals", "/recordings/0/seals/0/id"),
+        "{seal}" => ask("seals", "/recordings/0/seals/0/seal"),
         "{token}" => ask("user token list", "/tokens/0/number"),
         "{passage}" => ask("correct show a.wav", "/passages/0/passage"),
         "{version}" => ask("correct history a.wav", "/current"),
