@@ -87,6 +87,16 @@ impl Hearing {
         !words.is_empty() && confidence >= RETRY_CONFIDENCE * words.len() as f32
     }
 
+    /// `words` from other searches, less any that they only guess after the last that this one heard.
+    pub fn without_guessed_end(&self, mut words: Vec<Word>) -> Vec<Word> {
+        let heard_ms = self.plain_words().last().map_or(u32::MAX, |word| word.end_ms);
+        let from_ms = heard_ms.max(self.span_ms().end.saturating_sub(UNFINISHED_BRINK_MS));
+        let is_guess =
+            |word: &mut Word| word.start_ms >= from_ms && word.confidence < RETRY_CONFIDENCE;
+        while words.pop_if(is_guess).is_some() {}
+        words
+    }
+
     /// Its words, with those of each retry in place of any in the gap that it filled.
     pub fn with_retries(&self, decode: &dyn Fn(&FirstPass) -> Vec<Word>) -> Vec<Word> {
         let mut words = decode(&self.pass);

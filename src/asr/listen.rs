@@ -75,7 +75,8 @@ impl Draft {
             }
         };
         self.heard(|voice, hearing| {
-            voice.reconsider(hearing.with_retries(&decode), recognizer, &decode, care)
+            let words = voice.reconsider(hearing.with_retries(&decode), recognizer, &decode, care);
+            hearing.without_guessed_end(words)
         })
     }
 
