@@ -16,13 +16,14 @@ use common::{project, result_of, scores};
 use hearken::archive::Archive;
 use hearken::asr::parakeet::Parakeet;
 use hearken::asr::whisper::Size;
-use hearken::asr::{Care, Draft, Recognizer, stitch};
+use hearken::asr::{GreedyPass, Preprocessing, Recognizer, RedecodePolicy, stitch};
 use hearken::audio::Windows;
 use hearken::date::DateRange;
 use hearken::eval::{Counts, Rate, compare, interval};
-use hearken::focus::{Models, Queries, Settings, Subject};
+use hearken::focus::Models;
 use hearken::formats::catalogue::{Catalogue, Row};
 use hearken::nn::ModelSource;
+use hearken::pipeline::fusion::{Queries, RecordingInfo, Settings};
 use hearken::text::Language;
 use hearken::text::align::{Step, align};
 use hearken::text::normalise::{normalise, normalised};
@@ -37,7 +38,7 @@ struct System<'a> {
     tuned: bool,
     date: fn(&str) -> &str,
     cleaned: bool,
-    care: Care<'a>,
+    care: RedecodePolicy<'a>,
 }
 
 fn main() -> Result<()> {
@@ -126,17 +127,17 @@ fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> V
         care,
     };
     let mut systems = vec![
-        system("Greedy (`--plain`)", None, false, Care::Once),
-        system("Language models", Some(library), false, Care::Once),
-        system("and clicks, hum and hiss taken out", Some(library), true, Care::Once),
-        system("and a second listen (default)", Some(library), true, Care::WhereDoubtful),
+        system("Greedy (`--plain`)", None, false, RedecodePolicy::Once),
+        system("Language models", Some(library), false, RedecodePolicy::Once),
+        system("and clicks, hum and hiss taken out", Some(library), true, RedecodePolicy::Once),
+        system("and a second listen (default)", Some(library), true, RedecodePolicy::WhereDoubtful),
     ];
     systems.extend(whisper.map(|whisper| {
         system(
             "and every pass, with Whisper (`--thorough`)",
             Some(library),
             true,
-            Care::Thorough(whisper),
+            RedecodePolicy::Thorough(whisper),
         )
     }));
     systems
@@ -153,7 +154,7 @@ fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) ->
         tuned,
         date: |date| date,
         cleaned: false,
-        care: Care::Once,
+        care: RedecodePolicy::Once,
     };
     vec![
         system("Greedy (`--plain`)", None, full, false),
@@ -189,25 +190,29 @@ fn transcribe(
     let (mut windows, mut as_it_is, mut clean) =
         (Windows::open(&folder.join(&row.file))?, Vec::new(), Vec::new());
     while let Some(window) = windows.next_window()? {
-        as_it_is.push(Draft::listen(recognizer, &window));
+        as_it_is.push(GreedyPass::new(recognizer, &window, Preprocessing::None));
         clean.extend(
             systems
                 .iter()
                 .any(|system| system.cleaned)
-                .then(|| Draft::listen_closely(recognizer, &window)),
+                .then(|| GreedyPass::new(recognizer, &window, Preprocessing::Clean)),
         );
     }
     let transcript = |System { name, models, settings, tuned, date, cleaned, care }: &System| {
         let drafts = if *cleaned { &clean } else { &as_it_is };
         let dates = DateRange::parse(date(&row.description.date))?;
-        let subject = Subject { dates, description: row.description.clone(), ..Subject::default() };
-        let plan = models.map(|models| models.plan(&subject, *settings)).transpose()?;
-        let first_pass = drafts.iter().flat_map(Draft::first_passes).filter(|_| *tuned);
-        let words = match plan.map(|plan| plan.tuned(first_pass)).transpose()? {
+        let subject = RecordingInfo {
+            dates,
+            description: row.description.clone(),
+            ..RecordingInfo::default()
+        };
+        let prior = models.map(|models| models.prior(&subject, *settings)).transpose()?;
+        let first_pass = drafts.iter().flat_map(GreedyPass::first_passes).filter(|_| *tuned);
+        let words = match prior.map(|prior| prior.tuned(first_pass)).transpose()? {
             Some(focus) => {
-                stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus, care)))
+                stitch(drafts.iter().map(|draft| draft.searched(recognizer, &focus, care)))
             }
-            None => stitch(drafts.iter().map(Draft::plain)),
+            None => stitch(drafts.iter().map(GreedyPass::plain)),
         };
         fs::create_dir_all(out.join(name))?;
         fs::write(out.join(name).join(&row.file).with_extension("txt"), text_of(&words))?;

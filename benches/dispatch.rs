@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use hearken::audio::Survey;
-use hearken::ingest::remote::{Broker, Connection, Dispatcher, Limits, Worker};
-use hearken::ingest::{Order, Recognised};
+use hearken::pipeline::remote::{Broker, Connection, Dispatcher, Limits, Worker};
+use hearken::pipeline::{JobSpec, Recognised};
 use hearken::transcript::{Origin, Transcript, Word};
 
 const WORKERS: usize = 100;
@@ -41,7 +41,7 @@ fn measure(connection: &Connection, folder: &std::path::Path) -> Result<()> {
     let (heard, wait_ms) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
     for _ in 0..WORKERS {
         let (heard, wait_ms) = (heard.clone(), wait_ms.clone());
-        let stand_in = move |_: &Order, _: &std::path::Path| {
+        let stand_in = move |_: &JobSpec, _: &std::path::Path| {
             heard.fetch_add(1, Ordering::Relaxed);
             std::thread::sleep(Duration::from_millis(wait_ms.load(Ordering::Relaxed) as u64));
             let word = |at: u32| Word {
@@ -81,7 +81,7 @@ fn measure(connection: &Connection, folder: &std::path::Path) -> Result<()> {
                 .take_while(|&job| job < jobs)
             {
                 let words = dispatcher.hear(
-                    &Order::default(),
+                    &JobSpec::default(),
                     (&audio, &job.to_string()),
                     |result| result.map(|one| one.transcript.words.len()),
                 )??;

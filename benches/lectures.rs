@@ -10,16 +10,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hearken::archive::{Archive, TopicSettings};
+use hearken::archive::Archive;
 use hearken::asr::parakeet::Parakeet;
-use hearken::asr::{Care, Draft, stitch};
+use hearken::asr::{GreedyPass, Preprocessing, RedecodePolicy, stitch};
 use hearken::audio::Windows;
 use hearken::eval::{Counts, Rules, Study};
-use hearken::focus::{Models, Queries, Settings, Subject};
+use hearken::focus::Models;
 use hearken::formats::document::Paged;
 use hearken::ingest::Attachment;
 use hearken::library::names::listed_in;
 use hearken::nn::ModelSource;
+use hearken::pipeline::fusion::{Queries, RecordingInfo, Settings, TopicSettings};
 use hearken::transcript::text_of;
 use rayon::prelude::*;
 
@@ -40,7 +41,7 @@ struct System<'a> {
     settings: Settings,
     slides: Slides,
     neighbours: Option<usize>,
-    care: Care<'a>,
+    care: RedecodePolicy<'a>,
 }
 
 fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
@@ -51,7 +52,7 @@ fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
         settings,
         slides: Slides::Own,
         neighbours: None,
-        care: Care::Once,
+        care: RedecodePolicy::Once,
     };
     let with = |name, settings| System { name, settings, ..usual };
     let bare = System { slides: Slides::None, ..usual };
@@ -82,7 +83,11 @@ fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
         System { name: "Each slide, timed", neighbours: Some(0), slides: Slides::Timed, ..usual },
         System { name: "Each slide with a neighbour, inferred", neighbours: Some(1), ..usual },
         System { name: "Unrelated slides", slides: Slides::Unrelated, ..usual },
-        System { name: "Slides and a second listen (default)", care: Care::WhereDoubtful, ..usual },
+        System {
+            name: "Slides and a second listen (default)",
+            care: RedecodePolicy::WhereDoubtful,
+            ..usual
+        },
     ]
 }
 
@@ -139,8 +144,8 @@ fn transcribe(
 ) -> Result<()> {
     let (mut windows, mut plain, mut drafts) = (Windows::open(file)?, Vec::new(), Vec::new());
     while let Some(window) = windows.next_window()? {
-        plain.push(Draft::listen(recognizer, &window).plain());
-        drafts.push(Draft::listen_closely(recognizer, &window));
+        plain.push(GreedyPass::new(recognizer, &window, Preprocessing::None).plain());
+        drafts.push(GreedyPass::new(recognizer, &window, Preprocessing::Clean));
     }
     let name = Path::new(file.file_name().context("a name")?);
     for &System { name: system, models, settings, slides, neighbours, care } in systems {
@@ -151,18 +156,20 @@ fn transcribe(
             .then(|| Attachment { times, ..Attachment::at(&path) }.read())
             .into_iter()
             .collect::<Result<_>>()?;
-        let subject = Subject {
+        let subject = RecordingInfo {
             documents,
             topics: TopicSettings { neighbours, ..TopicSettings::default() },
-            ..Subject::default()
+            ..RecordingInfo::default()
         };
         let tuned = |models: &Models| {
-            models.plan(&subject, settings)?.tuned(drafts.iter().flat_map(Draft::first_passes))
+            models
+                .prior(&subject, settings)?
+                .tuned(drafts.iter().flat_map(GreedyPass::first_passes))
         };
         let words = match models.map(tuned).transpose()? {
-            Some(focus) => {
-                stitch(drafts.iter().map(|draft| draft.guided(recognizer, &focus.at(draft), &care)))
-            }
+            Some(focus) => stitch(
+                drafts.iter().map(|draft| draft.searched(recognizer, &focus.at(draft), &care)),
+            ),
             None => stitch(plain.clone()),
         };
         fs::create_dir_all(out.join(system))?;

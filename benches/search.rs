@@ -23,7 +23,7 @@ use hearken::formats::catalogue::Description;
 use hearken::formats::document;
 use hearken::nn::ModelSource;
 use hearken::search::Index;
-use hearken::search::meaning::{Embedder, Purpose, Vector, WIDTH};
+use hearken::search::semantic::meaning::{Embedder, Purpose, Vector, WIDTH};
 use hearken::text::{is_stop_word, tokens};
 use hearken::transcript::{Alternative, Word};
 use serde_json::Value;

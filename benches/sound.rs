@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use hearken::asr::{Draft, parakeet::Parakeet, stitch};
+use hearken::asr::{GreedyPass, Preprocessing, parakeet::Parakeet, stitch};
 use hearken::audio::quality::{ERROR_WEIGHTS, error_signs};
 use hearken::audio::{Label, Survey, Windows};
 use hearken::eval::score;
@@ -43,7 +43,7 @@ fn strays(folders: &[PathBuf]) -> Result<()> {
         for file in recordings(folder)? {
             let (mut windows, mut heard) = (Windows::open(&file)?, Vec::new());
             while let Some(window) = windows.next_window()? {
-                heard.push(Draft::listen(&recognizer, &window).plain());
+                heard.push(GreedyPass::new(&recognizer, &window, Preprocessing::None).plain());
             }
             let (survey, words) = (Survey::of_file(&file)?, stitch(heard));
             let kept = survey.without_strays(&words);

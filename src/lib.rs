@@ -1,5 +1,6 @@
 //! Hearken, a spoken document search engine. `ARCHITECTURE.md` is the map of these modules.
 
+pub mod adapt;
 pub mod archive;
 pub mod asr;
 pub mod audio;
@@ -15,6 +16,7 @@ pub mod ingest;
 pub mod library;
 pub mod lm;
 pub mod nn;
+pub mod pipeline;
 pub mod search;
 pub mod text;
 pub mod transcript;

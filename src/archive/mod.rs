@@ -1,59 +1,12 @@
 //! What does the archive hold, and who may see it? The SQLite store, which is the only truth.
 
-mod access;
+pub(crate) mod access;
 mod accounts;
-mod adapters;
-mod cells;
-mod checked;
-mod columns;
-mod copies;
-pub mod documents;
-mod draft;
-mod drift;
-mod editing;
-mod feed;
-pub mod hiding;
-pub mod history;
-mod holds;
-mod host;
-mod imports;
-pub mod index_points;
-mod index_queue;
+pub(crate) mod catalogue;
+pub(crate) mod corpus;
+pub(crate) mod db;
 mod intake;
-mod jobs;
-mod layout;
-mod level;
-pub mod library;
-mod listing;
-mod log;
-mod media;
-mod originals;
-mod passwords;
-mod recordings;
-mod records;
-pub mod references;
-mod relatives;
-mod release;
-mod removal;
-mod repository;
-pub mod restoring;
-mod scratch;
-mod seals;
-mod selection;
-mod set_aside;
-mod sign_in;
-mod sounds;
-pub mod suggestions;
-mod tables;
-mod terms;
-mod topic_settings;
-mod transcripts;
-mod upgrade;
-mod upkeep;
-mod uploads;
-mod versions;
-mod withheld;
-mod words;
+pub mod transcripts;
 
 use std::cell::RefCell;
 use std::fs;
@@ -65,40 +18,43 @@ use rusqlite::{Connection, Transaction, TransactionBehavior, TransactionState};
 use rusqlite_migration::{M, Migrations};
 
 use crate::files::lock;
+use access::copies;
+pub use access::hiding::words_within;
+pub use access::holds::Hold;
+pub use access::level::{Access, opening_day, today};
+pub use access::release::FromFile;
+pub use access::removal::{Removed, WasRemoved};
+pub use access::seals::{Seal, typed_span};
 pub use access::{AccessChange, Viewer};
+use accounts::log;
+pub use accounts::log::Logged;
+pub use accounts::passwords::{SHORTEST_PASSWORD, Throttled};
+pub use accounts::sign_in::{BROWSER_DAYS, Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
 pub use accounts::{Account, Role};
-pub use adapters::{Installed, Suited};
-pub use checked::Lesson;
-pub use columns::{ColumnInUse, ColumnsInUse, Explained};
-pub use documents::Document;
-pub use draft::Draft;
-pub use editing::Edit;
-pub use feed::{FeedItem, Harvest};
-pub use hiding::words_within;
-pub use holds::Hold;
-pub use imports::Import;
-pub use index_queue::{Changed, Unindexed};
+pub use catalogue::columns::{ColumnInUse, ColumnsInUse, Explained};
+pub use catalogue::documents::Document;
+pub use catalogue::editing::Edit;
+pub use catalogue::feed::{FeedItem, Harvest};
+pub use catalogue::listing::Filter;
+pub use catalogue::recordings::{DecadeCount, Recording, Totals, count_by_decade};
+pub use catalogue::records::{Change, Sources};
+pub use catalogue::repository::Repository;
+pub use catalogue::selection::Selection;
+pub use corpus::adapters::{AdapterScope, Installed};
+pub use db::index_queue::{Changed, Unindexed};
+pub use db::upgrade::Notice;
+use db::{host, layout, restoring};
+pub use intake::jobs::{Job, JobProgress, State, Task, Work};
+use intake::media;
+pub use intake::originals::{Ingested, Missing, Update};
+pub use intake::set_aside::SetAside;
+pub use intake::uploads::Leftover;
 pub use intake::{Entry, Intake, Original};
-pub use jobs::{Job, Standing, State, Task, Work};
-pub use level::{Access, opening_day, today};
-pub use listing::Filter;
-pub use log::Logged;
-pub use originals::{Ingested, Missing, Update};
-pub use passwords::{SHORTEST_PASSWORD, Throttled};
-pub use recordings::{DecadeCount, Recording, Totals, count_by_decade};
-pub use records::{Change, Sources};
-pub use release::FromFile;
-pub use removal::{Removed, WasRemoved};
-pub use repository::Repository;
-pub use seals::{Seal, typed_span};
-pub use selection::Selection;
-pub use set_aside::SetAside;
-pub use sign_in::{BROWSER_DAYS, Credential, Member, SESSION_DAYS, TOKEN_DAYS, Token};
-pub use topic_settings::TopicSettings;
 pub use transcripts::Passage;
-pub use upgrade::Notice;
-pub use uploads::Leftover;
-pub use versions::Action;
+pub use transcripts::checked::CheckedText;
+pub use transcripts::correction::Correction;
+pub use transcripts::imports::Import;
+pub use transcripts::versions::Action;
 
 /// How long a change waits for another.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -234,10 +190,4 @@ impl Archive {
         transaction.commit()?;
         Ok(result)
     }
-}
-
-pub(crate) fn random_hex<const BYTES: usize>() -> Result<String> {
-    let mut bytes = [0; BYTES];
-    getrandom::fill(&mut bytes).context("the system gives no random numbers")?;
-    Ok(hex::encode(bytes))
 }

@@ -1,30 +1,29 @@
 //! Which words are in this audio? The recognisers, and how their windows become one transcript.
 
 pub mod align;
-mod hearing;
+mod attempt;
+mod greedy;
+mod kind;
 mod lattice;
-mod listen;
-mod make;
 pub mod parakeet;
 mod posteriors;
 mod reconcile;
+mod redecode;
 mod scorer;
-mod second;
 mod spelling;
 mod stitch;
+mod threads;
 pub mod vote;
 pub mod whisper;
-mod workers;
-
-pub use listen::{Draft, Heard, Listen};
-pub use make::{Make, are_close, has_unknown_neighbour};
-pub use scorer::{Beam, Guide, Piece, Scorer};
-pub use second::Care;
-pub use spelling::ends_sentence;
-pub use stitch::{interleave, stitch};
-pub use workers::{Analyser, Workers};
 
 use crate::transcript::Word;
+pub use greedy::{GreedyPass, Preprocessing, WindowHypothesis};
+pub use kind::{RecognizerKind, are_close, has_unknown_neighbour};
+pub use redecode::RedecodePolicy;
+pub use scorer::{Beam, FusionLm, Piece, Scorer};
+pub use spelling::ends_sentence;
+pub use stitch::{interleave, stitch};
+pub use threads::{Analyser, AsrThreads, receive};
 
 /// What greedy search made of a stretch of sound, and what is needed to search it again.
 #[derive(Default)]

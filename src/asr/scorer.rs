@@ -6,7 +6,7 @@ use crate::text::tokens;
 use crate::transcript::Word;
 
 /// Steers the decoding of one recording.
-pub trait Guide: Send + Sync {
+pub trait FusionLm: Send + Sync {
     fn beam(&self) -> Beam;
 
     fn scorer(&self, first_pass: &FirstPass) -> Box<dyn Scorer + '_>;

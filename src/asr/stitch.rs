@@ -1,6 +1,6 @@
 //! Joining what was heard in neighbouring windows, and on separate channels, with each word once.
 
-use super::Heard;
+use super::WindowHypothesis;
 use crate::text::folded;
 use crate::transcript::{Word, sentences};
 
@@ -12,9 +12,9 @@ fn same_word(a: &Word, b: &Word) -> bool {
 }
 
 /// The words of consecutive windows.
-pub fn stitch(windows: impl IntoIterator<Item = Heard>) -> Vec<Word> {
+pub fn stitch(windows: impl IntoIterator<Item = WindowHypothesis>) -> Vec<Word> {
     let (mut words, mut last_window, mut end_ms) = (Vec::new(), 0, 0);
-    for Heard { span_ms, words: mut next } in windows {
+    for WindowHypothesis { span_ms, words: mut next } in windows {
         if span_ms.start < end_ms {
             let mut earlier = words.split_off(last_window);
             remove_overlap(&mut earlier, &mut next, span_ms.start.midpoint(end_ms));
@@ -79,8 +79,8 @@ mod tests {
 
     fn joined(earlier: Vec<Word>, later: Vec<Word>) -> String {
         text_of(&stitch([
-            Heard { span_ms: 0..5_000, words: earlier },
-            Heard { span_ms: 2_000..9_000, words: later },
+            WindowHypothesis { span_ms: 0..5_000, words: earlier },
+            WindowHypothesis { span_ms: 2_000..9_000, words: later },
         ]))
     }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::{printable, watching};
 use super::import::describe_fit;
-use super::{Common, Hearing, Outcome};
+use super::{AsrArgs, Common, Outcome};
 use crate::formats::transcript::Format;
 use crate::ingest::import::{Alignment, align_files};
 
@@ -25,7 +25,7 @@ pub struct Align {
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    hearing: Hearing,
+    asr: AsrArgs,
 }
 
 impl Align {
@@ -37,7 +37,7 @@ impl Align {
             format: self.format,
             out: self.out.as_deref(),
         };
-        let engine = common.engine(&self.hearing)?;
+        let engine = common.engine(&self.asr)?;
         let (aligned, problems) = watching(|report| align_files(&request, &engine, report))?;
         eprint!("{}", describe_fit(&self.text.display().to_string(), &aligned.fit));
         let mut result = json!(aligned);

@@ -14,8 +14,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::ingest::{Event, Progress, Remark, Report};
 use crate::nn::{Preparation, Step};
+use crate::pipeline::{Event, Progress, Remark, Report};
 use crate::text::counted;
 use crate::transcript::clock;
 

@@ -8,10 +8,12 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::documents::{Owner, Standing};
-use crate::archive::{Archive, Document, TopicSettings, Viewer};
+use crate::archive::catalogue::documents::{Owner, Visibility};
+use crate::archive::{Archive, Document, Viewer};
 use crate::formats::document::stream;
-use crate::ingest::{Attachment, Remark};
+use crate::ingest::Attachment;
+use crate::pipeline::Remark;
+use crate::pipeline::fusion::TopicSettings;
 use crate::search::Index;
 use crate::text::counted;
 
@@ -95,13 +97,13 @@ pub struct Sources {
 
 impl Documents {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
-        let (named, standing, verb) = match self {
+        let (named, visibility, verb) = match self {
             Self::Add(add) => return add.run(common),
             Self::Sources(sources) => return sources.run(common),
             Self::List => return list(&common.open_archive()?, common),
-            Self::Show(named) => (named, Standing::Shown, "Showed"),
-            Self::Hide(named) => (named, Standing::Staff, "Kept for staff"),
-            Self::Remove(named) => (named, Standing::Removed, "Removed"),
+            Self::Show(named) => (named, Visibility::Shown, "Showed"),
+            Self::Hide(named) => (named, Visibility::Staff, "Kept for staff"),
+            Self::Remove(named) => (named, Visibility::Removed, "Removed"),
         };
         let archive = common.open_archive()?;
         let find = |id: &String| {
@@ -110,7 +112,7 @@ impl Documents {
             })
         };
         let documents = named.ids.iter().map(find).collect::<Result<Vec<_>>>()?;
-        documents.iter().try_for_each(|document| archive.set_standing(document, standing))?;
+        documents.iter().try_for_each(|document| archive.set_visibility(document, visibility))?;
         Index::open(&archive)?;
         common.print(&json!({"changed": documents}), || {
             format!("{verb} {}.\n", counted(documents.len(), "document"))
@@ -125,7 +127,7 @@ fn list(archive: &Archive, common: &Common) -> Result<Outcome> {
     let public: std::collections::HashSet<_> = public.into_iter().map(|one| one.key).collect();
     let access = |one: &Document| match one.state {
         _ if public.contains(&one.key) => "public",
-        Standing::Shown => "not public",
+        Visibility::Shown => "not public",
         _ => "staff only",
     };
     let with_access = |one: &Document| {
@@ -176,7 +178,7 @@ impl Add {
             match one.attach(
                 &archive,
                 owner,
-                if self.staff { Standing::Staff } else { Standing::Shown },
+                if self.staff { Visibility::Staff } else { Visibility::Shown },
             ) {
                 Ok(id) => added.extend(archive.document(Viewer::Staff, &id)?),
                 Err(error) if error.is::<rusqlite::Error>() => return Err(error),

@@ -13,11 +13,12 @@ use serde_json::json;
 use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
-use crate::eval::{self, Files, Remark, Report, Rules, Study, Systems};
+use crate::eval;
+use crate::eval::{Files, Remark, Report, Rules, Study, Systems};
 use crate::focus::{Models, caution_about_references};
-use crate::ingest::Event;
 use crate::ingest::import::check_reference;
 use crate::library::names;
+use crate::pipeline::Event;
 use crate::text::{Language, counted};
 
 #[derive(Subcommand)]

@@ -7,10 +7,10 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::console::{printable, watching};
-use super::{Common, Hearing, Outcome};
-use crate::archive::{Installed, Suited};
-use crate::ingest::adapt;
-use crate::ingest::harvest::{Harvested, Harvesting, Reach, Yield, harvest_to};
+use super::{AsrArgs, Common, Outcome};
+use crate::adapt::adapt;
+use crate::adapt::harvest::{Harvested, Harvesting, Reach, Yield, harvest_to};
+use crate::archive::{AdapterScope, Installed};
 use crate::text::counted;
 use crate::transcript::clock;
 
@@ -33,7 +33,7 @@ struct Material {
 }
 
 impl Material {
-    fn suited(&self) -> Option<Suited> {
+    fn scope(&self) -> Option<AdapterScope> {
         let named = |name: &Option<String>| {
             name.as_deref()
                 .map(str::trim)
@@ -41,18 +41,18 @@ impl Material {
                 .map(String::from)
         };
         named(&self.speaker)
-            .map(Suited::Speaker)
-            .or(named(&self.collection).map(Suited::Collection))
+            .map(AdapterScope::Speaker)
+            .or(named(&self.collection).map(AdapterScope::Collection))
     }
 
     fn request<'a>(
         &'a self,
-        suited: Option<&'a Suited>,
+        scope: Option<&'a AdapterScope>,
         usual: Reach,
         common: &'a Common,
     ) -> Harvesting<'a> {
         let reach = if self.include_restricted { Reach::Restricted } else { usual };
-        Harvesting { archive: &common.archive, named: &self.named, suited, reach }
+        Harvesting { archive: &common.archive, named: &self.named, scope, reach }
     }
 }
 
@@ -67,14 +67,14 @@ pub struct Harvest {
     #[arg(long)]
     include_unpublished: bool,
     #[command(flatten)]
-    hearing: Hearing,
+    asr: AsrArgs,
 }
 
 impl Harvest {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
-        let (suited, engine) = (self.material.suited(), common.engine(&self.hearing)?);
+        let (scope, engine) = (self.material.scope(), common.engine(&self.asr)?);
         let usual = if self.include_unpublished { Reach::Unpublished } else { Reach::Public };
-        let request = self.material.request(suited.as_ref(), usual, common);
+        let request = self.material.request(scope.as_ref(), usual, common);
         let (harvested, problems) =
             watching(|report| harvest_to(&self.out, &request, &engine, report))?;
         let mut result = json!(harvested);
@@ -131,7 +131,7 @@ impl Adapt {
             let line = |one: &Installed| {
                 printable(&format!(
                     "For {}: WER {:.1}% before, {:.1}% after",
-                    one.suited, one.wer_before, one.wer_after
+                    one.scope, one.wer_before, one.wer_after
                 )) + "\n"
             };
             common.print(&json!({"adapters": all}), || {
@@ -139,29 +139,29 @@ impl Adapt {
             })?;
             return Ok(Outcome::Clean);
         }
-        let suited = self
+        let scope = self
             .material
-            .suited()
+            .scope()
             .context("say whom it is for, with --speaker NAME or --collection NAME")?;
         if self.remove {
-            common.open_archive()?.remove_adapter(&suited)?;
-            common.print(&json!({"removed": suited}), || {
-                printable(&format!("Removed the adapter for {suited}.")) + "\n"
+            common.open_archive()?.remove_adapter(&scope)?;
+            common.print(&json!({"removed": scope}), || {
+                printable(&format!("Removed the adapter for {scope}.")) + "\n"
             })?;
             return Ok(Outcome::Clean);
         }
         // An adapter stays in the archive, so it may learn from what is yet to be published.
         let (request, engine) = (
-            self.material.request(Some(&suited), Reach::Unpublished, common),
-            common.engine(&Hearing::default())?,
+            self.material.request(Some(&scope), Reach::Unpublished, common),
+            common.engine(&AsrArgs::default())?,
         );
-        let (adapted, problems) = watching(|report| adapt(&suited, &request, &engine, report))?;
+        let (adapted, problems) = watching(|report| adapt(&scope, &request, &engine, report))?;
         let mut result = json!(adapted);
         result["problems"] = json!(problems);
         common.print(&result, || {
             let Installed { wer_before, wer_after, .. } = adapted.adapter;
             let verdict = match adapted.installed {
-                true => format!("Installed for {suited}. `hearken ingest --refresh` applies it to earlier transcripts."),
+                true => format!("Installed for {scope}. `hearken ingest --refresh` applies it to earlier transcripts."),
                 false => "That is no better, so nothing has changed.".into(),
             };
             let held = counted(adapted.held_out_words, "word");

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::console::{printable, watching};
 use super::service::Dispatching;
-use super::{Common, Hearing, Outcome, columns};
+use super::{AsrArgs, Common, Outcome, columns};
 use crate::archive::Access;
 use crate::ingest::{self, DryRun, Findings, Request, Summary};
 use crate::text::counted;
@@ -48,7 +48,7 @@ pub struct Options {
     #[arg(long, value_name = "N", requires = "paths")]
     speakers: Option<NonZeroUsize>,
     #[command(flatten)]
-    pub(super) hearing: Hearing,
+    pub(super) asr: AsrArgs,
 }
 
 impl Options {
@@ -66,7 +66,7 @@ impl Ingest {
             return Ok(Outcome::of(&run.findings.problems()));
         }
         let engine = common
-            .engine(&self.options.hearing)?
+            .engine(&self.options.asr)?
             .dispatching(self.dispatching.dispatcher(&common.archive)?);
         let request = self.options.request(self.paths);
         let (summary, problems) =

@@ -9,9 +9,9 @@ use super::console::{Console, warn};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::focus::Withheld;
-use crate::ingest::Event;
+use crate::pipeline::Event;
 use crate::search::Index;
-use crate::search::meaning::Embedding;
+use crate::search::semantic::meaning::Embedding;
 use crate::text::counted;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);

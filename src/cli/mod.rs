@@ -41,10 +41,10 @@ use clap::builder::FalseyValueParser;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::archive::Archive;
-use crate::asr::Make;
+use crate::asr::RecognizerKind;
 use crate::asr::whisper::Size;
-use crate::ingest::{Engine, Wishes};
 use crate::nn::ModelSource;
+use crate::pipeline::{AsrOptions, Engine};
 use crate::search::Index;
 use crate::text::Language;
 
@@ -97,13 +97,13 @@ struct Common {
 }
 
 #[derive(Args, Clone, Copy, Default)]
-struct Hearing {
+struct AsrArgs {
     /// The language that is spoken, by name or code. Otherwise the catalogue or the sound tells
     #[arg(long, value_name = "LANGUAGE")]
     language: Option<Language>,
     /// The recogniser to use, whatever the language
     #[arg(long, alias = "recognizer", value_enum, ignore_case = true, value_name = "NAME")]
-    recogniser: Option<Make>,
+    recogniser: Option<RecognizerKind>,
     /// Every pass, and both recognisers. It takes about ten times as long
     #[arg(long)]
     thorough: bool,
@@ -303,10 +303,10 @@ impl Common {
 
     fn engine(
         &self,
-        &Hearing { language, recogniser: make, thorough }: &Hearing,
+        &AsrArgs { language, recogniser: recognizer, thorough }: &AsrArgs,
     ) -> Result<Engine> {
         let source = ModelSource::from_environment(self.model.clone())?;
-        Ok(Engine::new(source, self.whisper.clone(), Wishes { make, language, thorough }))
+        Ok(Engine::new(source, self.whisper.clone(), AsrOptions { recognizer, language, thorough }))
     }
 
     /// Prints a command's result in the form that was asked for.

@@ -45,8 +45,11 @@ impl Names {
                 let archive = common.open_archive()?;
                 let learned = archive.learned_names()?;
                 let names = [archive.names()?, learned.iter().cloned().collect()].concat();
-                let sounds: BTreeMap<_, _> =
-                    archive.sayings()?.into_iter().map(|one| (one.name, one.sounds)).collect();
+                let sounds: BTreeMap<_, _> = archive
+                    .pronunciations()?
+                    .into_iter()
+                    .map(|one| (one.name, one.sounds))
+                    .collect();
                 let json = json!({"total": names.len(), "names": names, "learned": learned, "sounds": sounds});
                 let line = |name: &String| match sounds.get(name) {
                     Some(sounds) => format!("{name} (said \"{sounds}\")\n"),

@@ -10,7 +10,8 @@ use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::{Archive, Leftover, Missing};
 use crate::ingest::queue::leftovers;
-use crate::ingest::{Event, Report, relink};
+use crate::ingest::relink;
+use crate::pipeline::{Event, Report};
 use crate::text::counted;
 
 #[derive(Subcommand)]

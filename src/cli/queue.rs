@@ -10,7 +10,7 @@ use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::{Archive, Job, State, Work};
 use crate::files::Bounds;
-use crate::ingest::queue::{self, Wishes};
+use crate::ingest::queue::{self, QueueOptions};
 
 #[derive(Subcommand)]
 pub enum Queue {
@@ -42,9 +42,9 @@ impl Queue {
         match self {
             Self::List => {}
             Self::Add { folder, catalogue, publish } => {
-                let wishes = Wishes { publish, hold: false };
+                let options = QueueOptions { publish, hold: false };
                 let (catalogue, anywhere) = (catalogue.as_deref(), Bounds::default());
-                queue::add_folder(&archive, Work::Folder, &folder, catalogue, anywhere, wishes)?;
+                queue::add_folder(&archive, Work::Folder, &folder, catalogue, anywhere, options)?;
             }
             Self::Start { job } => archive.start_job(job)?,
             Self::Remove { job } => queue::remove(&archive, job)?,

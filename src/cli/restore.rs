@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::{printable, warn};
 use super::{Common, Outcome};
-use crate::archive::restoring::Unconfirmed;
+use crate::archive::db::restoring::Unconfirmed;
 use crate::archive::{Archive, Viewer};
 use crate::export::{Restored, restore_backup};
 use crate::ingest::follow_access;

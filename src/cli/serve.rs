@@ -15,12 +15,14 @@ use super::meaning::keep_embedding;
 use super::restore::warn_if_unconfirmed;
 use super::service::{Dispatching, Logging, told_to_stop};
 use super::status::tell_of_upgrade;
-use super::{Common, Hearing, Outcome};
+use super::{AsrArgs, Common, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
 use crate::focus::Models;
-use crate::ingest::{self, Engine, Event, Report, Request};
-use crate::web::{self, Base, Policy, Site};
+use crate::ingest::Request;
+use crate::pipeline::{Engine, Event, Report};
+use crate::web::{Base, Policy, Site};
+use crate::{ingest, web};
 
 #[derive(Args)]
 pub struct Serve {
@@ -60,7 +62,7 @@ impl Serve {
             folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))
         });
         let allowed = allowed.collect::<Result<_>>()?;
-        let (hearing, request) = (self.options.hearing, self.options.request(self.paths));
+        let (asr, request) = (self.options.asr, self.options.request(self.paths));
         let (dispatching, models, connected) = (self.dispatching, common.clone(), Mutex::new(None));
         let dispatcher = move |archive: &Path| {
             let mut connected = connected.lock().expect("connecting does not panic");
@@ -71,11 +73,10 @@ impl Serve {
         };
         // Searching needs no broker, and the next job will try it again.
         let _ = dispatcher(&common.archive).map_err(complain);
-        let engine_for = move |hearing: &Hearing| {
-            Ok(models.engine(hearing)?.dispatching(dispatcher(&models.archive)?))
-        };
+        let engine_for =
+            move |asr: &AsrArgs| Ok(models.engine(asr)?.dispatching(dispatcher(&models.archive)?));
         let engine = (!request.paths.is_empty() || request.refresh)
-            .then(|| require_ffmpeg().and_then(|()| engine_for(&hearing)))
+            .then(|| require_ffmpeg().and_then(|()| engine_for(&asr)))
             .transpose()?;
         let listener = TcpListener::bind(&self.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
@@ -120,7 +121,7 @@ impl Serve {
         let (embedding, archive) = (site.clone(), common.open_archive()?);
         std::thread::spawn(move || keep_embedding(&embedding.index, &archive).map_err(complain));
         let archive = Archive::open(&common.archive)?;
-        std::thread::spawn(move || work_the_queue(&archive, || engine_for(&Hearing::default())));
+        std::thread::spawn(move || work_the_queue(&archive, || engine_for(&AsrArgs::default())));
         web::serve(site, listener, told_to_stop())?;
         // The threads above never close the database, which would do this.
         let _ = common.open_archive()?.leave_host().map_err(complain);

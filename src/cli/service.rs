@@ -10,7 +10,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::ingest::remote::{Broker, Connection, Dispatcher, Limits};
+use crate::pipeline::remote::{Broker, Connection, Dispatcher, Limits};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum LogFormat {

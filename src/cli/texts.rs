@@ -10,12 +10,13 @@ use serde_json::json;
 use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
-use crate::archive::library::{Shelf, StoredText};
+use crate::archive::corpus::library::{Shelf, StoredText};
 use crate::focus::Models;
 use crate::formats::document::pdf;
-use crate::ingest::{self, Remark};
-use crate::library::{self, Dating, Decade, Event, Listener, Summary, starter};
+use crate::library::{Dating, Decade, Event, Listener, Summary, starter};
+use crate::pipeline::Remark;
 use crate::text::{Language, counted};
+use crate::{library, pipeline};
 
 #[derive(Subcommand)]
 pub enum Texts {
@@ -136,7 +137,7 @@ fn remove(common: &Common, texts: &[String], decade: Option<Decade>) -> Result<O
 
 fn retrain(archive: &Archive) -> Result<()> {
     let console = Console::new();
-    Models::catch_up(archive, &mut |name| console.show(ingest::Event::Training(name)))
+    Models::catch_up(archive, &mut |name| console.show(pipeline::Event::Training(name)))
 }
 
 /// Shows what `work` has to say as it goes, and returns its result with its problems.
@@ -144,11 +145,11 @@ pub(super) fn watched<T>(work: impl FnOnce(Listener) -> Result<T>) -> Result<(T,
     let (console, mut problems) = (Console::new(), Vec::new());
     let result = work(&mut |event| match event {
         Event::Note(file, message) => {
-            console.show(ingest::Event::Note(&Remark { file: file.into(), message }));
+            console.show(pipeline::Event::Note(&Remark { file: file.into(), message }));
         }
         Event::Problem(file, message) => {
             let problem = Remark { file: file.into(), message };
-            console.show(ingest::Event::Problem(&problem));
+            console.show(pipeline::Event::Problem(&problem));
             problems.push(problem);
         }
     })?;

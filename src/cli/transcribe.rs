@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{printable, watching};
-use super::{Common, Hearing, Outcome};
+use super::{AsrArgs, Common, Outcome};
 use crate::date::DateRange;
 use crate::formats::transcript::Format;
 use crate::ingest::{self, Attachment, Transcribed, Transcription};
@@ -40,7 +40,7 @@ pub struct Transcribe {
     #[arg(long, value_name = "N", conflicts_with = "plain")]
     speakers: Option<NonZeroUsize>,
     #[command(flatten)]
-    hearing: Hearing,
+    asr: AsrArgs,
 }
 
 impl Transcribe {
@@ -58,7 +58,7 @@ impl Transcribe {
             out: self.out.as_deref(),
             format: self.format,
         };
-        let engine = common.engine(&self.hearing)?;
+        let engine = common.engine(&self.asr)?;
         let (done, problems) = watching(|report| ingest::transcribe(&request, &engine, report))?;
         // JSON, CTM and RTTM name their recording themselves.
         let headed =

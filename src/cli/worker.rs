@@ -7,9 +7,10 @@ use clap::Args;
 
 use super::console::watching;
 use super::service::{Logging, Queueing, told_to_stop};
-use super::{Common, Hearing, Outcome};
+use super::{AsrArgs, Common, Outcome};
 use crate::audio::require_ffmpeg;
-use crate::ingest::remote::{self, hearing_with};
+use crate::pipeline::remote;
+use crate::pipeline::remote::hearing_with;
 
 #[derive(Args)]
 pub struct Worker {
@@ -29,7 +30,7 @@ impl Worker {
         let broker =
             self.queueing.broker()?.context("name the queue with --queue nats://HOST:4222")?;
         let (hear, _) =
-            watching(|report| hearing_with(common.engine(&Hearing::default())?, report))?;
+            watching(|report| hearing_with(common.engine(&AsrArgs::default())?, report))?;
         let worker = Arc::new(remote::Worker::new(broker, hear)?);
         for worker in std::iter::repeat_n(worker.clone(), self.jobs.into()) {
             std::thread::spawn(move || worker.work());

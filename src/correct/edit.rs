@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::archive::{Action, Archive, Draft, Passage, Recording, Refusal};
+use crate::archive::{Action, Archive, Correction, Passage, Recording, Refusal};
 use crate::transcript::{Word, clock, passages, retimed, span_ms};
 
 const MOST_WORDS: usize = 1_000;
@@ -42,12 +42,14 @@ pub fn save(archive: &Archive, recording: &Recording, edits: &[Edit]) -> Result<
     let mut seen = HashSet::new();
     let once = edits.iter().all(|edit| seen.insert(edit.passage));
     ensure!(once, Refusal::new("one change cannot edit a passage twice"));
-    archive.correct(recording, Action::Edit, |draft| edits.iter().map(|e| e.apply(draft)).collect())
+    archive.correct(recording, Action::Edit, |correction| {
+        edits.iter().map(|e| e.apply(correction)).collect()
+    })
 }
 
 impl Edit {
-    pub(super) fn apply(&self, draft: &mut Draft) -> Result<Outcome> {
-        let (then, mut now) = draft.then_and_now(self.passage)?;
+    pub(super) fn apply(&self, correction: &mut Correction) -> Result<Outcome> {
+        let (then, mut now) = correction.then_and_now(self.passage)?;
         let text = self.text.as_deref().map(tidy_text).transpose()?;
         let speaker = self.speaker.as_deref().map(tidy_speaker).transpose()?;
         let text = text.filter(|text| *text != then.text());
@@ -77,20 +79,20 @@ impl Edit {
         let speaker = speaker.unwrap_or_else(|| current.speaker().map(Arc::from));
         let checked =
             checked.unwrap_or(current.checked && (then.checked || text == current.text()));
-        Ok(Outcome::Saved([rewrite(draft, current, &text, speaker, checked)?, now].concat()))
+        Ok(Outcome::Saved([rewrite(correction, current, &text, speaker, checked)?, now].concat()))
     }
 }
 
 pub(super) fn rewrite(
-    draft: &mut Draft,
+    correction: &mut Correction,
     current: Passage,
     text: &str,
     speaker: Option<Arc<str>>,
     checked: bool,
 ) -> Result<Vec<Passage>> {
-    let room = draft.room_ms(&current.place)?;
+    let room = correction.room_ms(&current.place)?;
     let room = if current.words.is_empty() { current.span_ms.start..room.end } else { room };
-    let mut words = retimed(&current.words, text, room, &draft.sealed_ms);
+    let mut words = retimed(&current.words, text, room, &correction.sealed_ms);
     words.iter_mut().for_each(|word| word.speaker.clone_from(&speaker));
     let lines = lines_of(&words, text);
     let mut made = Vec::new();
@@ -105,10 +107,10 @@ pub(super) fn rewrite(
         };
         let mut passage = Passage { words: line.to_vec(), span_ms, checked, ..current.clone() };
         if number > 0 {
-            passage.place = draft.place_after(&current.place, number)?;
+            passage.place = correction.place_after(&current.place, number)?;
         }
         if !passage.is_like(&current) {
-            draft.put(&mut passage)?;
+            correction.put(&mut passage)?;
         }
         made.push(passage);
     }
@@ -138,11 +140,11 @@ pub fn add_passage(
     let too_late =
         || Refusal::new(format!("the recording ends at {}", clock(recording.duration_ms)));
     ensure!(start_ms < recording.duration_ms, too_late());
-    archive.correct(recording, Action::Edit, |draft| {
-        let before = draft.passages()?.into_iter().rfind(|one| one.span_ms.start <= start_ms);
-        let place = draft.place_after(&before.map(|one| one.place).unwrap_or_default(), 0)?;
+    archive.correct(recording, Action::Edit, |correction| {
+        let before = correction.passages()?.into_iter().rfind(|one| one.span_ms.start <= start_ms);
+        let place = correction.place_after(&before.map(|one| one.place).unwrap_or_default(), 0)?;
         let empty = Passage { place, span_ms: start_ms..start_ms, ..Passage::default() };
-        rewrite(draft, empty, &text, speaker, false)
+        rewrite(correction, empty, &text, speaker, false)
     })
 }
 
@@ -164,15 +166,15 @@ pub fn rename_speaker(
 ) -> Result<usize> {
     let to = tidy_speaker(to)?;
     ensure!(to.is_some(), Refusal::new("give the speaker a new name"));
-    archive.correct(recording, Action::Rename, |draft| {
-        let mut theirs = draft.passages()?;
+    archive.correct(recording, Action::Rename, |correction| {
+        let mut theirs = correction.passages()?;
         theirs.retain(|one| !one.words.is_empty() && one.speaker().unwrap_or_default() == from);
         let unknown = || Refusal::new(format!("no passage has the speaker \"{from}\""));
         ensure!(!theirs.is_empty(), unknown());
         theirs.retain(|passage| passage.speaker() != to.as_deref());
         for passage in &mut theirs {
             passage.words.iter_mut().for_each(|word| word.speaker.clone_from(&to));
-            draft.put(passage)?;
+            correction.put(passage)?;
         }
         Ok(theirs.len())
     })

@@ -6,7 +6,7 @@ mod suggested;
 mod undo;
 
 pub use edit::{Edit, LONGEST_SPEAKER, Outcome, add_passage, rename_speaker, save, speakers};
-pub use replace::{Found, MOST_PLACES, Mentions, Place, Replaced, Replacement, Scope};
+pub use replace::{MOST_PLACES, Mention, Mentions, Place, Replaced, Replacement, Scope};
 pub use suggested::Proposal;
 pub use undo::undo;
 

@@ -37,9 +37,9 @@ pub struct Place {
     word: usize,
 }
 
-pub type Mentions = (Recording, Vec<Found>);
+pub type Mentions = (Recording, Vec<Mention>);
 
-pub struct Found {
+pub struct Mention {
     pub place: Place,
     pub start_ms: u32,
     pub end_ms: u32,
@@ -126,10 +126,10 @@ impl Replacement {
         let mut result = Replaced::default();
         for (id, passages) in chosen {
             let Some(recording) = archive.recording(Viewer::Staff, id)? else { continue };
-            let replaced = archive.correct(&recording, Action::Replace, |draft| {
+            let replaced = archive.correct(&recording, Action::Replace, |correction| {
                 let mut replaced = 0;
                 for (key, words) in passages {
-                    let (then, now) = draft.then_and_now(key)?;
+                    let (then, now) = correction.then_and_now(key)?;
                     let Some(now) = now.into_iter().next().filter(|now| now.text() == then.text())
                     else {
                         continue;
@@ -138,11 +138,11 @@ impl Replacement {
                     found.retain(|found| words.contains(&found.place.word));
                     replaced += found.len();
                     let mut text: Vec<_> = now.words.iter().map(|word| word.text.clone()).collect();
-                    for Found { place, new, .. } in found.into_iter().rev() {
+                    for Mention { place, new, .. } in found.into_iter().rev() {
                         text.splice(place.word..place.word + self.sought.len(), [new]);
                     }
                     let (speaker, checked) = (now.speaker().map(Into::into), now.checked);
-                    rewrite(draft, now, &text.join(" "), speaker, checked)?;
+                    rewrite(correction, now, &text.join(" "), speaker, checked)?;
                 }
                 Ok(replaced)
             })?;
@@ -152,7 +152,7 @@ impl Replacement {
         Ok(Replaced { skipped: places.len() - result.replaced, ..result })
     }
 
-    fn within(&self, recording: &str, passage: &Passage) -> Vec<Found> {
+    fn within(&self, recording: &str, passage: &Passage) -> Vec<Mention> {
         let (all, length) = (&passage.words, self.sought.len());
         let (mut found, mut start) = (Vec::new(), 0);
         for sentence in sentences(all) {
@@ -165,7 +165,7 @@ impl Replacement {
                     at += 1;
                     continue;
                 };
-                found.push(Found {
+                found.push(Mention {
                     place: Place { recording: recording.into(), passage: passage.key, word: at },
                     start_ms: words[0].start_ms,
                     end_ms: words[length - 1].end_ms,

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::{Edit, Outcome};
-use crate::archive::suggestions::Suggestion;
+use crate::archive::transcripts::suggestions::Suggestion;
 use crate::archive::{Action, Archive, Passage, Refusal};
 use crate::transcript::diff::merged;
 
@@ -19,8 +19,8 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn of(archive: &Archive, suggestion: Suggestion) -> Result<Self> {
-        let (_, now) = archive.correct(&suggestion.recording, Action::Accept, |draft| {
-            draft.then_and_now(suggestion.passage)
+        let (_, now) = archive.correct(&suggestion.recording, Action::Accept, |correction| {
+            correction.then_and_now(suggestion.passage)
         })?;
         let passage = now.into_iter().next();
         let text = passage.as_ref().and_then(|passage| {
@@ -54,9 +54,9 @@ impl Proposal {
             Refusal::new("that would change nothing; make the change in the box, or reject it")
         );
         let edit = Edit { passage, text: Some(text.into()), ..Edit::default() };
-        archive.correct(&self.suggestion.recording, Action::Accept, |draft| {
-            draft.settle(&self.suggestion)?;
-            match edit.apply(draft)? {
+        archive.correct(&self.suggestion.recording, Action::Accept, |correction| {
+            correction.settle(&self.suggestion)?;
+            match edit.apply(correction)? {
                 Outcome::Saved(_) => Ok(()),
                 Outcome::Clash { .. } => {
                     bail!(Refusal::new("someone has just changed that passage; look at it again"))

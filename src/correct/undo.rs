@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::archive::history::Changed;
+use crate::archive::transcripts::history::Changed;
 use crate::archive::{Action, Archive, Passage, Recording, Refusal};
 use crate::transcript::diff::merged;
 use crate::transcript::{Word, clock};
@@ -10,13 +10,13 @@ use crate::transcript::{Word, clock};
 /// Makes a new version. Nothing is done if a later change depends on this one.
 pub fn undo(archive: &Archive, recording: &Recording, version: i64) -> Result<()> {
     let change = archive.change(recording, version)?;
-    archive.correct(recording, Action::Undo(version), |draft| {
+    archive.correct(recording, Action::Undo(version), |correction| {
         let whole = "only a correction of the current transcript can be undone; go back to a version instead";
-        ensure!(draft.follows(&change), Refusal::new(whole));
+        ensure!(correction.follows(&change), Refusal::new(whole));
         let mut undone = false;
         for changed in archive.changed_by(&change)? {
             let Passage { place, span_ms, .. } = changed.either();
-            let now = draft.at(place)?;
+            let now = correction.at(place)?;
             let wanted = without(&changed, now.as_ref()).ok_or_else(|| {
                 let time = clock(span_ms.start);
                 Refusal::new(format!("the passage at {time} has been changed again; undo that first"))
@@ -24,8 +24,8 @@ pub fn undo(archive: &Archive, recording: &Recording, version: i64) -> Result<()
             match (wanted, now) {
                 (Some(wanted), Some(now)) if wanted.is_like(&now) => continue,
                 (None, None) => continue,
-                (Some(mut wanted), _) => draft.put(&mut wanted)?,
-                (None, Some(_)) => draft.remove(place)?,
+                (Some(mut wanted), _) => correction.put(&mut wanted)?,
+                (None, Some(_)) => correction.remove(place)?,
             }
             undone = true;
         }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::directory::{Directory, stem};
 use super::files::{Files, Named, Remark};
-use crate::archive::references::Reference;
+use crate::archive::transcripts::references::Reference;
 use crate::archive::{Archive, Recording, Refusal, Viewer};
 use crate::audio::estimate_snr;
 use crate::formats::segments::Script;

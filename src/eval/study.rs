@@ -12,7 +12,7 @@ use super::scoring::score_all;
 use super::standard::Standard;
 use super::summary::Facts;
 use super::{Comparison, KeywordScore, Rules};
-use crate::archive::references::Version;
+use crate::archive::transcripts::references::Version;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::estimate_snr;
 use crate::date::DateRange;

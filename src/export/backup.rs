@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::archive::restoring::BACKUP_STATE;
+use crate::archive::db::restoring::BACKUP_STATE;
 use crate::archive::{Archive, Viewer};
 use crate::audio::has_whole_frames;
 use crate::files::{Stamp, commit, delete_file, lock, sha256};

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::backup::{files_in, needed_files};
 use super::is_whole_archive;
 use crate::archive::Archive;
-use crate::archive::restoring::{Carried, Restoration};
+use crate::archive::db::restoring::{Carried, Restoration};
 use crate::files::sha256;
 
 #[derive(Serialize)]

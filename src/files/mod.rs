@@ -69,9 +69,9 @@ pub fn commit(partial: &Path, target: &Path) -> io::Result<()> {
 }
 
 /// Lets only so many threads do something at once.
-pub struct Turns(Sender<()>, Receiver<()>);
+pub struct Semaphore(Sender<()>, Receiver<()>);
 
-impl Turns {
+impl Semaphore {
     pub fn new(at_once: usize) -> Self {
         let (taken, given_back) = bounded(at_once);
         Self(taken, given_back)
@@ -105,4 +105,10 @@ pub fn lock(path: &Path) -> io::Result<File> {
 /// Makes a file to lock, or opens the one that is there and leaves what it holds.
 pub fn open_lock(path: &Path) -> io::Result<File> {
     File::options().read(true).append(true).create(true).open(path)
+}
+
+pub fn random_hex<const BYTES: usize>() -> anyhow::Result<String> {
+    let mut bytes = [0; BYTES];
+    anyhow::Context::context(getrandom::fill(&mut bytes), "the system gives no random numbers")?;
+    Ok(hex::encode(bytes))
 }

@@ -1,8 +1,9 @@
 //! How well the models for a date predict a text.
 
-use super::{Models, Settings};
+use super::Models;
 use crate::date::DateRange;
 use crate::lm::{Perplexity, SENTENCE_END, Surprise, UNKNOWN, percentage};
+use crate::pipeline::fusion::Settings;
 use crate::text::sentences::sentences;
 use crate::text::{Language, tokens};
 
@@ -15,7 +16,7 @@ impl Models {
         dates: Option<DateRange>,
         text: &str,
     ) -> Option<Perplexity> {
-        let parts = Some(self.shelves.for_dates(language, dates, Settings::default().period_share))
+        let parts = Some(self.corpus.for_dates(language, dates, Settings::default().period_share))
             .filter(|p| !p.is_empty())?;
         let (mut surprise, mut words, mut ends, mut oov) = (Surprise::default(), 0, 0, 0);
         for sentence in sentences(text).map(tokens).filter(|tokens| !tokens.is_empty()) {

@@ -6,82 +6,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use super::lessons::Lessons;
+use super::checked::CheckedModels;
 use super::training::{Wanted, borrow_models, rebuild, retire, wanted};
 use crate::archive::{Archive, DecadeCount};
 use crate::files::{fingerprint, open_lock};
-use crate::lm::{Corpus, Model, Training, train};
-use crate::search::Library;
-use crate::text::Language;
-use crate::text::sound::Saying;
+use crate::lm::Model;
+use crate::pipeline::fusion::{
+    CorpusModels, MixturePrior, ModelLabel, ModelSet, NamedModel, RecordingInfo, Settings,
+};
+use crate::text::passage_index::PassageIndex;
+use crate::text::sound::Pronunciation;
 
 /// A decade with less text than this is said to lack it.
 const ENOUGH_WORDS: usize = 50_000;
 /// Locked by the processes that keep the models current.
 const KEEPER: &str = "models-kept.lock";
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Label {
-    pub name: String,
-    pub version: String,
-    /// It guides only recordings in this one. Names have none.
-    pub language: Option<Language>,
-    pub decade: Option<i16>,
-}
-
-pub struct Source {
-    pub label: Label,
-    pub model: Model,
-}
-
-impl Source {
-    /// A model of a few phrases, made on the spot. None if they hold no words.
-    pub(super) fn of_phrases(
-        name: &str,
-        phrases: &[impl AsRef<str>],
-        language: Option<Language>,
-    ) -> Result<Option<Arc<Self>>> {
-        let mut corpus = Corpus::default();
-        phrases.iter().for_each(|phrase| corpus.add_text(phrase.as_ref()));
-        if corpus.words() == 0 {
-            return Ok(None);
-        }
-        let model = train(&corpus, &Training { order: 3, ..Training::default() })?;
-        let label =
-            Label { name: name.into(), version: fingerprint(phrases), language, decade: None };
-        Ok(Some(Arc::new(Self { label, model })))
-    }
-}
-
-/// What the text library makes.
-#[derive(Default, Clone)]
-pub(super) struct Shelves {
-    pub general: BTreeMap<Language, Arc<Source>>,
-    pub decades: BTreeMap<(Language, i16), Arc<Source>>,
-    pub passages: BTreeMap<Language, Arc<Library>>,
-    /// Changes whenever the library or the name list does.
-    pub version: String,
-}
-
-impl Shelves {
-    pub fn add(&mut self, source: Arc<Source>) {
-        let language = source.label.language.unwrap_or_default();
-        match source.label.decade {
-            Some(decade) => self.decades.insert((language, decade), source),
-            None => self.general.insert(language, source),
-        };
-    }
-}
-
 #[derive(Default, Clone)]
 pub struct Models {
-    pub(super) shelves: Shelves,
-    pub(super) sayings: Vec<Saying>,
-    pub(super) names: Option<Arc<Source>>,
+    pub(super) corpus: CorpusModels,
+    pub(super) pronunciations: Vec<Pronunciation>,
+    pub(super) names: Option<Arc<NamedModel>>,
     pub(super) name_list: Vec<String>,
-    pub(super) lessons: Option<Arc<Lessons>>,
+    pub(super) checked_texts: Option<Arc<CheckedModels>>,
     /// The restricted words that were kept out of them.
     restricted: String,
 }
@@ -102,27 +50,43 @@ impl Models {
     pub fn ready(archive: &Archive) -> Result<Option<Self>> {
         let restricted = archive.restricted_fingerprint()?;
         let (wanted, names) = (wanted(archive)?, archive.names()?);
-        let mut shelves = Shelves { version: version(&wanted, &names), ..Shelves::default() };
+        let mut corpus =
+            CorpusModels { version: version(&wanted, &names), ..CorpusModels::default() };
         for wanted in wanted {
             let Ok(model) = Model::open(&wanted.path) else { return Ok(None) };
             if let Some(folder) = wanted.passages() {
-                let Ok(passages) = Library::open(&folder, wanted.language) else { return Ok(None) };
-                shelves.passages.insert(wanted.language, passages.into());
+                let Ok(passages) = PassageIndex::open(&folder, wanted.language) else {
+                    return Ok(None);
+                };
+                corpus.passages.insert(wanted.language, passages.into());
             }
             let Wanted { name, version, language, decade, .. } = wanted;
-            shelves.add(
-                Source { label: Label { name, version, language: Some(language), decade }, model }
-                    .into(),
+            corpus.add(
+                NamedModel {
+                    label: ModelLabel { name, version, language: Some(language), decade },
+                    model,
+                }
+                .into(),
             );
         }
         Ok(Some(Self {
-            shelves,
-            sayings: archive.sayings()?,
-            names: Source::of_phrases("names", &names, None)?,
+            corpus,
+            pronunciations: archive.pronunciations()?,
+            names: NamedModel::of_phrases("names", &names, None)?,
             name_list: names,
-            lessons: None,
+            checked_texts: None,
             restricted,
         }))
+    }
+
+    /// All that may guide one recording.
+    pub fn model_set(&self, info: RecordingInfo) -> Result<ModelSet> {
+        let (boosted, pronunciations) = (self.taught(&info)?, self.pronunciations.clone());
+        Ok(ModelSet { corpus: self.corpus.clone(), boosted, pronunciations, info: info.into() })
+    }
+
+    pub fn prior(&self, info: &RecordingInfo, settings: Settings) -> Result<MixturePrior> {
+        self.model_set(info.clone())?.prior(info.language, settings)
     }
 
     /// Spares a copy of an archive the training of the models that its `original` has.
@@ -141,8 +105,8 @@ impl Models {
     }
 
     pub fn are_current(&self, archive: &Archive) -> Result<bool> {
-        Ok(self.shelves.version == version(&wanted(archive)?, &archive.names()?)
-            && self.sayings == archive.sayings()?)
+        Ok(self.corpus.version == version(&wanted(archive)?, &archive.names()?)
+            && self.pronunciations == archive.pronunciations()?)
     }
 
     /// Rebuilds whenever the library changes, for as long as the process lives. A failure is tried

@@ -11,11 +11,12 @@ use regex::Regex;
 
 use super::withheld::Withheld;
 use crate::archive::Archive;
-use crate::archive::library::Shelf;
-use crate::archive::references::Version;
+use crate::archive::corpus::library::Shelf;
+use crate::archive::transcripts::references::Version;
 use crate::files::{delete_file, fingerprint, lock, open_lock, own_entries};
 use crate::lm::{Corpus, Model, Training, train};
-use crate::search::{Library, copy_index, delete_index, move_index};
+use crate::search::{copy_index, delete_index, move_index};
+use crate::text::passage_index::PassageIndex;
 use crate::text::{Language, counted};
 
 /// One model learns from no more than this, taken evenly from its texts, which bounds its memory.
@@ -234,7 +235,7 @@ pub fn discard_damaged_models(archive: &Archive) -> Result<Vec<String>> {
             damaged.push(format!("the {} language model", model.name));
         }
         let is_intact = |folder: &PathBuf| {
-            Library::open(folder, model.language).is_ok_and(|index| index.is_intact())
+            PassageIndex::open(folder, model.language).is_ok_and(|index| index.is_intact())
         };
         if let Some(folder) =
             model.passages().filter(|folder| folder.exists() && !is_intact(folder))
@@ -254,7 +255,7 @@ impl Wanted {
 
     fn index_passages(&self, archive: &Path, withheld: &Withheld) -> Result<()> {
         let Some(target) =
-            self.passages().filter(|folder| Library::open(folder, self.language).is_err())
+            self.passages().filter(|folder| PassageIndex::open(folder, self.language).is_err())
         else {
             return Ok(());
         };
@@ -264,8 +265,8 @@ impl Wanted {
             // If the library has changed meanwhile, this name is out of date and another is wanted.
             if wanted(&archive)?.iter().any(|model| model.version == self.version) {
                 fs::create_dir_all(&partial)?;
-                Library::write(&partial, self.language, |take| {
-                    Library::shelved(&archive, self.language, &|text| withheld.allowed(text), take)
+                PassageIndex::write(&partial, self.language, |take| {
+                    archive.each_text_in(self.language, &|text| withheld.allowed(text), take)
                 })?;
                 move_index(&partial, &target)?;
             }

@@ -7,13 +7,12 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::progress::Tracker;
-use super::recognise::each_recording;
-use super::{Event, Report, follow_access, upgrade};
+use super::{follow_access, upgrade};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::require_ffmpeg;
 use crate::files::sha256;
 use crate::focus::{Models, discard_damaged_models};
+use crate::pipeline::{Event, Report, Tracker, each_recording};
 use crate::search::Index;
 
 #[derive(Debug, Default, Serialize)]

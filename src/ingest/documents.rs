@@ -7,17 +7,17 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Report;
-use super::matching::{FileFinder, located};
-use super::walk::{Found, folder_of};
-use crate::archive::documents::{Owner, Standing};
+use super::catalogue::matching::{FileFinder, located};
+use super::walk::{Inventory, folder_of};
+use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::asr::align::align;
 use crate::files::{Bounds, private_temporary_folder, sha256};
 use crate::formats::catalogue::{Description, listed};
-use crate::formats::document::stream::{self, Limited};
-use crate::formats::document::{Companion, Paged};
+use crate::formats::document::stream::Limited;
+use crate::formats::document::{Companion, Paged, stream};
 use crate::formats::slide_times;
+use crate::pipeline::Report;
 use crate::text::{folded, name_key};
 
 /// The headings of catalogue columns that name a recording's files, and its collection's.
@@ -72,8 +72,13 @@ impl Attachment {
     }
 
     /// Returns the document's ID.
-    pub fn attach(&self, archive: &Archive, owner: Owner, standing: Standing) -> Result<String> {
-        archive.add_document(owner, [&self.name, &self.hash()?], &self.read()?, standing)
+    pub fn attach(
+        &self,
+        archive: &Archive,
+        owner: Owner,
+        visibility: Visibility,
+    ) -> Result<String> {
+        archive.add_document(owner, [&self.name, &self.hash()?], &self.read()?, visibility)
     }
 
     /// Attaches files that came from a browser. One that is no document gives the times of the one other.
@@ -82,11 +87,11 @@ impl Attachment {
         owner: Owner,
         files: &[(String, impl AsRef<[u8]>)],
         times: Option<&str>,
-        standing: Standing,
+        visibility: Visibility,
     ) -> Result<()> {
         let folder = private_temporary_folder("hearken-")?;
         let saved = |(name, content): &(String, _)| {
-            let path = folder.path().join(super::upload::harmless(name));
+            let path = folder.path().join(super::queue::upload::harmless(name));
             fs::write(&path, content).map(|()| path)
         };
         let mut paths = files.iter().map(saved).collect::<Result<Vec<_>, _>>()?;
@@ -102,7 +107,7 @@ impl Attachment {
         // All are read first, so that a bad file among them changes nothing.
         for (content, one) in paths.iter().map(read).collect::<Result<Vec<_>>>()? {
             archive
-                .add_document(owner, [&one.name, &one.hash()?], &content, standing)
+                .add_document(owner, [&one.name, &one.hash()?], &content, visibility)
                 .context(one.name)?;
         }
         Ok(())
@@ -142,7 +147,7 @@ pub enum Link {
 }
 
 impl Companions {
-    pub fn new(found: &Found, named: Option<&Path>) -> Self {
+    pub fn new(found: &Inventory, named: Option<&Path>) -> Self {
         let catalogues = found
             .catalogues
             .iter()
@@ -229,9 +234,10 @@ impl Companions {
     ) -> Result<()> {
         let collection = row.map_or("", |row| row.collection.trim());
         for (offer, link) in self.of(audio, row) {
-            let (owner, standing, name) = match link == Link::Collection && !collection.is_empty() {
-                true => (Owner::Collection(collection), Standing::Shown, collection.into()),
-                false => (Owner::Recording(key), Standing::Waiting, key.to_string()),
+            let (owner, visibility, name) = match link == Link::Collection && !collection.is_empty()
+            {
+                true => (Owner::Collection(collection), Visibility::Shown, collection.into()),
+                false => (Owner::Recording(key), Visibility::Waiting, key.to_string()),
             };
             let path = offer.as_ref().map_or_else(PathBuf::from, |one| located(&one.path));
             if !self.tried.lock().expect("no job panicked").insert((name, path)) {
@@ -247,15 +253,15 @@ impl Companions {
                 let is_released = link != Link::Beside
                     || content.is_slides
                     || Companion::of(&one.path).is_for_the_audience;
-                let standing = if is_released { standing } else { Standing::Staff };
-                archive.add_document(owner, [&one.name, &hash], &content, standing)?;
-                anyhow::Ok(Some(standing))
+                let visibility = if is_released { visibility } else { Visibility::Staff };
+                archive.add_document(owner, [&one.name, &hash], &content, visibility)?;
+                anyhow::Ok(Some(visibility))
             };
             match attach() {
-                Ok(Some(Standing::Shown)) => {
+                Ok(Some(Visibility::Shown)) => {
                     report.note(&one.path, format!("attached to the collection {collection}"))
                 }
-                Ok(Some(Standing::Staff)) => {
+                Ok(Some(Visibility::Staff)) => {
                     report.note(&one.path, "only staff get it as a document, until they show it")
                 }
                 Err(error) if error.is::<rusqlite::Error>() => return Err(error),
@@ -298,7 +304,7 @@ pub fn settle(
     report: &Report,
 ) -> Result<()> {
     let documents = archive.documents(Viewer::Staff, recording)?;
-    for document in documents.iter().filter(|one| one.state == Standing::Waiting) {
+    for document in documents.iter().filter(|one| one.state == Visibility::Waiting) {
         let content = archive.content(document)?;
         let written: Vec<&str> = content.lines().flat_map(|(_, line)| line.split(' ')).collect();
         let said = align(&written, &archive.words(recording)?)
@@ -306,15 +312,15 @@ pub fn settle(
             .filter(|place| place.found().is_some())
             .count();
         let is_pptx = document.name.to_lowercase().ends_with(".pptx");
-        let (standing, note) = match !is_pptx && 2 * said > written.len()
+        let (visibility, note) = match !is_pptx && 2 * said > written.len()
             || !content.is_slides && content.has_turns()
         {
             true => {
-                (Standing::Staff, "reads like a transcript, so only staff get it as a document")
+                (Visibility::Staff, "reads like a transcript, so only staff get it as a document")
             }
-            false => (Standing::Shown, "is attached, for all who may hear the whole recording"),
+            false => (Visibility::Shown, "is attached, for all who may hear the whole recording"),
         };
-        archive.set_standing(document, standing)?;
+        archive.set_visibility(document, visibility)?;
         report.note(audio, format!("{} {note}", document.name));
     }
     Ok(())

@@ -6,8 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::documents::Companions;
-use super::{Findings, Report, Request, catalogues, job, walk};
+use super::{Findings, Request, catalogue, job, walk};
 use crate::archive::Archive;
+use crate::pipeline::Report;
 
 #[derive(Debug, Default, Serialize)]
 pub struct DryRun {
@@ -45,7 +46,7 @@ pub fn dry_run(archive: &Path, request: &Request) -> Result<DryRun> {
     let (report, named) = (Report::new(&|_| ()), request.catalogue.as_deref());
     let found = walk::find_within(&request.bounds, &request.paths, Some(archive), named, &report);
     let archive = Archive::open_if_exists(archive)?;
-    let pairing = catalogues::pair(&found, named, request.publish, archive.as_ref(), &report)?;
+    let pairing = catalogue::pair(&found, named, request.publish, archive.as_ref(), &report)?;
     let shown = |path: &PathBuf| path.display().to_string();
     let nearby = found.catalogues.iter().chain(&found.catalogues_above).filter(|_| named.is_none());
     let (transcripts, documents, strays) =

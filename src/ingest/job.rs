@@ -8,19 +8,22 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::documents::{self, Companions};
-use super::guidance::Guidance;
-use super::import::Beside;
-use super::progress::{FileTracker, Tracker};
-use super::recognise::{Recognised, describe_damage, each_at_once};
+use super::catalogue::tags;
+use super::documents::Companions;
+use super::import::SidecarFiles;
 use super::refresh::{follow_recognition, is_stale, languages};
-use super::{Engine, Event, Order, Report, Request, tags, upgrade};
+use super::spec_builder::SpecBuilder;
+use super::{Request, documents, upgrade};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
-use crate::files::{Stamp, Turns, sha256};
-use crate::focus::Subject;
+use crate::files::{Semaphore, Stamp, sha256};
 use crate::formats::catalogue::Description;
+use crate::pipeline::fusion::RecordingInfo;
+use crate::pipeline::{
+    self, Engine, Event, FileTracker, JobSpec, Recognised, Report, Sound, Tracker, describe_damage,
+    each_at_once,
+};
 use crate::search::Index;
 
 #[derive(Debug, Default, Serialize)]
@@ -41,13 +44,13 @@ struct Run<'a> {
     index: &'a Index,
     files: &'a [(PathBuf, Entry)],
     engine: &'a Engine,
-    guidance: Guidance,
+    specs: SpecBuilder,
     request: &'a Request,
     report: &'a Report<'a>,
-    beside: Beside<'a>,
+    beside: SidecarFiles<'a>,
     companions: Companions,
     /// For the steps that keep a core busy. With workers, far more files than that are under way.
-    cores: Turns,
+    cores: Semaphore,
     /// Files whose recordings were already there. They may have gained a transcript since.
     skipped: Mutex<Vec<(usize, String)>>,
     /// For each recording, the file whose row describes it: the first, where there are copies.
@@ -61,7 +64,7 @@ struct BadFile(anyhow::Error);
 pub fn run_all(
     (archive, index): (&Archive, &Index),
     (mut files, companions): (Vec<(PathBuf, Entry)>, Companions),
-    guidance: Guidance,
+    specs: SpecBuilder,
     request: &Request,
     engine: &Engine,
     report: &Report,
@@ -72,15 +75,15 @@ pub fn run_all(
     let cores = rayon::current_num_threads() + 1;
     let run = Run {
         folder: archive.folder().into(),
-        guidance,
+        specs,
         request,
         index,
         files: &files,
         engine,
         report,
-        beside: Beside::new(report, &request.bounds),
+        beside: SidecarFiles::new(report, &request.bounds),
         companions,
-        cores: Turns::new(cores),
+        cores: Semaphore::new(cores),
         skipped: Mutex::default(),
         described_by: Mutex::default(),
         summary: Mutex::default(),
@@ -187,8 +190,8 @@ impl Run<'_> {
         let words = match adopted {
             Some(words) => words,
             None => {
-                let order = self.order(&archive, &intake, &original)?;
-                self.transcribe(&intake, [&original.path, path], &original, &order, &mut tracker)
+                let spec = self.spec(&archive, &intake, &original)?;
+                self.transcribe(&intake, [&original.path, path], &original, &spec, &mut tracker)
             }
         };
         let words = match words {
@@ -223,22 +226,22 @@ impl Run<'_> {
         Ok(Ok(()))
     }
 
-    fn order(&self, archive: &Archive, intake: &Intake, original: &Original) -> Result<Order> {
+    fn spec(&self, archive: &Archive, intake: &Intake, original: &Original) -> Result<JobSpec> {
         if self.engine.dispatcher().is_none() {
             self.engine.start(self.report)?;
         }
         let ((description, dates), sound_hash) =
             (intake.described()?, Some(original.sound_hash.clone()));
-        let subject = Subject { dates, description, sound_hash, ..Subject::default() };
-        let order = self.guidance.order(subject, false, self.engine, self.report)?;
-        Ok(Order { languages: languages(archive, intake)?, ..order })
+        let info = RecordingInfo { dates, description, sound_hash, ..RecordingInfo::default() };
+        let spec = self.specs.spec(info, false, self.engine, self.report)?;
+        Ok(JobSpec { languages: languages(archive, intake)?, ..spec })
     }
 
     /// The recording, if it has a transcript that this run is to leave alone.
     fn done_already(&self, archive: &Archive, intake: &Intake) -> Result<Option<Recording>> {
         let Some(recording) = intake.finished()? else { return Ok(None) };
         let redo = self.request.refresh
-            && is_stale(archive, &recording, &self.guidance, self.engine, self.report)?;
+            && is_stale(archive, &recording, &self.specs, self.engine, self.report)?;
         Ok(Some(recording).filter(|_| !redo))
     }
 
@@ -313,7 +316,7 @@ impl Run<'_> {
         intake: &Intake,
         [path, name]: [&Path; 2],
         original: &Original,
-        order: &Order,
+        spec: &JobSpec,
         tracker: &mut FileTracker,
     ) -> Result<usize> {
         let media = intake.media();
@@ -339,16 +342,12 @@ impl Run<'_> {
                 Ok((transcript.words.len(), transcript.duration_ms))
             };
             let Some(dispatcher) = self.engine.dispatcher() else {
-                return store(order.hear(
-                    [path, name],
-                    (self.engine, self.report),
-                    tracker,
-                    Some(intake),
-                ))
-                .map(|(words, _)| words);
+                let sound = Sound::File { path, name };
+                let recognised = pipeline::run(sound, spec, intake, self.engine, tracker);
+                return store(recognised).map(|(words, _)| words);
             };
             let (words, duration_ms) =
-                dispatcher.hear(order, (path, &original.sound_hash), store)??;
+                dispatcher.hear(spec, (path, &original.sound_hash), store)??;
             tracker.opened(0, duration_ms);
             tracker.reached(duration_ms);
             Ok(words)

@@ -1,40 +1,23 @@
 //! How does a folder become part of the archive? Each recording's stages, as a job that can be
 //! repeated until it has finished once.
 
-mod adapt;
-mod catalogues;
+pub(crate) mod catalogue;
 mod check;
-mod choice;
 pub mod combine;
 mod documents;
 mod dry_run;
-mod engine;
-mod guidance;
-pub mod harvest;
 pub mod import;
 mod job;
-mod matching;
-mod order;
 mod outputs;
-mod pairing;
-mod progress;
 pub mod queue;
-mod recognise;
-mod refresh;
+pub(crate) mod refresh;
 mod relink;
-pub mod remote;
-mod report;
-mod row_access;
+pub(crate) mod spec_builder;
 mod sweep;
-mod tags;
 mod transcribe;
-mod unmatched;
-mod update;
 pub mod upgrade;
-mod upload;
-mod walk;
+pub(crate) mod walk;
 mod withdraw;
-mod worker;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -44,26 +27,24 @@ use anyhow::Result;
 use crate::archive::{Archive, Entry};
 use crate::audio::require_ffmpeg;
 use crate::files::Bounds;
+use crate::pipeline::{Engine, Report};
 use crate::search::Index;
-pub use adapt::{Adapted, adapt};
+pub use catalogue::pairing::Findings;
+pub use catalogue::update::{Updated, Updating, update_records};
 pub use check::{Checked, check};
 pub use documents::Attachment;
 use documents::Companions;
 pub use dry_run::{DryRun, dry_run};
-pub use engine::{Engine, Wishes};
 pub use job::Summary;
-pub use order::Order;
-pub use pairing::Findings;
-pub use progress::Progress;
-pub use recognise::Recognised;
+pub use queue::upload::{
+    MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Upload, sweep_partial_uploads, unwritable,
+};
+pub use queue::worker::work_through;
 pub use relink::{Relinked, relink};
-pub use report::{Event, Remark, Report};
+pub use spec_builder::SpecBuilder;
 pub use sweep::Sweep;
 pub use transcribe::{Transcribed, Transcription, transcribe};
-pub use update::{Updated, Updating, update_records};
-pub use upload::{MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Upload, sweep_partial_uploads, unwritable};
 pub use withdraw::{follow_access, keep_following_access, remove};
-pub use worker::work_through;
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -92,19 +73,19 @@ pub fn ingest(
     report: &Report,
 ) -> Result<Summary> {
     require_ffmpeg()?;
-    let guidance = guidance::Guidance::new(archive, request.plain);
+    let specs = SpecBuilder::new(archive, request.plain);
     let (archive, files, companions) = if request.paths.is_empty() && request.refresh {
         let archive = Archive::open(archive)?;
-        let stale = refresh::stale_originals(&archive, &guidance, engine, report)?;
+        let stale = refresh::stale_originals(&archive, &specs, engine, report)?;
         let files = stale.into_iter().map(|file| (file, Entry::default())).collect();
-        (archive, files, Companions::new(&walk::Found::default(), None))
+        (archive, files, Companions::new(&walk::Inventory::default(), None))
     } else {
         let catalogue = request.catalogue.as_deref();
         let found =
             walk::find_within(&request.bounds, &request.paths, Some(archive), catalogue, report);
         let existing = Archive::open_if_exists(archive)?;
         let catalogued =
-            catalogues::read(&found, catalogue, request.publish, existing.as_ref(), report)?;
+            catalogue::read(&found, catalogue, request.publish, existing.as_ref(), report)?;
         let companions = Companions::new(&found, catalogue);
         found.note_strays(&catalogued.entries, &companions, report);
         let archive = existing.map_or_else(|| Archive::open_or_create(archive), Ok)?;
@@ -114,7 +95,7 @@ pub fn ingest(
     upgrade::check_transcripts(&archive)?;
     let index = Index::open(&archive)?;
     let run =
-        || job::run_all((&archive, &index), (files, companions), guidance, request, engine, report);
+        || job::run_all((&archive, &index), (files, companions), specs, request, engine, report);
     let summary = match engine.dispatcher() {
         Some(dispatcher) => dispatcher.during(run)?,
         None => run()?,

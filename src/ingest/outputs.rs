@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::walk::{Found, folder_of};
+use super::walk::{Inventory, folder_of};
 
 /// A path without an extension for each file. Where `out` was searched for them, it is beside the file.
-pub fn places(found: &Found, out: Option<&Path>) -> Vec<PathBuf> {
+pub fn places(found: &Inventory, out: Option<&Path>) -> Vec<PathBuf> {
     let is_out = |folder: &&PathBuf| {
         out.is_some_and(|out| out.canonicalize().ok() == folder.canonicalize().ok())
     };

@@ -4,16 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::guidance::Guidance;
 use super::import::refit;
-use super::recognise::{THOROUGH, origin};
-use super::{Engine, Report};
-use crate::archive::references::Version;
+use super::spec_builder::SpecBuilder;
+use crate::archive::transcripts::references::Version;
 use crate::archive::{Archive, Intake, Recording, Viewer};
-use crate::asr::Make;
 use crate::audio::{Decoder, SAMPLE_RATE, SoundHashes, sound_hash};
 use crate::files::Stamp;
-use crate::focus::Subject;
+use crate::pipeline::{self, Engine, Report};
 use crate::text::Language;
 
 /// Two decodings of one file differ by no more than this in length.
@@ -23,7 +20,7 @@ const SAME_LENGTH_MS: u32 = 250;
 pub fn is_stale(
     archive: &Archive,
     recording: &Recording,
-    guidance: &Guidance,
+    specs: &SpecBuilder,
     engine: &Engine,
     report: &Report,
 ) -> Result<bool> {
@@ -36,29 +33,8 @@ pub fn is_stale(
     let before = archive.origin_of(recording, &Version::Current)?;
     let has_unheard_sound = archive.has_unheard_sound(recording)?;
     let Some(before) = before.filter(|_| !has_unheard_sound) else { return Ok(true) };
-    let (wishes, language) = (engine.wishes(), before.language);
-    let asked = wishes.language.map_or_else(
-        || Language::all_named(&recording.description.language),
-        |language| vec![language],
-    );
-    let is_misheard = language.is_some_and(|own| !asked.is_empty() && !asked.contains(&own));
-    if is_misheard || before.recognizer.is_empty() {
-        return Ok(true);
-    }
-    let make = wishes.make.unwrap_or(Make::of(&before.recognizer));
-    let order = guidance.order(Subject::of(recording), false, engine, report)?;
-    let workers = match make {
-        Make::Parakeet => engine.workers_for(&order, report)?,
-        Make::Whisper => engine.whisper(language.unwrap_or_default(), report)?,
-    };
-    let plan = order.plan(make, language)?;
-    // An ordinary run has nothing to add to a thorough transcript by the same models.
-    let (recipe, thorough) = before
-        .recipe
-        .split_once(THOROUGH)
-        .map_or((&*before.recipe, false), |(recipe, _)| (recipe, true));
-    let lacks_care = wishes.thorough && make == Make::Parakeet && !thorough;
-    Ok(lacks_care || recipe != origin(&workers, language, plan.as_ref()).recipe)
+    let spec = specs.spec(recording.info(), false, engine, report)?;
+    Ok(!pipeline::is_current(&before, &spec, engine, report)?)
 }
 
 fn read_again(
@@ -104,13 +80,13 @@ pub fn languages(archive: &Archive, intake: &Intake) -> Result<Vec<Language>> {
 /// An original for each stale recording. One that has none left is reported.
 pub fn stale_originals(
     archive: &Archive,
-    guidance: &Guidance,
+    specs: &SpecBuilder,
     engine: &Engine,
     report: &Report,
 ) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for recording in archive.recordings(Viewer::Staff, 0..u32::MAX)? {
-        if !is_stale(archive, &recording, guidance, engine, report)? {
+        if !is_stale(archive, &recording, specs, engine, report)? {
             continue;
         }
         match intact_original(archive, &recording)? {

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::progress::Tracker;
-use super::{Event, Report, job, walk};
+use super::{job, walk};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
 use crate::files::Stamp;
+use crate::pipeline::{Event, Report, Tracker};
 use crate::text::counted;
 
 #[derive(Debug, Default, Serialize)]

@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::progress::Tracker;
-use super::recognise::each_recording;
-use super::{Engine, Report, outputs, walk};
-use crate::asr::{Care, Draft, Heard, Workers, stitch};
+use super::{outputs, walk};
+use crate::asr::{AsrThreads, GreedyPass, Preprocessing, RedecodePolicy, WindowHypothesis, stitch};
 use crate::audio::{Windows, require_ffmpeg};
 use crate::eval::{Counts, Rate, Rules, Study};
-use crate::focus::Focus;
 use crate::formats::transcript::json;
 use crate::lm::compare::{Blend, Candidates, Curve};
+use crate::pipeline::fusion::TunedLm;
+use crate::pipeline::{Engine, Report, Tracker, each_recording};
 use crate::transcript::{Origin, Transcript};
 
 const WEIGHTS: [f64; 6] = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0];
@@ -44,7 +43,7 @@ impl Sweep {
         report: &Report,
     ) -> Result<Vec<Curve>> {
         let weights = blends.iter().flat_map(|blend| WEIGHTS.map(|focus| blend.at(focus)));
-        let mixtures = Arc::new(Focus::each_of(candidates.models, weights));
+        let mixtures = Arc::new(TunedLm::each_of(candidates.models, weights));
         let scratch = tempfile::tempdir()?;
         let folders: Vec<_> =
             (0..mixtures.len()).map(|n| scratch.path().join(n.to_string())).collect();
@@ -52,8 +51,8 @@ impl Sweep {
         let tracker = Tracker::new(self.recordings.iter().map(PathBuf::as_path), report);
         let jobs: Vec<_> = self.recordings.iter().zip(&self.names).collect();
         each_recording(&jobs, |(file, name)| {
-            let (workers, _done) = (engine.workers(report)?, tracker.begin(file));
-            let transcripts = transcribe_with_each(file, &mixtures, workers);
+            let (threads, _done) = (engine.threads(report)?, tracker.begin(file));
+            let transcripts = transcribe_with_each(file, &mixtures, threads);
             let transcripts = transcripts.inspect_err(|cause| report.problem(file, cause));
             for (transcript, folder) in transcripts.iter().flatten().zip(&folders) {
                 let json = json(&name.to_string_lossy(), transcript, &[]);
@@ -102,18 +101,18 @@ impl Sweep {
 /// Each window is encoded once, and searched with every mixture.
 fn transcribe_with_each(
     file: &Path,
-    mixtures: &Arc<Vec<Focus>>,
-    workers: &Workers,
+    mixtures: &Arc<Vec<TunedLm>>,
+    threads: &AsrThreads,
 ) -> Result<Vec<Transcript>> {
     let (mut windows, mut replies) = (Windows::open(file)?, Vec::new());
     while let Some(window) = windows.next_window()? {
         let mixtures = mixtures.clone();
-        replies.push(workers.submit(move |recognizer| {
-            let draft = Draft::listen_closely(recognizer, &window);
+        replies.push(threads.submit(move |recognizer| {
+            let draft = GreedyPass::new(recognizer, &window, Preprocessing::Clean);
             mixtures
                 .iter()
-                .map(|focus| draft.guided(recognizer, focus, &Care::Once))
-                .collect::<Vec<Heard>>()
+                .map(|focus| draft.searched(recognizer, focus, &RedecodePolicy::Once))
+                .collect::<Vec<WindowHypothesis>>()
         }));
     }
     let duration_ms = windows.finish()?.duration_ms;

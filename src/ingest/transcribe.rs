@@ -8,16 +8,17 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::documents::{Attachment, Companions};
-use super::guidance::Guidance;
-use super::progress::Tracker;
-use super::recognise::{describe_damage, each_recording};
-use super::{Engine, Event, Report, catalogues, outputs, walk};
+use super::spec_builder::SpecBuilder;
+use super::{catalogue, outputs, walk};
 use crate::archive::{Access, Entry};
 use crate::audio::require_ffmpeg;
 use crate::date::DateRange;
 use crate::files::write_keeping;
-use crate::focus::Subject;
 use crate::formats::transcript::{Format, Provenance};
+use crate::pipeline::fusion::RecordingInfo;
+use crate::pipeline::{
+    self, Engine, Event, NoCheckpoint, Report, Sound, Tracker, describe_damage, each_recording,
+};
 use crate::transcript::seconds;
 
 pub struct Transcription<'a> {
@@ -77,11 +78,11 @@ pub fn transcribe(
         "--plain does not tell speakers apart, so it cannot give RTTM"
     );
     let found = walk::find(paths, Some(archive), catalogue, report);
-    let guidance = Guidance::from_anywhere(archive, plain)?;
+    let specs = SpecBuilder::from_anywhere(archive, plain)?;
     let entries = if plain {
         vec![Entry::default(); found.files.len()]
     } else {
-        catalogues::read(&found, catalogue, false, guidance.archive()?.as_ref(), report)?.entries
+        catalogue::read(&found, catalogue, false, specs.archive()?.as_ref(), report)?.entries
     };
     let companions = Companions::new(&found, catalogue);
     found.note_strays(&entries, &companions, report);
@@ -102,7 +103,7 @@ pub fn transcribe(
         if let Some(count) = speakers {
             description.speaker_count = count.to_string();
         }
-        let known_to = if plain { None } else { guidance.archive()? };
+        let known_to = if plain { None } else { specs.archive()? };
         let sound_hash = known_to.and_then(|archive| archive.sound_hash(file).ok());
         engine.start(report)?;
         let mut documents = attached.clone();
@@ -112,19 +113,24 @@ pub fn transcribe(
                 .into_iter()
                 .flatten(),
         );
-        let subject = Subject {
+        let info = RecordingInfo {
             dates: dates.or(entry.dates),
             description,
             sound_hash,
             documents,
-            ..Subject::default()
+            ..RecordingInfo::default()
         };
         let is_restricted =
             entry.is_held() || entry.catalogue_access.is_some_and(Access::is_restriction);
-        let order = guidance.order(subject, is_restricted, engine, report)?;
+        let spec = specs.spec(info, is_restricted, engine, report)?;
         let transcribe_one = || {
-            let recognised =
-                order.hear([file; 2], (engine, report), &mut tracker.begin(file), None)?;
+            let recognised = pipeline::run(
+                Sound::file(file),
+                &spec,
+                &NoCheckpoint,
+                engine,
+                &mut tracker.begin(file),
+            )?;
             let provenance = Provenance {
                 name: name.to_string_lossy().into(),
                 originating_file: file.file_name().unwrap_or_default().to_string_lossy().into(),

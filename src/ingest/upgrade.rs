@@ -5,10 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Report;
 use super::import::{refit, unjudged_text};
-use super::recognise::each_recording;
 use crate::archive::{Access, Archive, Viewer};
+use crate::pipeline::{Report, each_recording};
 
 /// Which of the older recordings to compare by their sound.
 #[derive(Clone, Copy, PartialEq)]

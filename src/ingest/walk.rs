@@ -5,12 +5,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::Report;
 use super::documents::{Companions, is_times};
 use super::import::transcripts_among;
 use crate::archive::{Archive, Entry};
 use crate::files::{Bounds, walk};
 use crate::formats::segments::may_be_transcript;
+use crate::pipeline::Report;
 
 const LEADS_OUT: &str = "it is a link that leads out of the folders that this server may read";
 const CATALOGUES: [&str; 2] = ["catalogue", "catalog"];
@@ -20,7 +20,7 @@ const COMPANIONS: &str = "txt md rtf pdf doc docx odt ppt pptx xls xlsx ods csv 
     jpg jpeg png gif tif tiff webp bak md5 sha1 sha256 log cue ini db pkf pk sfk zip eaf trs aup aup3 textgrid";
 
 #[derive(Default)]
-pub struct Found {
+pub struct Inventory {
     pub files: Vec<PathBuf>,
     /// Each covers the files in and below its folder.
     pub catalogues: Vec<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Found {
     companions: Vec<PathBuf>,
 }
 
-impl Found {
+impl Inventory {
     /// The companions that are named as transcripts, the files that may be attached, and the rest.
     /// There is an entry for each file.
     pub fn sorted(
@@ -94,7 +94,7 @@ pub fn find(
     archive: Option<&Path>,
     catalogue: Option<&Path>,
     report: &Report,
-) -> Found {
+) -> Inventory {
     find_within(&Bounds::default(), paths, archive, catalogue, report)
 }
 
@@ -105,7 +105,7 @@ pub fn find_within(
     archive: Option<&Path>,
     catalogue: Option<&Path>,
     report: &Report,
-) -> Found {
+) -> Inventory {
     let admit = |path: &Path| {
         let is_within = bounds.admit(path);
         if !is_within {
@@ -120,7 +120,7 @@ pub fn find_within(
     };
     let enter = |folder: &Path| !is(folder, &archive) && !Archive::exists(folder) && admit(folder);
     let uploads = archive.as_deref().and_then(|own| Archive::uploads_in(own).canonicalize().ok());
-    let mut found = Found { uploads, bounds: bounds.clone(), ..Found::default() };
+    let mut found = Inventory { uploads, bounds: bounds.clone(), ..Inventory::default() };
     let (mut seen, mut looked_in) = (HashSet::new(), HashSet::new());
     for root in paths {
         if root.is_dir() {

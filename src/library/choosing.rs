@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Decade, Event, Listener, source_of};
 use crate::archive::Archive;
-use crate::archive::library::StoredText;
+use crate::archive::corpus::library::StoredText;
 
 pub fn texts(archive: &Archive, decade: Option<Decade>) -> Result<Vec<StoredText>> {
     let mut texts = archive.texts()?;

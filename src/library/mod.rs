@@ -3,9 +3,9 @@
 mod choosing;
 mod dating;
 pub mod names;
-mod shelver;
 pub mod starter;
 pub mod web;
+mod writer;
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,7 @@ use crate::formats::document;
 use crate::text::Language;
 pub use choosing::{remove, texts};
 pub use dating::{Dating, Decade};
-use shelver::Shelver;
+use writer::CorpusWriter;
 
 /// What a run tells whoever is watching, about a file or a collection.
 pub enum Event<'a> {
@@ -49,7 +49,7 @@ pub fn add(
     language: Option<Language>,
     listener: Listener,
 ) -> Result<Summary> {
-    let mut shelver = Shelver::new(archive, language, listener);
+    let mut shelver = CorpusWriter::new(archive, language, listener);
     for root in paths {
         for entry in walk(root, |folder| !Archive::exists(folder)) {
             match entry {
@@ -64,7 +64,7 @@ pub fn add(
     shelver.finish()
 }
 
-fn add_file(shelver: &mut Shelver, entry: &Walked, date: Option<&Dating>) -> Result<()> {
+fn add_file(shelver: &mut CorpusWriter, entry: &Walked, date: Option<&Dating>) -> Result<()> {
     let (path, name) = (&entry.path, shown(&entry.path));
     let opened = document::read(path).and_then(|read| Ok((read, source_of(path)?)));
     match opened {

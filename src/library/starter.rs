@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 use regex::Regex;
 
-use super::{Listener, Shelver, Summary};
+use super::{CorpusWriter, Listener, Summary};
 use crate::archive::Archive;
 use crate::files::download;
 use crate::formats::document::stream::{self, Limited, MAX_BYTES};
@@ -59,7 +59,7 @@ const COLLECTIONS: [Collection; 2] = [
 
 /// Adds the collections that this archive has not fetched yet, or all of them `again`.
 pub fn fetch(archive: &Archive, mirror: &str, again: bool, listener: Listener) -> Result<Summary> {
-    let mut shelver = Shelver::new(archive, Some(Language::ENGLISH), listener);
+    let mut shelver = CorpusWriter::new(archive, Some(Language::ENGLISH), listener);
     let mirror = mirror.trim_end_matches('/');
     for collection @ Collection { name, credit, repository, commit, .. } in &COLLECTIONS {
         if !again && archive.has_fetched(name, commit)? {

@@ -8,9 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use ureq::http::Response;
 
-use crate::archive::{Archive, TopicSettings};
+use crate::archive::Archive;
 use crate::files::{download, fingerprint};
-use crate::formats::document::{self, stream};
+use crate::formats::document;
+use crate::formats::document::stream;
+use crate::pipeline::fusion::TopicSettings;
 
 /// Between one answer and the next request.
 const PAUSE: Duration = Duration::from_millis(350);

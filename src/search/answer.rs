@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::lookup::{Found, near};
-use super::meaning::BEST_BY_WORDS;
+use super::index::view::View;
 use super::query::{Query, Role};
-use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank};
-use super::reading::Reading;
-use super::view::View;
-use super::{Facets, Filters, Group, Hit, Index, Match, Request, Sort, snippet};
+use super::rank::{Clue, PAIR, RankedPassage, RankedRecording, Ranking, rank, snippet};
+use super::retrieve::lookup::{Occurrences, near};
+use super::retrieve::reading::Reading;
+use super::semantic::meaning::BEST_BY_WORDS;
+use super::{Facets, Filters, Group, Hit, Index, Match, Request, Sort};
 use crate::archive::{Archive, Recording};
 use crate::text::Language;
 
@@ -28,7 +28,7 @@ pub struct Answer<'a> {
     archive: &'a Archive,
     pub view: Arc<View>,
     /// What each reading of the query found.
-    found: Vec<(Language, Vec<Found>)>,
+    found: Vec<(Language, Vec<Occurrences>)>,
     /// Its recordings are filtered, and in no order.
     pub ranking: Ranking,
     sort: Sort,
@@ -75,8 +75,7 @@ impl<'a> Answer<'a> {
             ranked.retain(|one| all[one.recording].id == *id);
         }
         self.facets = self.view.cards.narrow(ranked, &mut self.ranking.passages, filters);
-        self.exact =
-            self.passages().filter(|passage| passage.standing.kind == Match::Exact).count();
+        self.exact = self.passages().filter(|passage| passage.merit.kind == Match::Exact).count();
     }
 
     fn own_passages(&self, recording: &RankedRecording) -> &[RankedPassage] {
@@ -94,7 +93,7 @@ impl<'a> Answer<'a> {
         let from_newest =
             |one: &RankedRecording| dated.checked_sub(one.recording + 1).unwrap_or(one.recording);
         first(all, count, |a, b| match self.sort {
-            Sort::Relevance => a.standing.order(&b.standing).then(a.recording.cmp(&b.recording)),
+            Sort::Relevance => a.merit.order(&b.merit).then(a.recording.cmp(&b.recording)),
             Sort::Oldest => a.recording.cmp(&b.recording),
             Sort::Newest => from_newest(a).cmp(&from_newest(b)),
         })
@@ -139,10 +138,10 @@ impl<'a> Answer<'a> {
         }
         // No passage scores more than its recording, so most recordings need no look.
         let early = best(early, count);
-        let bar = early.last().map(|last| last.standing);
+        let bar = early.last().map(|last| last.merit);
         let bar = bar.filter(|bar| early.len() == count && bar.kind == Match::Exact);
-        let rivals = self
-            .first_where(usize::MAX, |one| bar.is_none_or(|bar| one.standing.score >= bar.score));
+        let rivals =
+            self.first_where(usize::MAX, |one| bar.is_none_or(|bar| one.merit.score >= bar.score));
         best(rivals.into_iter().flat_map(|one| self.own_passages(one)), count)
     }
 
@@ -173,7 +172,7 @@ fn in_language(
     view: &Reading,
     mut query: Query,
     request: &Request,
-) -> Result<(Vec<Found>, Ranking)> {
+) -> Result<(Vec<Occurrences>, Ranking)> {
     let meaning = index.meaning.as_ref().filter(|_| request.meaning);
     let meaning = meaning.map(|meaning| meaning.for_query(&query)).transpose()?.flatten();
     let (loose, mut nearest) = (query.loose.clone(), None);
@@ -207,14 +206,15 @@ fn by_words(
     view: &Reading,
     query: &mut Query,
     request: &Request,
-) -> Result<(Vec<Found>, Ranking)> {
+) -> Result<(Vec<Occurrences>, Ranking)> {
     let mut found = view.look_up(query)?;
     let mut clues = Vec::new();
     if request.possible {
         view.add_possible(query, &mut found)?;
         clues = view.gram_clues(query)?;
     }
-    let wanted: Vec<&Found> = found.iter().filter(|found| found.role != Role::Excludes).collect();
+    let wanted: Vec<&Occurrences> =
+        found.iter().filter(|found| found.role != Role::Excludes).collect();
     clues.extend(wanted.windows(2).map(|two| Clue {
         occurrences: near(&two[0].said, &two[1].said, PAIR_GAP).collect(),
         weight: PAIR,
@@ -236,7 +236,7 @@ fn best<'p>(
     passages: impl Iterator<Item = &'p RankedPassage>,
     count: usize,
 ) -> Vec<&'p RankedPassage> {
-    first(passages, count, |a, b| a.standing.order(&b.standing))
+    first(passages, count, |a, b| a.merit.order(&b.merit))
 }
 
 /// As if all were sorted, which would take far longer. Of equals, the one that comes first.

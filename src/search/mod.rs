@@ -4,51 +4,26 @@
 //! found, and `snippet` reads the words of the few passages that are shown.
 
 mod answer;
-mod document;
-mod editions;
-mod expansion;
-mod facets;
-mod folder;
-mod hearing;
-mod hints;
 mod index;
-mod library;
-mod lookup;
-pub mod meaning;
-mod nearly;
-mod papers;
-mod possible;
 mod query;
 mod rank;
-mod reading;
-mod rebuild;
-mod related;
-mod request;
-mod results;
-mod sidecar;
-mod snippet;
-mod starts;
-mod stored;
-mod suggest;
-mod tally;
-mod view;
-mod voices;
+mod retrieve;
+pub mod semantic;
 
 use anyhow::Result;
 
 use crate::archive::{Archive, Recording, Viewer};
 use answer::Answer;
-pub use facets::{Facet, Facets};
-pub use folder::{copy_index, delete_index, move_index};
 pub use index::Index;
-pub use library::Library;
-pub use nearly::Nearly;
-pub use papers::PaperHit;
-pub use request::{
+pub use index::folder::{copy_index, delete_index, move_index};
+use index::sidecar::Unreadable;
+pub use query::request::{
     DEFAULT_LIMIT, Filters, MAX_CHARACTERS, MAX_DEPTH, MAX_LIMIT, MAX_WORDS, Refused, Request, Sort,
 };
-pub use results::{Group, Highlight, Hit, Match, Results, play_from_ms};
-use sidecar::Unreadable;
+pub use rank::facets::{Facet, Facets};
+use rank::related;
+pub use rank::results::{Group, Highlight, Hit, Match, Results, play_from_ms};
+pub use retrieve::papers::PaperHit;
 
 impl Index {
     /// Searches what `viewer` may see at this moment. The error is [`Refused`] for a request past a limit.

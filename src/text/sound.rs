@@ -128,13 +128,13 @@ pub fn sounds_of(text: &str) -> Option<String> {
 
 /// A name whose spelling does not tell how it is said.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Saying {
+pub struct Pronunciation {
     pub name: String,
     /// In ordinary spelling, with commas between ways of saying it.
     pub sounds: String,
 }
 
-impl Saying {
+impl Pronunciation {
     /// Each name with how it is said, word by word where the two have as many, and otherwise whole.
     pub fn pairs(&self) -> Vec<(&str, &str)> {
         let (mut pairs, names) = (Vec::new(), Vec::from_iter(self.name.split(' ')));

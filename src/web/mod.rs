@@ -1,35 +1,10 @@
 //! The web site and its API: parse a request, call the library, render the result.
 
-mod account;
-mod accuracy;
 mod api;
-mod asked;
-mod assets;
-mod base;
-mod chart;
-mod desk;
-mod document;
-mod downloads;
-mod excerpt;
-mod failure;
-mod feeds;
-mod forms;
-mod home;
-mod limits;
-mod media;
-mod pages;
-mod preview;
-mod reading;
-mod recording;
-mod results;
-mod sender;
-mod server;
-mod session;
-mod site;
-mod sitemap;
-mod suggest;
-mod timeline;
-mod watch;
+mod auth;
+mod http;
+mod public;
+mod staff;
 
 use std::sync::Arc;
 
@@ -40,10 +15,15 @@ use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::{MethodRouter, get, post};
 use tower_http::set_header::SetResponseHeaderLayer;
 
-pub use base::Base;
-pub use limits::Policy;
-pub use server::serve;
-pub use site::Site;
+use api::feeds;
+use auth::{account, session};
+pub use http::base::Base;
+pub use http::limits::Policy;
+pub use http::server::serve;
+pub use http::site::Site;
+use http::{assets, base, failure, forms, limits, pages, site, watch};
+use public::{document, downloads, excerpt, home, media, recording, results, sitemap, suggest};
+use staff::accuracy;
 
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
@@ -87,7 +67,7 @@ fn routes() -> Routes {
     routes.extend(session::routes());
     routes.extend(account::routes());
     routes.extend(feeds::routes());
-    routes.extend(desk::routes());
+    routes.extend(staff::routes());
     routes
 }
 

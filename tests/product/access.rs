@@ -1,5 +1,6 @@
 use hearken::archive::{Access, Archive, Selection};
-use hearken::ingest::{Engine, Event, Report, Request, ingest};
+use hearken::ingest::{Request, ingest};
+use hearken::pipeline::{Engine, Event, Report};
 
 use crate::support::*;
 

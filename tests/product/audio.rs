@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use hearken::asr::{Beam, Draft, FirstPass, Recognizer, Scorer};
+use hearken::asr::{Beam, FirstPass, GreedyPass, Preprocessing, Recognizer, Scorer};
 use hearken::audio::{Window, ms_of};
 use hearken::transcript::Word;
 
@@ -183,7 +183,9 @@ fn speech_that_gave_no_words_is_decoded_again() {
     let window = Window { span_ms: 0..ms_of(samples.len()), voices: vec![samples] };
     for missed in [0..4_000, 4_000..11_000, 12_000..35_000, 0..35_000] {
         let text = hearken::transcript::text_of(
-            &Draft::listen(&Inattentive(model(), missed.clone()), &window).plain().words,
+            &GreedyPass::new(&Inattentive(model(), missed.clone()), &window, Preprocessing::None)
+                .plain()
+                .words,
         );
         assert!(word_errors(script(SATELLITE), &text) <= 3, "{missed:?}: {text}");
     }
@@ -195,7 +197,9 @@ fn voices_that_are_spliced_in_mid_sentence_are_all_heard() {
     let [mill, library] = [MILL, LIBRARY].map(|name| samples_of(&sample(name)));
     let samples = [&mill[..128_000], &library[..128_000], &mill[128_000..224_000]].concat();
     let window = Window { span_ms: 0..ms_of(samples.len()), voices: vec![samples] };
-    let text = hearken::transcript::text_of(&Draft::listen(&*model(), &window).plain().words);
+    let text = hearken::transcript::text_of(
+        &GreedyPass::new(&*model(), &window, Preprocessing::None).plain().words,
+    );
     for said in ["cotton mill", "whistle blew", "our new library", "a computer", "next to mine"] {
         assert_eq!(text.matches(said).count(), 1, "{said}: {text}");
     }

@@ -1,9 +1,10 @@
 //! One archive in several languages: search, pages, scores, imports and the text library.
 
 use hearken::archive::{Archive, Viewer};
-use hearken::focus::{Models, Settings, Subject};
+use hearken::focus::Models;
+use hearken::pipeline::fusion::{RecordingInfo, Settings};
 use hearken::search::Index;
-use hearken::search::meaning::WIDTH;
+use hearken::search::semantic::meaning::WIDTH;
 use serde_json::{Value, json};
 
 use crate::shared::data;
@@ -164,8 +165,9 @@ fn a_recording_is_guided_only_by_texts_in_its_language() {
     let archive = Archive::open(&desk.path("index")).unwrap();
     let models = Models::current(&archive, &mut |_| ()).unwrap();
     let chosen = |language: &str| {
-        let subject = Subject { language: language.parse().unwrap(), ..Subject::default() };
-        let models = models.plan(&subject, Settings::default()).unwrap().origin("test").models;
+        let subject =
+            RecordingInfo { language: language.parse().unwrap(), ..RecordingInfo::default() };
+        let models = models.prior(&subject, Settings::default()).unwrap().origin("test").models;
         models.into_iter().map(|model| model.name).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(

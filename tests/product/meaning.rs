@@ -1,7 +1,7 @@
 //! Search by meaning, with the real embedding model, and expansion from the text library.
 
 use hearken::formats::catalogue::Description;
-use hearken::search::meaning::Embedder;
+use hearken::search::semantic::meaning::Embedder;
 use serde_json::{Value, json};
 
 use crate::support::{Desk, Ran, meaning_source, timed, wait_until};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hearken::archive::{Action, Archive};
 use hearken::asr::{Beam, FirstPass, Recognizer, Scorer};
 use hearken::audio::{Quality, Survey, ms_of};
-use hearken::ingest::{Engine, Report, Request, ingest};
+use hearken::ingest::{Request, ingest};
+use hearken::pipeline::{Engine, Report};
 use hearken::transcript::Word;
 use serde_json::{Value, json};
 
@@ -118,7 +119,7 @@ fn staff_can_sort_by_what_most_needs_checking() {
     assert!(quality["snr_db"].as_f64().unwrap() > 15.0 && quality["clipped"] == 0.0, "{quality}");
 
     let archive = Archive::open(&desk.path("index")).unwrap();
-    let check = |draft: &mut hearken::archive::Draft| {
+    let check = |draft: &mut hearken::archive::Correction| {
         let mut passage = draft.passages()?.remove(0);
         passage.checked = true;
         draft.put(&mut passage)

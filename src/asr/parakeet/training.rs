@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::encoder::ReversedEncoder;
 use super::{Adapter, Parakeet, loss};
-use crate::asr::second::Voice;
+use crate::asr::redecode::Voice;
 use crate::audio::{at_speed, samples_in};
 use crate::nn::{Adam, Linear, vector};
 

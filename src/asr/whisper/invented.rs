@@ -18,15 +18,15 @@ const GAP_MS: u32 = 2_000;
 /// A sentence of several words at this pace was written after the sound had run out.
 const CRAMMED_MS: u32 = 60;
 
-pub struct Found {
+pub struct Weighed {
     pub word: Word,
     /// The log of how much likelier the sound made it than silence does.
     pub evidence: f32,
 }
 
-pub fn leave_out(found: &[Found]) -> Vec<Word> {
-    let ends_sentence = |found: &Found| found.word.text.ends_with(['.', '?', '!', '。']);
-    let is_joined = |last: &Found, next: &Found| {
+pub fn leave_out(found: &[Weighed]) -> Vec<Word> {
+    let ends_sentence = |found: &Weighed| found.word.text.ends_with(['.', '?', '!', '。']);
+    let is_joined = |last: &Weighed, next: &Weighed| {
         !ends_sentence(last) || next.word.start_ms < last.word.end_ms + GAP_MS
     };
     let passages = found.chunk_by(is_joined).filter(|passage| was_said(passage));
@@ -34,14 +34,14 @@ pub fn leave_out(found: &[Found]) -> Vec<Word> {
     sentences.filter(|words| !is_crammed(words)).flatten().map(|found| found.word.clone()).collect()
 }
 
-fn was_said(passage: &[Found]) -> bool {
+fn was_said(passage: &[Weighed]) -> bool {
     let count = passage.len() as f32;
     let evidence: f32 = passage.iter().map(|found| found.evidence).sum();
     let confidence: f32 = passage.iter().map(|found| found.word.confidence).sum();
     evidence >= PLENTY.min(LEAST + LEAST_A_WORD * count) && confidence >= LEAST_CONFIDENCE * count
 }
 
-fn is_crammed(sentence: &[Found]) -> bool {
+fn is_crammed(sentence: &[Weighed]) -> bool {
     let length = sentence[sentence.len() - 1].word.end_ms - sentence[0].word.start_ms;
     sentence.len() > 1 && length < CRAMMED_MS * sentence.len() as u32
 }
@@ -54,7 +54,7 @@ mod tests {
     /// Each part is a text, its start, and the evidence for each of its words.
     fn kept(parts: &[(&str, u32, f32)]) -> String {
         let found = parts.iter().flat_map(|&(text, start_ms, evidence)| {
-            spoken(text, start_ms).into_iter().map(move |word| Found { word, evidence })
+            spoken(text, start_ms).into_iter().map(move |word| Weighed { word, evidence })
         });
         text_of(&leave_out(&found.collect::<Vec<_>>()))
     }
@@ -75,7 +75,7 @@ mod tests {
     fn a_sentence_that_takes_no_time_is_left_out() {
         let mut words = spoken("We went home. We went home.", 0);
         words[3..].iter_mut().for_each(|word| (word.start_ms, word.end_ms) = (1_100, 1_120));
-        let found: Vec<_> = words.into_iter().map(|word| Found { word, evidence: 4.0 }).collect();
+        let found: Vec<_> = words.into_iter().map(|word| Weighed { word, evidence: 4.0 }).collect();
         assert_eq!(text_of(&leave_out(&found)), "We went home.");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::invented::Found;
+use super::invented::Weighed;
 use crate::audio::{Levels, ms_of, samples_in};
 use crate::transcript::Word;
 
@@ -23,8 +23,8 @@ pub struct Token<'a> {
 
 /// A word's confidence is the product of its tokens' probabilities. Punctuation counts for neither
 /// that nor its time.
-pub fn join(tokens: &[Token], levels: &Levels) -> Vec<Found> {
-    let (mut found, mut opening) = (Vec::<Found>::new(), String::new());
+pub fn join(tokens: &[Token], levels: &Levels) -> Vec<Weighed> {
+    let (mut found, mut opening) = (Vec::<Weighed>::new(), String::new());
     let mut rest = tokens;
     while !rest.is_empty() {
         let (tokens, text);
@@ -54,7 +54,7 @@ pub fn join(tokens: &[Token], levels: &Levels) -> Vec<Found> {
             ..Word::default()
         };
         let evidence = spoken.iter().map(|token| token.score - token.unheard).sum();
-        found.push(Found { word, evidence });
+        found.push(Weighed { word, evidence });
     }
     found
 }
@@ -106,7 +106,7 @@ mod tests {
         let tokens: Vec<Token> = (0..).zip(pieces.iter().copied()).map(token).collect();
         let found = join(&tokens, &Levels::new(&[[0.0; 0]])).into_iter();
         found
-            .map(|Found { word, .. }| (word.text, word.start_ms, word.end_ms, word.confidence))
+            .map(|Weighed { word, .. }| (word.text, word.start_ms, word.end_ms, word.confidence))
             .collect()
     }
 

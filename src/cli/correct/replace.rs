@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::cli::Common;
 use crate::cli::console::printable;
-use crate::correct::{Found, Place, Replacement, Scope};
+use crate::correct::{Mention, Place, Replacement, Scope};
 use crate::eval::find_recording;
 use crate::text::counted;
 use crate::transcript::{clock, seconds};
@@ -57,7 +57,7 @@ impl Replace {
             return common.print(&replaced, || replaced.summary() + "\n");
         }
         let (mut places, mut text) = (Vec::new(), String::new());
-        for (recording, Found { place, start_ms, before, old, new, after, .. }) in found {
+        for (recording, Mention { place, start_ms, before, old, new, after, .. }) in found {
             let (file, time) = (&recording.file_name, clock(*start_ms));
             text += &printable(&format!(
                 "{place}  {file} {time}  {before} [-{old}-] {{+{new}+}} {after}"

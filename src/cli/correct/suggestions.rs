@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::marked;
 use crate::archive::Archive;
-use crate::archive::suggestions::Suggestion;
+use crate::archive::transcripts::suggestions::Suggestion;
 use crate::cli::console::printable;
 use crate::cli::{Common, Outcome};
 use crate::correct::Proposal;

@@ -12,9 +12,10 @@ use super::{Settings, name};
 use crate::cli::console::{Console, printable};
 use crate::cli::{Common, Outcome};
 use crate::formats::plot::{Chart, Series, svg};
-use crate::ingest::{Event, Report, Sweep};
+use crate::ingest::Sweep;
 use crate::lm::Model;
 use crate::lm::compare::{Candidates, Comparison, Curve, Source};
+use crate::pipeline::{Event, Report};
 
 #[derive(Args)]
 pub struct Compare {

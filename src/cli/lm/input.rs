@@ -12,8 +12,8 @@ use crate::cli::console::Console;
 use crate::cli::{Common, Outcome};
 use crate::files::walk;
 use crate::formats::document;
-use crate::ingest::{Event, Remark};
 use crate::lm::Corpus;
+use crate::pipeline::{Event, Remark};
 
 #[derive(Args)]
 pub struct Reading {

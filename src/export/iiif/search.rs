@@ -31,13 +31,13 @@ pub struct Search<'a> {
     pub ignored: Vec<&'a str>,
 }
 
-struct Found {
+struct Annotated {
     recording: Recording,
     words: Vec<Word>,
     highlights: Vec<Highlight>,
 }
 
-impl From<Hit> for Found {
+impl From<Hit> for Annotated {
     fn from(Hit { recording, words, highlights, .. }: Hit) -> Self {
         Self { recording, words, highlights }
     }
@@ -49,7 +49,12 @@ impl Search<'_> {
     }
 
     /// How many passages match, and those of this page.
-    fn find(&self, archive: &Archive, index: &Index, scope: Scope) -> Result<(usize, Vec<Found>)> {
+    fn find(
+        &self,
+        archive: &Archive,
+        index: &Index,
+        scope: Scope,
+    ) -> Result<(usize, Vec<Annotated>)> {
         if !self.motivations.is_empty() && !self.motivations.split(' ').any(|one| one == MOTIVATION)
         {
             return Ok((0, Vec::new()));
@@ -66,15 +71,22 @@ impl Search<'_> {
                 let passages = archive.passages(recording)?;
                 let (total, page) =
                     (passages.len(), passages.into_iter().skip(self.start()).take(PER_PAGE));
-                let found =
-                    |words| Found { recording: recording.clone(), words, highlights: Vec::new() };
+                let found = |words| Annotated {
+                    recording: recording.clone(),
+                    words,
+                    highlights: Vec::new(),
+                };
                 Ok((total, page.map(|passage| found(passage.words)).collect()))
             }
             Scope::Recording(recording) => {
                 let hits = index.hits_in(archive, Viewer::Public, recording, &request)?;
                 Ok((
                     hits.len(),
-                    hits.into_iter().skip(self.start()).take(PER_PAGE).map(Found::from).collect(),
+                    hits.into_iter()
+                        .skip(self.start())
+                        .take(PER_PAGE)
+                        .map(Annotated::from)
+                        .collect(),
                 ))
             }
             Scope::Collection(collections) => {
@@ -87,7 +99,7 @@ impl Search<'_> {
                 let results = index.search(archive, Viewer::Public, &request)?;
                 Ok((
                     results.total.min(MAX_DEPTH),
-                    results.hits.into_iter().map(Found::from).collect(),
+                    results.hits.into_iter().map(Annotated::from).collect(),
                 ))
             }
         }
@@ -133,7 +145,7 @@ impl Search<'_> {
     }
 }
 
-impl Found {
+impl Annotated {
     /// The passage's annotation, and one that highlights each match in it.
     fn annotations(&self, links: Links) -> (Value, Vec<Value>) {
         let Self { recording, words, highlights } = self;

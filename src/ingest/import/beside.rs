@@ -14,9 +14,9 @@ use crate::archive::{Archive, Entry, Intake, Recording};
 use crate::files::Bounds;
 use crate::formats::catalogue::Description;
 use crate::formats::segments::{Script, may_be_transcript};
-use crate::ingest::Report;
-use crate::ingest::matching::FileFinder;
+use crate::ingest::catalogue::matching::FileFinder;
 use crate::ingest::walk::folder_of;
+use crate::pipeline::Report;
 use crate::text::{counted, folded, name_key};
 
 /// The headings of catalogue columns that name a transcript's file.
@@ -29,7 +29,7 @@ const EXPORTED: &str = "it only repeats one that the archive has, as an export d
 /// A folder's files, by each name that they may be a transcript of.
 type Listing = HashMap<String, Vec<PathBuf>>;
 
-pub struct Beside<'a> {
+pub struct SidecarFiles<'a> {
     report: &'a Report<'a>,
     folders: Mutex<HashMap<PathBuf, Listing>>,
     finder: FileFinder,
@@ -90,7 +90,7 @@ fn catalogued(description: &Description) -> Option<&Path> {
     })
 }
 
-impl<'a> Beside<'a> {
+impl<'a> SidecarFiles<'a> {
     /// It opens no file outside the `bounds`.
     pub fn new(report: &'a Report, bounds: &Bounds) -> Self {
         let (folders, finder) = Default::default();

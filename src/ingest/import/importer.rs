@@ -10,7 +10,8 @@ use crate::archive::{Archive, Recording};
 use crate::files::walk;
 use crate::formats::bag;
 use crate::formats::segments::{Script, may_be_transcript};
-use crate::ingest::report::{Remark, remark};
+use crate::pipeline::remark;
+use crate::pipeline::report::Remark;
 use crate::transcript::Kind;
 
 #[derive(Serialize)]

@@ -6,7 +6,7 @@ use super::fit::{Fit, is_mostly_heard};
 use super::last_import;
 use super::timing::{WORD_SLACK_MS, agree, take_places};
 use super::unsaid::Comparison;
-use crate::archive::{Archive, Draft, Import, Passage, Recording, Refusal};
+use crate::archive::{Archive, Correction, Import, Passage, Recording, Refusal};
 use crate::asr::align::{Place, align, guess_times};
 use crate::transcript::{Kind, Word, passages, span_ms};
 
@@ -56,8 +56,8 @@ pub fn refit(archive: &Archive, recording: &Recording) -> Result<()> {
         return Ok(());
     }
     let (heard, labels) = (&heard_in(archive, recording)?, &archive.stretches(recording)?);
-    revise(archive, recording, |draft, kind, fit| {
-        let stored = draft.passages()?;
+    revise(archive, recording, |correction, kind, fit| {
+        let stored = correction.passages()?;
         let (owners, mut words) = words_of(&stored);
         let places = &places_of(&words, heard);
         if kind == Kind::Machine || !is_mostly_heard(places) {
@@ -89,15 +89,15 @@ pub fn refit(archive: &Archive, recording: &Recording) -> Result<()> {
             guess_times(&mut words, &vec![None; sources.len()], recording.duration_ms);
         }
         fit.relist(&words);
-        rewrite(draft, stored, sources.into_iter().map(|at| owners[at]).zip(words))
+        rewrite(correction, stored, sources.into_iter().map(|at| owners[at]).zip(words))
     })
 }
 
 /// Puts text that was kept for staff back into the transcript: one block, counted from 1, or else all.
 /// The result is how many. The search index has to catch up afterwards.
 pub fn release(archive: &Archive, recording: &Recording, block: Option<usize>) -> Result<usize> {
-    revise(archive, recording, |draft, _, fit| {
-        let stored = draft.passages()?;
+    revise(archive, recording, |correction, _, fit| {
+        let stored = correction.passages()?;
         let (owners, words) = words_of(&stored);
         let (mut all, mut count): (Vec<_>, _) = (owners.into_iter().zip(words).collect(), 0);
         ensure!(!all.is_empty(), Refusal::new("its transcript has no words"));
@@ -115,7 +115,7 @@ pub fn release(archive: &Archive, recording: &Recording, block: Option<usize>) -
             (unsaid.released, count) = (true, count + 1);
         }
         ensure!(count > 0, Refusal::new("it has no such text that is kept for staff"));
-        rewrite(draft, stored, all.into_iter()).map(|()| count)
+        rewrite(correction, stored, all.into_iter()).map(|()| count)
     })
 }
 
@@ -123,15 +123,19 @@ pub fn release(archive: &Archive, recording: &Recording, block: Option<usize>) -
 fn revise<T>(
     archive: &Archive,
     recording: &Recording,
-    change: impl FnOnce(&mut Draft, Kind, &mut Fit) -> Result<T>,
+    change: impl FnOnce(&mut Correction, Kind, &mut Fit) -> Result<T>,
 ) -> Result<T> {
-    archive.revise_import(recording, |draft, kind, import: Option<&mut Import>| {
+    archive.revise_import(recording, |correction, kind, import: Option<&mut Import>| {
         let Some(import) = import else {
-            return change(draft, kind, &mut Fit { unsaid: Some(Vec::new()), ..Fit::default() });
+            return change(
+                correction,
+                kind,
+                &mut Fit { unsaid: Some(Vec::new()), ..Fit::default() },
+            );
         };
         let mut fit: Fit = serde_json::from_str(&import.report)?;
         let flags = fit.flags.len();
-        let result = change(draft, kind, &mut fit)?;
+        let result = change(correction, kind, &mut fit)?;
         import.flagged |= fit.flags.len() > flags;
         import.report = serde_json::to_string(&fit)?;
         Ok(result)
@@ -146,7 +150,7 @@ fn words_of(stored: &[Passage]) -> (Vec<usize>, Vec<Word>) {
 
 /// Stores the passages whose words have changed. `words` are in order, each with its passage's number.
 fn rewrite(
-    draft: &mut Draft,
+    correction: &mut Correction,
     stored: Vec<Passage>,
     words: impl Iterator<Item = (usize, Word)>,
 ) -> Result<()> {
@@ -154,17 +158,17 @@ fn rewrite(
     words.for_each(|(owner, word)| wanted[owner].push(word));
     for (old, words) in stored.iter().zip(wanted).filter(|(old, words)| old.words != *words) {
         if words.is_empty() {
-            draft.remove(&old.place)?;
+            correction.remove(&old.place)?;
         }
         for (number, words) in passages(&words).enumerate() {
             let place = if number == 0 {
                 old.place.clone()
             } else {
-                draft.place_after(&old.place, number)?
+                correction.place_after(&old.place, number)?
             };
             let checked = old.checked && words.iter().all(|word| !word.filled && !word.unplaced);
             let (span_ms, words) = (span_ms(words), words.to_vec());
-            draft.put(&mut Passage { key: 0, place, words, span_ms, checked })?;
+            correction.put(&mut Passage { key: 0, place, words, span_ms, checked })?;
         }
     }
     Ok(())

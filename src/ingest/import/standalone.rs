@@ -8,13 +8,11 @@ use super::timing::{Timed, has_word_times, time};
 use super::{Fit, Offer, names};
 use crate::audio::require_ffmpeg;
 use crate::files::write_keeping;
-use crate::focus::Subject;
 use crate::formats::catalogue::Description;
 use crate::formats::transcript::{Format, Provenance};
-use crate::ingest::guidance::Guidance;
-use crate::ingest::progress::Tracker;
-use crate::ingest::recognise::describe_damage;
-use crate::ingest::{Engine, Report};
+use crate::ingest::spec_builder::SpecBuilder;
+use crate::pipeline::fusion::RecordingInfo;
+use crate::pipeline::{self, Engine, NoCheckpoint, Report, Sound, Tracker, describe_damage};
 use crate::transcript::{Word, span_ms};
 
 pub struct Alignment<'a> {
@@ -108,10 +106,11 @@ fn hear(
     }
     require_ffmpeg()?;
     audio.metadata().context("cannot read it")?;
-    let guidance = Guidance::from_anywhere(archive, false)?;
-    let order = guidance.order(Subject::default(), true, engine, report)?;
+    let specs = SpecBuilder::from_anywhere(archive, false)?;
+    let spec = specs.spec(RecordingInfo::default(), true, engine, report)?;
     let tracker = Tracker::new([audio], report);
-    let recognised = order.hear([audio; 2], (engine, report), &mut tracker.begin(audio), None)?;
+    let recognised =
+        pipeline::run(Sound::file(audio), &spec, &NoCheckpoint, engine, &mut tracker.begin(audio))?;
     recognised.damage.iter().for_each(|damage| report.problem(audio, describe_damage(damage)));
     Ok((recognised.transcript.words, recognised.transcript.duration_ms))
 }

@@ -9,12 +9,13 @@ use anyhow::Result;
 use regex::Regex;
 use walkdir::WalkDir;
 
+use super::upload::{described, former_place};
 use crate::archive::{Archive, Entry, Leftover, Recording, Viewer};
 use crate::files::delete_file;
 use crate::ingest::documents::Companions;
-use crate::ingest::upload::{described, former_place};
-use crate::ingest::walk::{self, Found, folder_of};
-use crate::ingest::{Report, job};
+use crate::ingest::walk::{Inventory, folder_of};
+use crate::ingest::{job, walk};
+use crate::pipeline::Report;
 use crate::text::counted;
 
 /// What removing these recordings would leave: their uploads, and the transcripts, documents and
@@ -64,7 +65,7 @@ struct Removed {
     known: HashSet<String>,
 }
 
-fn contents(archive: &Archive, folder: &Path) -> Found {
+fn contents(archive: &Archive, folder: &Path) -> Inventory {
     walk::find(&[folder.into()], Some(archive.folder()), None, &Report::new(&|_| ()))
 }
 

@@ -1,7 +1,7 @@
 //! Cutting what was typed into operators, brackets and things to look for.
 
 use super::{Pattern, Sought};
-use crate::search::document::CATALOGUE;
+use crate::search::index::document::CATALOGUE;
 use crate::text::normalise::{Token, is_unspaced};
 use crate::text::{Language, is_stop_word, tokens, trimmed};
 

@@ -2,12 +2,15 @@
 //! an operator, a bracket or a quotation mark that lacks its partner is passed over.
 
 mod lexer;
+pub(super) mod request;
+mod suggest;
 
 use std::iter::Peekable;
 
-use super::request::{MAX_CHARACTERS, MAX_WORDS, Refused};
-use crate::text::{self, Language};
+use crate::text;
+use crate::text::Language;
 use lexer::Lexeme;
+use request::{MAX_CHARACTERS, MAX_WORDS, Refused};
 
 /// Brackets inside more than this many others are passed over.
 const DEEPEST: usize = 20;

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 
 use hearken::archive::{Access, Archive, Entry, Original, Recording, Viewer};
 use hearken::files::{Stamp, sha256};
-use hearken::ingest::Event;
+use hearken::pipeline::Event;
 use hearken::transcript::{Origin, Transcript, Word};
 
 use crate::restricted::ingest_unheard_with;

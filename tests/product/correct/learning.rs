@@ -1,4 +1,5 @@
-use hearken::focus::{Models, Settings, Subject};
+use hearken::focus::Models;
+use hearken::pipeline::fusion::Settings;
 use serde_json::json;
 
 use super::*;
@@ -38,8 +39,8 @@ fn public_checked_passages_teach_every_recording_but_their_own() {
     let mut models = Models::current(&mill.archive(), &mut |_| ()).unwrap();
     let mut recipes = || {
         models.learn(&mill.archive()).unwrap();
-        let plan = |tape: &Tape| models.plan(&Subject::of(&tape.recording()), Settings::default());
-        [&mill, &other].map(|tape| plan(tape).unwrap().origin("test"))
+        let prior = |tape: &Tape| models.prior(&tape.recording().info(), Settings::default());
+        [&mill, &other].map(|tape| prior(tape).unwrap().origin("test"))
     };
     let learned = || desk.json(&["names", "list"])["learned"].clone();
     let [own, untaught] = recipes();

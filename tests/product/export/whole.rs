@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::Command;
 
-use hearken::archive::references::Reference;
-use hearken::archive::{Installed, Original, Role, Suited};
+use hearken::archive::transcripts::references::Reference;
+use hearken::archive::{AdapterScope, Installed, Original, Role};
 use hearken::export::{Choice, restore};
 use hearken::files::{Stamp, sha256};
 use hearken::formats::bag::BagWriter;
@@ -77,9 +77,9 @@ fn well_used() -> Holdings {
     desk.json(&["names", "add", "Ada Finch", "--sounds", "ayda finch"]);
     desk.json(&["documents", "add", "1950-news.txt", "--collection", "Papers"]);
     desk.json(&["documents", "sources", "--results", "5"]);
-    let suited = Suited::Speaker("Ada Finch".into());
+    let scope = AdapterScope::Speaker("Ada Finch".into());
     let adapter =
-        Installed { suited, recognizer: "another".into(), wer_before: 2.0, wer_after: 1.0 };
+        Installed { scope, recognizer: "another".into(), wer_before: 2.0, wer_after: 1.0 };
     archive.install_adapter(&adapter, &[0, 255], &[holdings.recording(harbour)]).unwrap();
     desk.json(&["export", "settings", "--name", "Town Archive", "--email", "desk@example.org"]);
     holdings.set_access(private, Access::Private);

@@ -7,7 +7,7 @@ mod whisper;
 use std::sync::{Arc, LazyLock};
 
 use hearken::asr::whisper::{Size, Whisper};
-use hearken::asr::{Draft, Recognizer};
+use hearken::asr::{GreedyPass, Preprocessing, Recognizer};
 use hearken::audio::{Window, ms_of, samples_in};
 use hearken::text::Language;
 use hearken::transcript::{Word, text_of};
@@ -23,7 +23,7 @@ fn base() -> Arc<Whisper> {
 /// As a window of a recording is heard, with its retries.
 fn heard(recognizer: &dyn Recognizer, samples: &[f32]) -> Vec<Word> {
     let window = Window { span_ms: 0..ms_of(samples.len()), voices: vec![samples.to_vec()] };
-    Draft::listen(recognizer, &window).plain().words
+    GreedyPass::new(recognizer, &window, Preprocessing::None).plain().words
 }
 
 fn hiss(ms: u32, level: f32) -> Vec<f32> {

@@ -28,7 +28,8 @@ fn whisper_makes_no_words_of_music_or_noise() {
     for entry in std::fs::read_dir(project(AUDIO).join("nonspeech")).unwrap() {
         let path = entry.unwrap().path();
         let window = Windows::open(&path).unwrap().next_window().unwrap().unwrap();
-        let words = Draft::listen(recognizer.as_ref(), &window).plain().words;
+        let words =
+            GreedyPass::new(recognizer.as_ref(), &window, Preprocessing::None).plain().words;
         assert_eq!(text_of(&words), "", "{}", path.display());
     }
 }

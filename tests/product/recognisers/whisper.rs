@@ -1,4 +1,4 @@
-use hearken::asr::Make;
+use hearken::asr::RecognizerKind;
 use hearken::nn::{vector, weight_bits};
 use hearken::text::folded;
 use serde::Deserialize;
@@ -55,7 +55,7 @@ fn names_the_language_among_those_listed_for_it() {
     let guess = base().identify(&samples_of(&sample(MILL))).unwrap();
     assert_eq!(guess[0].0, Language::ENGLISH);
     assert_eq!(base().identify(&hiss(8_000, 0.3)), None);
-    assert!(guess.iter().all(|&(language, _)| Make::Whisper.knows(language)));
+    assert!(guess.iter().all(|&(language, _)| RecognizerKind::Whisper.knows(language)));
     assert_eq!(guess.len(), 99);
 }
 

@@ -17,7 +17,8 @@ use hearken::asr::{Beam, FirstPass, Recognizer, Scorer};
 use hearken::audio::{SAMPLE_RATE, sound_hash};
 use hearken::files::{Stamp, sha256};
 use hearken::formats::catalogue::Description;
-use hearken::ingest::{Engine, Event, Report, Request, ingest};
+use hearken::ingest::{Request, ingest};
+use hearken::pipeline::{Engine, Event, Report};
 use hearken::transcript::{Alternative, Origin, Transcript, Word};
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-use hearken::archive::{Role, Standing, State, Task, Work};
+use hearken::archive::{JobProgress, Role, State, Task, Work};
 use hearken::focus::Models;
 
 use super::*;
@@ -122,7 +122,7 @@ fn removal_clears_the_queue_and_says_where_an_upload_is() {
         bounds: Default::default(),
     };
     let failures = vec!["Xylophone.vtt: it does not fit".into(), "Other.wav: empty".into()];
-    let standing = Standing { failures, ..Standing::default() };
+    let standing = JobProgress { failures, ..JobProgress::default() };
     for state in [State::Done, State::Failed] {
         archive.report_job(archive.add_job(&task, state).unwrap(), state, &standing).unwrap();
     }

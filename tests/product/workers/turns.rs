@@ -1,13 +1,14 @@
 //! Threads that take turns, and a pool whose threads steal one another's work.
 
-use hearken::files::Turns;
+use hearken::files::Semaphore;
 
 use super::*;
 
 #[test]
 fn a_pool_thread_that_has_a_turn_can_run_a_job_that_wants_one() {
     let nested = std::thread::spawn(|| {
-        let (pool, turns) = (rayon::ThreadPoolBuilder::new().num_threads(1).build(), Turns::new(1));
+        let (pool, turns) =
+            (rayon::ThreadPoolBuilder::new().num_threads(1).build(), Semaphore::new(1));
         pool.unwrap().scope(|scope| {
             scope.spawn(|_| turns.take(|| ()));
             turns.take(rayon::yield_now)
