@@ -48,8 +48,6 @@ impl Broker {
             .context("the queue's address is not like nats://host:4222")?;
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-        // Rustls will not choose between the two that this build has.
-        let _ = async_nats::rustls::crypto::aws_lc_rs::default_provider().install_default();
         let connect = async {
             let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
             let mut options =
