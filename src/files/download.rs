@@ -70,9 +70,7 @@ pub fn ask(url: &str, parameters: &[(String, String)], contact: &str) -> Result<
 }
 
 fn agent(to_connect: Duration, per_read: Duration) -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("hearken/", env!("CARGO_PKG_VERSION")))
