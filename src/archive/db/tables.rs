@@ -267,7 +267,7 @@ mod tests {
     fn every_table_is_either_exported_or_declared_rebuildable() {
         let folder = tempfile::tempdir().unwrap();
         let archive = Archive::scratch(folder.path()).unwrap();
-        let manual = include_str!("../../../docs/exporting.md");
+        let manual = include_str!("../../../docs/reference/exports.md");
         let (kept, left_out) = manual.split_once("\n| Left out |").unwrap();
         let kept = kept.split_once("\n| Tables |").unwrap().1;
         let lasting = archive.lasting_tables().unwrap();
@@ -275,7 +275,7 @@ mod tests {
             archive.texts_of("SELECT name FROM sqlite_schema WHERE type = 'table'", []).unwrap();
         for table in &tables {
             let list = if lasting.contains(table) { kept } else { left_out };
-            assert!(list.contains(&format!("`{table}`")), "docs/exporting.md lacks {table}");
+            assert!(list.contains(&format!("`{table}`")), "exports.md lacks {table}");
         }
         assert_eq!(tables.len(), lasting.len() + LEFT_OUT.len());
     }

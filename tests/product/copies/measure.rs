@@ -1,4 +1,4 @@
-//! The figures of docs/copies.md, from real recordings that are not part of the project.
+//! The figures of docs/method/copies.md, from real recordings that are not part of the project.
 
 use std::time::Instant;
 
