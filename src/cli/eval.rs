@@ -175,8 +175,7 @@ impl References {
         let archive = common.open_archive()?;
         match self {
             Self::Add { paths, recording, force } => {
-                let recording =
-                    recording.map(|name| eval::find_recording(&archive, &name)).transpose()?;
+                let recording = recording.map(|name| archive.loosely_named(&name)).transpose()?;
                 let mut files = Files::default();
                 paths.iter().try_for_each(|path| files.add_path(path))?;
                 let added = eval::add_references(
@@ -191,9 +190,8 @@ impl References {
                 Ok(Outcome::of(&added.problems))
             }
             Self::Remove { recording } => {
-                let removed = usize::from(
-                    archive.remove_reference(&eval::find_recording(&archive, &recording)?)?,
-                );
+                let removed =
+                    usize::from(archive.remove_reference(&archive.loosely_named(&recording)?)?);
                 common.print(&json!({"removed": removed}), || {
                     format!("Removed {}.\n", counted(removed, "reference"))
                 })?;

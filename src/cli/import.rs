@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::Archive;
+use crate::archive::{Archive, Directory, Matching};
 use crate::export::is_whole_archive;
 use crate::ingest::import::{
-    Directory, Fit, Imported, Importer, Indexed, Options, Stretch, last_import, release,
+    Fit, Imported, Importer, Indexed, Options, Stretch, last_import, release,
 };
 use crate::text::counted;
 
@@ -56,13 +56,17 @@ impl Import {
         }
         let archive = common.open_archive()?;
         if let Some(name) = self.release {
-            let count = release(&archive, Directory::of(&archive)?.find(&[name])?, self.block)?;
+            let count = release(
+                &archive,
+                Directory::of(&archive, Matching::Strict)?.find(&name)?,
+                self.block,
+            )?;
             common.catch_up(&archive)?;
             let text = || format!("Released {}.\n", counted(count, "block"));
             return common.print(&json!({"released": count}), text).map(|()| Outcome::Clean);
         }
         if let Some(name) = self.reviewed {
-            archive.mark_reviewed(Directory::of(&archive)?.find(&[name])?)?;
+            archive.mark_reviewed(Directory::of(&archive, Matching::Strict)?.find(&name)?)?;
         }
         if self.files.is_empty() {
             return list_flagged(&archive, common);

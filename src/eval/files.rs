@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::directory::{key, stem};
+use crate::archive::catalogue::directory::{loose_key, stem};
 use crate::files::walk;
 use crate::formats::segments::{self, EXTENSIONS, Script};
 
@@ -76,7 +76,7 @@ impl Files {
     /// The keys of every recording or utterance.
     pub(super) fn keys(&self) -> impl Iterator<Item = String> {
         self.read.iter().flat_map(|(file, scripts)| {
-            scripts.iter().map(|script| key(script.name.as_deref().unwrap_or(stem(file))))
+            scripts.iter().map(|script| loose_key(script.name.as_deref().unwrap_or(stem(file))))
         })
     }
 
@@ -114,7 +114,7 @@ impl Files {
             for script in scripts {
                 let name = script.name.as_deref().unwrap_or(stem(&file)).to_owned();
                 let new = Named { name, file: file.clone(), script };
-                match named.entry(key(&new.name)) {
+                match named.entry(loose_key(&new.name)) {
                     Entry::Vacant(place) => drop(place.insert(new)),
                     // One transcript saved in several formats is taken in the best timed.
                     Entry::Occupied(mut old) => {

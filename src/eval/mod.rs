@@ -6,7 +6,6 @@
 mod bootstrap;
 mod comparison;
 mod counts;
-mod directory;
 mod files;
 mod keywords;
 mod placing;
@@ -26,7 +25,7 @@ pub use comparison::{Comparison, Piece};
 pub use counts::{Counts, Rate};
 pub use files::{Files, Remark};
 pub use keywords::KeywordScore;
-pub use references::{Added, add_references, find_recording};
+pub use references::{Added, add_references};
 pub use report::{Report, TermCount};
 pub use scoring::score;
 pub use study::{Predictor, Study, Systems, version_named};

@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::directory::{Directory, stem};
 use super::files::{Files, Named, Remark};
+use crate::archive::catalogue::directory::stem;
 use crate::archive::transcripts::references::Reference;
-use crate::archive::{Archive, Recording, Refusal, Viewer};
+use crate::archive::{Archive, Directory, Matching, Recording};
 use crate::audio::estimate_snr;
 use crate::formats::segments::Script;
 use crate::formats::segments::names::of_transcript;
@@ -35,16 +35,6 @@ impl Added {
     }
 }
 
-/// A recording as any command names it, or as loosely as a transcript's file may.
-pub fn find_recording(archive: &Archive, name: &str) -> Result<Recording> {
-    match archive.named(name) {
-        Err(error) if !error.is::<Refusal>() && !error.is::<rusqlite::Error>() => {
-            Directory::new(&archive.recordings(Viewer::Staff, 0..u32::MAX)?).find(name).cloned()
-        }
-        other => other,
-    }
-}
-
 /// Stores each transcript with the recording of its name or, if one is given, with `recording`.
 /// One that `check` refuses is a problem, and replaces nothing.
 pub fn add_references(
@@ -66,8 +56,7 @@ pub fn add_references(
             return Ok(Added { problems: files.problems, ..Added::default() });
         }
     }
-    let recordings = archive.recordings(Viewer::Staff, 0..u32::MAX)?;
-    let directory = Directory::new(&recordings);
+    let directory = Directory::of(archive, Matching::Loose)?;
     let (named, problems) = files.into_named(|name| directory.knows(name));
     let mut result = Added { problems, ..Added::default() };
     for Named { name, file, script } in named.into_values() {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::directory::{Directory, key, stem};
 use super::files::{Files, Named, Remark};
 use super::report::{Report, Tally};
 use super::scoring::score_all;
 use super::standard::Standard;
 use super::summary::Facts;
 use super::{Comparison, KeywordScore, Rules};
+use crate::archive::catalogue::directory::{Directory, Matching, loose_key, stem};
 use crate::archive::transcripts::references::Version;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::estimate_snr;
@@ -127,7 +127,7 @@ impl Study<'_> {
         let mut tally =
             Tally::new(systems.iter().map(|path| path.display().to_string()).collect(), self.rules);
         let mut named = |files: Files, others: &HashSet<String>| {
-            let (named, problems) = files.into_named(|name| others.contains(&key(name)));
+            let (named, problems) = files.into_named(|name| others.contains(&loose_key(name)));
             tally.problems.extend(problems);
             let remarks =
                 named.values().flat_map(|one| Remark::on_passed_over(&one.file, &one.script));
@@ -138,7 +138,7 @@ impl Study<'_> {
         let mut heard: Vec<_> = heard.into_iter().map(|files| named(files, &said_keys)).collect();
         let recordings = archive
             .map_or(Ok(Vec::new()), |archive| archive.recordings(Viewer::Staff, 0..u32::MAX))?;
-        let directory = Directory::new(&recordings);
+        let directory = Directory::new(recordings, Matching::Loose);
         // A short utterance does not show its language.
         let together: Vec<_> = said.values().map(|named| named.script.text()).collect();
         let usual = Language::of_text(&together.join(" "));
@@ -240,7 +240,7 @@ impl<'a> Described<'a> {
         let mut rows = HashMap::new();
         for row in Catalogue::read(path)?.rows {
             for name in [stem(&row.file), &row.file, &row.description.identifier] {
-                rows.entry(key(name)).or_insert_with(|| row.clone());
+                rows.entry(loose_key(name)).or_insert_with(|| row.clone());
             }
         }
         Ok(Self { path, rows })

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::counts::percent;
-use super::directory::stem;
 use super::{Counts, Difference, Interval, Rate, compare, interval};
 use crate::archive::Recording;
+use crate::archive::catalogue::directory::stem;
 use crate::date::DateRange;
 use crate::lm::Perplexity;
 use crate::text::Language;

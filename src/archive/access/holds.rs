@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::terms::Terms;
 use crate::archive::accounts::log;
-use crate::archive::intake::stored;
+use crate::archive::db::paths::stored;
 use crate::archive::{Archive, Entry, Intake, access};
 use crate::files::fingerprint;
 use crate::formats::catalogue::{Doubt, Field, heading_key};
@@ -86,7 +86,7 @@ pub(in crate::archive) fn place(
         is_new
     })?;
     if is_new {
-        access::set(db, key, Terms::read(db, key)?)?;
+        access::terms::set(db, key, Terms::read(db, key)?)?;
         log::record(db, actor, "held", Some(key), &hold.reason)?;
     }
     Ok(is_new)

@@ -153,6 +153,13 @@ impl FromSql for Access {
     }
 }
 
+pub(super) fn check_to_come(day: Option<Date>) -> anyhow::Result<()> {
+    match day.filter(|day| *day <= today()) {
+        Some(day) => Err(Refusal::new(format!("{day} has come already")).into()),
+        None => Ok(()),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Access::*;

@@ -6,8 +6,8 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::copies;
-use crate::archive::corpus::withheld::RESTRICTED;
-use crate::archive::intake::{restored, stored};
+use crate::archive::access::terms::RESTRICTED;
+use crate::archive::db::paths::{restored, stored};
 use crate::archive::{Access, Archive, Recording, Viewer, access};
 
 /// The recordings from files beside `path` that differ from it only in their extension, as a
@@ -45,7 +45,7 @@ pub(in crate::archive) fn suspect_by_name(
         let found: Option<(String, Access)> =
             select.query_row([other], |row| row.try_into()).optional()?;
         match found {
-            Some((_, Access::Private)) => drop(access::set(db, key, Access::Private)?),
+            Some((_, Access::Private)) => drop(access::terms::set(db, key, Access::Private)?),
             // To make it private would take the other, as its copy, from those who may have it.
             Some((id, _)) => {
                 let reason = format!(

@@ -56,7 +56,7 @@ pub(in crate::archive) fn vet(
         None if is_removed_path(db, path)? => {}
         None => return Ok(()),
     }
-    access::set(db, key, Access::Private).map(drop)
+    access::terms::set(db, key, Access::Private).map(drop)
 }
 
 impl Archive {

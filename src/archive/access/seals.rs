@@ -1,4 +1,4 @@
-//! Stretches of a recording that only staff may hear, and the ending of what is closed until a date.
+//! Stretches of a recording that only staff may hear.
 
 use std::ops::Range;
 
@@ -8,14 +8,13 @@ use rusqlite::{Connection, params};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::level::today;
-use crate::archive::{Access, Archive, Recording, Refusal};
+use super::level::check_to_come;
+use crate::archive::{Archive, Recording, Refusal};
 use crate::files::random_hex;
 use crate::transcript::{clock, exact_clock, moment_ms, seconds};
 
 const MOST_SEALS: usize = 1_000;
 const LONGEST_NOTE: usize = 2_000;
-const CALENDAR: &str = "the calendar";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Seal {
@@ -75,13 +74,6 @@ pub(in crate::archive) fn change_seals<T>(
         params![serde_json::to_string(&stored)?, first_lapse, recording],
     )?;
     Ok(result)
-}
-
-pub(super) fn check_to_come(day: Option<Date>) -> Result<()> {
-    match day.filter(|day| *day <= today()) {
-        Some(day) => Err(Refusal::new(format!("{day} has come already")).into()),
-        None => Ok(()),
-    }
 }
 
 /// A span of the recording from times as people type them. It may run to the "end".
@@ -144,50 +136,6 @@ impl Archive {
             })?;
             self.log(db, "lifted a seal", Some(recording.key), &lifted.summary())?;
             Ok(lifted)
-        })
-    }
-
-    /// Opens what was closed or sealed until `day` or earlier, and says whether there was any.
-    /// Every connection and every request starts with this, so nothing has to run at midnight.
-    pub fn open_what_is_due(&self, day: Date) -> Result<bool> {
-        let (until, closed) = (day.to_string(), Access::Closed(day));
-        let keys = |sql: &str, value: &dyn rusqlite::ToSql| -> Result<Vec<i64>> {
-            let mut select = self.db.prepare_cached(sql)?;
-            Ok(select.query_map([value], |row| row.get(0))?.collect::<Result<_, _>>()?)
-        };
-        let opening =
-            || keys("SELECT key FROM recordings WHERE access BETWEEN 'closed' AND ?", &closed);
-        let lapsing = || keys("SELECT key FROM recordings WHERE seal_lapses <= ?", &until);
-        if opening()?.is_empty() && lapsing()?.is_empty() {
-            return Ok(false);
-        }
-        self.write(|db| {
-            for key in opening()? {
-                super::set(db, key, Access::Public)?;
-                crate::archive::accounts::log::record(
-                    db,
-                    CALENDAR,
-                    "changed access",
-                    Some(key),
-                    "public",
-                )?;
-            }
-            for key in lapsing()? {
-                change_seals(db, key, |seals| {
-                    let mut lapsed =
-                        seals.extract_if(.., |seal| seal.until.is_some_and(|d| d <= day));
-                    lapsed.try_for_each(|seal| {
-                        crate::archive::accounts::log::record(
-                            db,
-                            CALENDAR,
-                            "lifted a seal",
-                            Some(key),
-                            &seal.summary(),
-                        )
-                    })
-                })?;
-            }
-            Ok(true)
         })
     }
 }

@@ -1,9 +1,9 @@
 //! A recording's access as two things apart: how far it may go, and whether anyone has released it.
 
 use anyhow::Result;
-use rusqlite::Connection;
+use rusqlite::{Connection, params};
 
-use crate::archive::Access;
+use crate::archive::{Access, Recording};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::archive) struct Terms {
@@ -55,6 +55,47 @@ impl Terms {
     pub fn once_published(self) -> Option<Access> {
         let waits = !self.is_released && !matches!(self.limit, Access::Public | Access::Private);
         waits.then_some(self.limit)
+    }
+}
+
+/// Every change of access comes through here, so none releases what is held. Says whether it was one.
+pub(in crate::archive) fn set(
+    db: &Connection,
+    recording: i64,
+    terms: impl Into<Terms>,
+) -> Result<bool> {
+    let is_held = db
+        .prepare_cached("SELECT 1 FROM recordings WHERE key = ? AND holds != '[]'")?
+        .exists([recording])?;
+    let terms = terms.into().narrowest(if is_held { Access::Unpublished } else { Access::Public });
+    let mut update = db.prepare_cached(
+        "UPDATE recordings SET (access, once_published) = (?1, ?2)
+         WHERE key = ?3 AND (access, once_published) IS NOT (?1, ?2)",
+    )?;
+    Ok(update.execute(params![terms.access(), terms.once_published(), recording])? > 0)
+}
+
+/// [`Recording::is_restricted`], or sealed. An index has this very condition.
+pub(in crate::archive) const RESTRICTED: &str =
+    "(seals != '[]' OR access NOT IN ('public', 'unpublished') OR holds != '[]')";
+
+impl Recording {
+    pub(in crate::archive) fn terms(&self) -> Terms {
+        Terms::of(self.access, self.once_published)
+    }
+
+    /// Someone has limited it, or it is held.
+    pub fn is_restricted(&self) -> bool {
+        self.access.is_restriction() || !self.holds.is_empty()
+    }
+
+    /// For staff.
+    pub fn access_in_words(&self) -> String {
+        let held = if self.holds.is_empty() { "" } else { ", held" };
+        match self.once_published {
+            Some(later) => format!("private{held} ({} once published)", later.name()),
+            None => self.access.name() + held,
+        }
     }
 }
 

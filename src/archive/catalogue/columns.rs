@@ -1,4 +1,4 @@
-//! What staff have said that catalogues' columns mean, and what follows for the records.
+//! Explaining a catalogue's column, and what follows for the records.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
+use super::meanings::{meanings, said};
 use super::records;
 use crate::archive::access::holds;
 use crate::archive::access::terms::Terms;
@@ -80,22 +81,7 @@ impl fmt::Display for Explained {
     }
 }
 
-fn said(db: &Connection) -> Result<Vec<(String, Meaning)>> {
-    let mut select = db.prepare_cached("SELECT heading, meaning FROM columns")?;
-    let read =
-        |row: &rusqlite::Row| Ok((row.get(0)?, serde_json::from_str(row.get_ref(1)?.as_str()?)?));
-    select.query_and_then([], read)?.collect()
-}
-
-pub(in crate::archive) fn meanings(db: &Connection) -> Result<Meanings> {
-    Ok(said(db)?.into_iter().collect())
-}
-
 impl Archive {
-    pub fn meanings(&self) -> Result<Meanings> {
-        meanings(&self.db)
-    }
-
     pub fn columns_in_use(&self) -> Result<Vec<ColumnInUse>> {
         let mut columns = ColumnsInUse::default();
         for (heading, _) in said(&self.db)? {
@@ -170,7 +156,7 @@ impl Archive {
                 let (before, limit) =
                     (Terms::read(db, key)?, Access::in_force(cell).unwrap_or(Access::Private));
                 if before.narrowest(limit) != before {
-                    access::set(db, key, before.narrowest(limit))?;
+                    access::terms::set(db, key, before.narrowest(limit))?;
                     self.log(db, "restrict by catalogue", Some(key), &limit.name())?;
                 }
                 Some((Column::Other(own.clone()), None))

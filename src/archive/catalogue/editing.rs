@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use rusqlite::Connection;
 
-use super::columns;
+use super::meanings::meanings;
 use super::records::{read, store};
 use crate::archive::access::holds;
 use crate::archive::{Archive, Recording, Refusal};
@@ -94,7 +94,7 @@ impl Archive {
         if !changed.is_empty() {
             store(db, recording.key, &about, &sources)?;
             // Whoever edits a public record can see that it is public, unless they record a refusal.
-            let mut doubts = about.doubts(&columns::meanings(db)?);
+            let mut doubts = about.doubts(&meanings(db)?);
             doubts.retain(|doubt| {
                 changed.contains(&&*doubt.heading)
                     && (doubt.is_refusal || !recording.terms().is_released)

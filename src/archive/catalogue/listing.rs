@@ -1,4 +1,4 @@
-//! The staff's list of recordings, and the parts of an interview.
+//! The staff's list of recordings.
 
 use std::ops::Range;
 
@@ -8,17 +8,8 @@ use rusqlite::params;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::text::tokens;
 
-/// As in the index `recordings_by_interview`.
-const INTERVIEW: &str = "description ->> 'collection', coalesce(description ->> 'part_of', description ->> 'identifier')";
 const MOST_ERRORS: &str =
     "(SELECT estimated_wer FROM qualities WHERE qualities.recording = recordings.key) DESC, key";
-/// What stands in an identifier's cell when there is none.
-const NO_IDENTIFIER: [&str; 7] = ["n/a", "na", "none", "unknown", "tbd", "tba", "0"];
-
-pub(super) fn is_identifier(cell: &str) -> bool {
-    cell.contains(char::is_alphanumeric) && !NO_IDENTIFIER.contains(&&*cell.to_lowercase())
-}
-
 /// An empty field lets everything through.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -97,44 +88,4 @@ impl Archive {
         )?;
         Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
-
-    /// The parts of a recording's interview that the viewer may see, in order. None if it is the only one.
-    pub fn parts(&self, viewer: Viewer, recording: &Recording) -> Result<Vec<Recording>> {
-        let whole = format!("SELECT {INTERVIEW} FROM recordings WHERE key = ?");
-        let (collection, name): (Option<String>, Option<String>) =
-            self.db.query_row(&whole, [recording.key], |row| row.try_into())?;
-        let Some(name) = name.filter(|name| is_identifier(name)) else { return Ok(Vec::new()) };
-        let mut select = self.db.prepare_cached(&format!(
-            "SELECT key, coalesce(description ->> 'part', ''), file_name FROM recordings WHERE ({INTERVIEW}) = (?, ?)"
-        ))?;
-        let siblings = select.query_map(params![collection, name], |row| row.try_into())?;
-        let mut siblings: Vec<(i64, String, String)> = siblings.collect::<Result<_, _>>()?;
-        siblings.sort_by_cached_key(|(key, part, file)| (natural(part), natural(file), *key));
-        let mut parts = Vec::new();
-        for (key, ..) in siblings {
-            parts.extend(self.find_recordings(viewer, "AND key = ?", [key])?);
-        }
-        Ok(if parts.len() > 1 { parts } else { Vec::new() })
-    }
-}
-
-impl Recording {
-    /// The order in which chosen recordings become parts: by any part that they have, then by file name.
-    pub fn part_order(&self) -> impl Ord + use<> {
-        (natural(&self.description.part), natural(&self.file_name))
-    }
-}
-
-/// Sorts "tape 2" before "Tape 10".
-fn natural(text: &str) -> Vec<(usize, Vec<u8>)> {
-    let text = text.to_lowercase();
-    let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let key = |run: &[u8]| match run[0].is_ascii_digit() {
-        true => {
-            let digits: Vec<u8> = run.iter().copied().skip_while(|&digit| digit == b'0').collect();
-            (digits.len(), digits)
-        }
-        false => (usize::MAX, run.to_vec()),
-    };
-    runs.map(key).collect()
 }

@@ -8,7 +8,7 @@ use rusqlite::{OptionalExtension, Params, Row};
 use serde::Serialize;
 
 use crate::archive::access::seals;
-use crate::archive::corpus::withheld::RESTRICTED;
+use crate::archive::access::terms::RESTRICTED;
 use crate::archive::{Access, Archive, Hold, Seal, Viewer};
 use crate::date::DateRange;
 use crate::formats::catalogue::Description;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
-use super::columns;
+use super::meanings::meanings;
 use super::recordings::whole_description;
 use crate::archive::{Archive, Intake, Recording};
 use crate::date::DateRange;
@@ -117,7 +117,7 @@ fn store_dated(
         "UPDATE recordings SET (description, date_earliest, date_latest, date_approximate, public_columns)
          = (?1, ?2, ?3, ?4, ?6) WHERE key = ?5 AND (description, public_columns) != (?1, ?6)",
     )?;
-    let meanings = columns::meanings(db)?;
+    let meanings = meanings(db)?;
     let headings = about.other.iter().map(|(heading, _)| heading);
     let public: Vec<_> =
         headings.filter(|heading| meanings.of(heading) == Some(&Meaning::Public)).collect();

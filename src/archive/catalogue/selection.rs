@@ -7,8 +7,10 @@ use anyhow::{Result, bail, ensure};
 use rusqlite::Params;
 use serde_json::json;
 
-use super::listing::is_identifier;
-use crate::archive::intake::{KnownFile, restored};
+use super::directory::UnknownName;
+use super::interviews::are_parts;
+use crate::archive::db::paths::restored;
+use crate::archive::intake::KnownFile;
 use crate::archive::{Archive, Recording, Refusal, Viewer};
 use crate::files::walk;
 use crate::text::name_key;
@@ -111,23 +113,17 @@ impl Chooser<'_> {
                 ids.join(", ")
             )));
         }
-        ensure!(
-            !all.is_empty(),
-            "no recording has the ID, identifier or file \"{name}\"; `hearken status` lists them"
-        );
+        ensure!(!all.is_empty(), UnknownName(name.into()));
         Ok(if by_identifier.is_empty() { by_file } else { by_identifier })
     }
 
-    /// Several `parts` are one interview if they are in one collection.
     fn interview(&self, name: &str, mut parts: Vec<Recording>) -> Meant {
         let is_own = |part: &Recording| name_key(&part.description.identifier) == name_key(name);
         // Closing an interview closes all its parts.
         if !self.closing && parts.iter().filter(|part| is_own(part)).count() == 1 {
             parts.retain(is_own);
         }
-        let collections = parts.iter().map(|part| part.description.collection.to_lowercase());
-        let is_one = HashSet::<_>::from_iter(collections).len() == 1 && is_identifier(name);
-        let in_bulk = is_one && parts.len() > 1;
+        let in_bulk = are_parts(name, &parts);
         meant(parts, in_bulk)
     }
 

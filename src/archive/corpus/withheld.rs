@@ -12,6 +12,7 @@ use foldhash::fast::FixedState;
 
 use crate::archive::access::drift::earlier_passages;
 use crate::archive::access::hiding::EVERYTHING;
+use crate::archive::access::terms::RESTRICTED;
 use crate::archive::{Archive, Recording, Viewer, words_within};
 use crate::files::fingerprint;
 use crate::text::for_each_token;
@@ -20,9 +21,6 @@ use crate::transcript::text_of;
 
 /// A seal may be of one name, and a copy is recognised by the words around it.
 const CONTEXT_MS: u32 = 6_000;
-/// An index has this very condition.
-pub(in crate::archive) const RESTRICTED: &str =
-    "(seals != '[]' OR access NOT IN ('public', 'unpublished') OR holds != '[]')";
 /// A sentence quotes a text if they share this many words in a row. So does a shorter one, such as a
 /// caption, if all of it is in a reference or under a seal and it is more than a stock phrase.
 const RUN: usize = 8;

@@ -8,7 +8,7 @@ use rusqlite::types::{Value as Cell, ValueRef};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::archive::intake::stored;
+use crate::archive::db::paths::stored;
 use crate::archive::transcripts::words;
 use crate::formats::transcript::word_json;
 use crate::transcript::{Alternative, Word};

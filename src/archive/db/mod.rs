@@ -4,6 +4,7 @@ mod cells;
 pub(super) mod host;
 pub(super) mod index_queue;
 pub(super) mod layout;
+pub(super) mod paths;
 pub mod restoring;
 mod scratch;
 mod tables;

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::cells::{from_json, to_json, within};
 use super::restoring::mark_copy;
-use crate::archive::intake::restored;
+use crate::archive::db::paths::restored;
 use crate::archive::{Archive, DATABASE, MIGRATION_LOCK, MIGRATIONS, Recording, Viewer};
 
 /// The tables that are rebuilt, or that must not outlive the place where they were made.

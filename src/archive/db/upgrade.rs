@@ -12,7 +12,7 @@ use crate::archive::access::holds;
 use crate::archive::access::terms::Terms;
 use crate::archive::accounts::log;
 use crate::archive::catalogue::documents::Visibility;
-use crate::archive::catalogue::{columns, records};
+use crate::archive::catalogue::{meanings::meanings, records};
 use crate::archive::{Archive, Hold, Recording, Viewer};
 use crate::formats::catalogue::{Column, Description, Field};
 use crate::formats::document::Companion;
@@ -47,12 +47,7 @@ impl Archive {
     fn keep_for_staff(&self, db: &Connection, recording: &Recording) -> Result<()> {
         let key = recording.key;
         records::rearrange(db, key, |sources| sources.move_tags(Description::into_staff_tags))?;
-        holds::place_for(
-            db,
-            ACTOR,
-            key,
-            records::read(db, key)?.0.doubts(&columns::meanings(db)?),
-        )?;
+        holds::place_for(db, ACTOR, key, records::read(db, key)?.0.doubts(&meanings(db)?))?;
         for (document, _) in self.papers_beside(recording)? {
             db.execute("UPDATE documents SET state = 'staff' WHERE key = ?", [document])?;
         }
@@ -61,8 +56,7 @@ impl Archive {
 
     fn tell_of(&self, db: &Connection, recording: &Recording) -> Result<()> {
         let (about, sources) = records::read(db, recording.key)?;
-        let would_hold =
-            Vec::from_iter(about.doubts(&columns::meanings(db)?).into_iter().map(Hold::from));
+        let would_hold = Vec::from_iter(about.doubts(&meanings(db)?).into_iter().map(Hold::from));
         // Or the next ingest of an unchanged catalogue would undo what staff decide now.
         holds::change(db, recording.key, |_, lifted| {
             lifted.extend(would_hold.iter().map(|hold| hold.cause.clone()))

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::params;
 
+use crate::archive::db::paths::{restored, stored};
 use crate::archive::intake::media::{FOLDER, MediaFiles};
-use crate::archive::intake::{restored, stored};
 use crate::archive::{Archive, DATABASE, Recording};
 
 /// An original, as it was when it was ingested.

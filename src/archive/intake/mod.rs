@@ -19,6 +19,7 @@ use super::access::{copies, holds, removal};
 use super::catalogue::recordings;
 use super::transcripts::{versions, words};
 use super::{Access, Archive, Recording, Viewer, access};
+use crate::archive::db::paths::{restored, stored};
 use crate::asr::WindowHypothesis;
 use crate::date::DateRange;
 use crate::files;
@@ -81,17 +82,6 @@ pub struct Intake<'a> {
     pub newly_held: Vec<String>,
 }
 
-pub(super) fn stored(path: &Path) -> &[u8] {
-    path.as_os_str().as_encoded_bytes()
-}
-
-pub(super) fn restored(stored: Vec<u8>) -> PathBuf {
-    #[cfg(unix)]
-    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(stored).into();
-    #[cfg(not(unix))]
-    String::from_utf8_lossy(&stored).into_owned().into()
-}
-
 impl Archive {
     /// The file at `path` as it was last ingested, unless it has changed since.
     pub fn known_original(&self, path: &Path, stamp: Stamp) -> Result<Option<Original>> {
@@ -131,7 +121,7 @@ impl Archive {
             let asked = said.unwrap_or(if entry.publish { Access::Public } else { Access::Unpublished });
             let may_publish = self.closings()? == entry.closings;
             let asked = if may_publish { asked } else { asked.narrowest(Access::Unpublished) };
-            access::settle(db, self.actor(), key, said.filter(|_| said != said_before), asked)?;
+            access::change::settle(db, self.actor(), key, said.filter(|_| said != said_before), asked)?;
             Ok((key, before.is_some_and(|(recording, _)| recording != key), newly_held))
         })?;
         Ok(Intake {
@@ -210,7 +200,9 @@ pub(super) fn close_file(
     )?;
     let changed = update.query_map(params![access, stored(path)], |row| row.get(0))?;
     let changed: Vec<i64> = changed.collect::<Result<_, _>>()?;
-    changed.into_iter().try_for_each(|key| access::settle(db, actor, key, Some(access), access))?;
+    changed
+        .into_iter()
+        .try_for_each(|key| access::change::settle(db, actor, key, Some(access), access))?;
     Ok(reasons)
 }
 

@@ -7,8 +7,9 @@ use anyhow::Result;
 use rusqlite::{Transaction, TransactionBehavior, params};
 use serde::Serialize;
 
-use super::{close_file, restored, stored};
+use super::close_file;
 use crate::archive::catalogue::records::Change;
+use crate::archive::db::paths::{restored, stored};
 use crate::archive::{Access, Archive, Entry, Original, Recording, Viewer, access};
 
 /// A file as it was when it was ingested.
@@ -131,7 +132,7 @@ impl Archive {
             updates.push(Update { recording: after.id, title, changes, access, held, left_closed });
         }
         if closes_others {
-            db.execute(access::NEW_CLOSING, [])?;
+            db.execute(access::change::NEW_CLOSING, [])?;
         }
         if !rehearse {
             db.commit()?;

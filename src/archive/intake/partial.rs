@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
-use super::stored;
 use crate::archive::access::holds;
+use crate::archive::db::paths::stored;
 use crate::archive::{Archive, Hold, Recording};
 use crate::audio::SoundHashes;
 use crate::files::Stamp;

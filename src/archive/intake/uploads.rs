@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::OptionalExtension;
 
-use super::stored;
 use crate::archive::Archive;
 use crate::archive::access::removal;
+use crate::archive::db::paths::stored;
 use crate::files::sha256;
 
 /// A file under `uploads` that belongs in no backup.

@@ -13,7 +13,6 @@ use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::{Archive, Recording};
 use crate::correct::{rename_speaker, speakers};
-use crate::eval::find_recording;
 use crate::text::counted;
 use crate::transcript::diff::differences;
 
@@ -59,7 +58,7 @@ pub struct Named {
 impl Named {
     fn open(&self, common: &Common) -> Result<(Archive, Recording)> {
         let archive = common.open_archive()?;
-        let recording = find_recording(&archive, &self.recording)?;
+        let recording = archive.loosely_named(&self.recording)?;
         Ok((archive, recording))
     }
 }

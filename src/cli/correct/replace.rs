@@ -7,7 +7,6 @@ use serde_json::json;
 use crate::cli::Common;
 use crate::cli::console::printable;
 use crate::correct::{Mention, Place, Replacement, Scope};
-use crate::eval::find_recording;
 use crate::text::counted;
 use crate::transcript::{clock, seconds};
 
@@ -35,7 +34,7 @@ impl Replace {
     pub fn run(self, common: &Common) -> Result<()> {
         let (archive, replacement) =
             (common.open_archive()?, Replacement::new(&self.find, &self.with)?);
-        let recording = self.recording.map(|name| find_recording(&archive, &name)).transpose()?;
+        let recording = self.recording.map(|name| archive.loosely_named(&name)).transpose()?;
         let scope = (recording.as_ref().map(Scope::Recording))
             .or(self.collection.as_deref().map(Scope::Collection))
             .unwrap_or(Scope::Archive);

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::Remark;
-use super::directory::{key, stem};
+use crate::archive::catalogue::directory::{loose_key, stem};
 use crate::files::walk;
 use crate::formats::rttm::{self, Turn};
 pub use errors::{Errors, Leniency};
@@ -101,7 +101,7 @@ fn read(path: &Path, problems: &mut Vec<Remark>) -> Result<BTreeMap<String, Name
             }
         };
         for (name, turns) in recordings {
-            match named.entry(key(&name)) {
+            match named.entry(loose_key(&name)) {
                 Entry::Vacant(place) => {
                     place.insert(Named { name, file: file.clone(), turns });
                 }

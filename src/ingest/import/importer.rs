@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Directory, Fit, Offer, Options, last_import, names};
-use crate::archive::{Archive, Recording};
+use super::{Fit, Offer, Options, last_import, names};
+use crate::archive::{Archive, Directory, Matching, Recording};
 use crate::files::walk;
 use crate::formats::bag;
 use crate::formats::segments::{Script, may_be_transcript};
@@ -40,8 +40,7 @@ pub struct Imports {
     pub problems: Vec<Remark>,
 }
 
-/// Gives files to the recordings that they are named after, or all to one. The search index has
-/// to catch up afterwards.
+/// Gives files to the recordings that they are named after, or all to one.
 pub struct Importer<'a> {
     archive: &'a Archive,
     directory: Directory,
@@ -55,9 +54,8 @@ pub struct Importer<'a> {
 impl<'a> Importer<'a> {
     /// `recording` is an ID, an identifier or a file name.
     pub fn new(archive: &'a Archive, recording: Option<&str>, options: Options) -> Result<Self> {
-        let directory = Directory::of(archive)?;
-        let recording =
-            recording.map(|name| directory.find(&[name.into()]).cloned()).transpose()?;
+        let directory = Directory::of(archive, Matching::Strict)?;
+        let recording = recording.map(|name| directory.find(name).cloned()).transpose()?;
         let (done, served) = Default::default();
         Ok(Self { archive, directory, recording, options, done, served })
     }
@@ -111,7 +109,7 @@ impl<'a> Importer<'a> {
         let give = |script: &Script| {
             let names: Vec<String> = of_file.iter().chain(&script.name).cloned().collect();
             let recording =
-                self.recording.as_ref().map_or_else(|| self.directory.find(&names), Ok)?;
+                self.recording.as_ref().map_or_else(|| self.directory.find_first(&names), Ok)?;
             self.give(offer, script, &recording.clone())
         };
         Ok(scripts.iter().map(give).filter_map(Result::err).collect())

@@ -27,7 +27,6 @@ pub(super) use beside::transcripts_among;
 use exported::is_cut;
 pub use fit::{Fit, Stretch, Timing};
 pub use importer::{Imported, Importer, Imports, Indexed};
-pub use names::Directory;
 pub use refit::{refit, release, unjudged_text};
 pub use standalone::{Aligned, Alignment, align_files};
 pub(super) use timing::has_word_times;

@@ -1,11 +1,7 @@
 //! Which recording a transcript's file name means.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-
-use crate::archive::{Archive, Recording, Viewer};
 use crate::formats::catalogue::Description;
 use crate::formats::segments::IMPORTED;
 pub use crate::formats::segments::names::of_transcript;
@@ -29,44 +25,6 @@ pub fn in_files(file: &Path, description: &Description) -> Vec<String> {
     let unspaced = stem.replace(' ', "_");
     let names = [name, stem, unspaced, name_key(&description.identifier)];
     names.into_iter().filter(|name| !name.is_empty()).collect()
-}
-
-/// The archive's recordings by ID, identifier and file name, in any case.
-pub struct Directory {
-    recordings: Vec<Recording>,
-    by_name: HashMap<String, Vec<usize>>,
-}
-
-impl Directory {
-    pub fn of(archive: &Archive) -> Result<Self> {
-        let recordings = archive.recordings(Viewer::Staff, 0..u32::MAX)?;
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        for (at, recording) in recordings.iter().enumerate() {
-            let names = in_files(Path::new(&recording.file_name), &recording.description);
-            for name in names.into_iter().chain([recording.id.clone()]) {
-                let named = by_name.entry(name).or_default();
-                named.extend((named.last() != Some(&at)).then_some(at));
-            }
-        }
-        Ok(Self { recordings, by_name })
-    }
-
-    /// The recording that has the first of these names that any has.
-    pub fn find(&self, names: &[String]) -> Result<&Recording> {
-        let found = names.iter().find_map(|name| self.by_name.get(&name_key(name)));
-        let name = names.last().map_or("", String::as_str);
-        match found.map_or(&[][..], Vec::as_slice) {
-            [] => bail!("no recording has the ID, identifier or file name \"{name}\""),
-            [only] => Ok(&self.recordings[*only]),
-            several => {
-                let ids: Vec<&str> = several.iter().map(|&at| &*self.recordings[at].id).collect();
-                bail!(
-                    "\"{name}\" fits several recordings; choose one by its ID: {}",
-                    ids.join(", ")
-                )
-            }
-        }
-    }
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::index::{overlap, overlapping};
 use super::marks;
 use super::marks::Kind;
 use super::spread::{Imposed, Source, Target};
-use crate::archive::corpus::withheld::RESTRICTED;
+use crate::archive::access::terms::RESTRICTED;
 use crate::archive::db::upgrade;
 use crate::archive::{Access, Archive, Recording, Viewer};
 use crate::audio::fingerprint::peaks_of;

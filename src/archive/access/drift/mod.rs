@@ -3,6 +3,7 @@
 //! The two versions are compared once, whatever the number of seals. A stray is a word of the new
 //! one that stands for sealed words and lies outside their seal.
 
+mod cover;
 mod pasted;
 mod successors;
 
@@ -20,62 +21,9 @@ use crate::archive::transcripts::OF_VERSION;
 use crate::archive::{Passage, Recording, Seal};
 use crate::files::random_hex;
 use crate::transcript::Word;
+use cover::{Cover, Said, last_day, longer};
 
 const ACTOR: &str = "the archive";
-
-/// A word, and the seal that keeps it longest.
-#[derive(Clone, Copy)]
-struct Said<'a> {
-    word: &'a Word,
-    seal: Option<&'a Seal>,
-}
-
-/// Of two seals, the one that ends later.
-fn longer<'a>(one: Option<&'a Seal>, other: Option<&'a Seal>) -> Option<&'a Seal> {
-    if last_day(other) > last_day(one) { other } else { one }
-}
-
-fn last_day(seal: Option<&Seal>) -> Option<Date> {
-    seal.map(|seal| seal.until.unwrap_or(Date::MAX))
-}
-
-/// A recording's time, cut at the edge of every seal.
-struct Cover<'a> {
-    spans: Vec<Range<u32>>,
-    seals: Vec<Option<&'a Seal>>,
-}
-
-impl<'a> Cover<'a> {
-    fn of(recording: &'a Recording) -> Self {
-        let sealed = recording.sealed_ms();
-        let mut edges: Vec<u32> = sealed.iter().flat_map(|span| [span.start, span.end]).collect();
-        edges.sort_unstable();
-        edges.dedup();
-        let spans: Vec<_> = edges.array_windows().map(|&[start, end]| start..end).collect();
-        let mut seals = vec![None; spans.len()];
-        for (seal, span) in recording.seals.iter().zip(sealed) {
-            touched(span, &spans).for_each(|at| seals[at] = longer(seals[at], Some(seal)));
-        }
-        Self { spans, seals }
-    }
-
-    fn over(&self, span: Range<u32>) -> Option<&'a Seal> {
-        touched(span, &self.spans).map(|at| self.seals[at]).fold(None, longer)
-    }
-
-    fn said(&self, passages: &'a [Passage], within: Range<u32>) -> Vec<Said<'a>> {
-        let words = words_of(passages);
-        let reaches = reaches(&words, within);
-        let anywhere = self.seals.iter().copied();
-        let anywhere = std::cell::LazyCell::new(|| anywhere.fold(None, longer));
-        let seal = |reach| if reach == EVERYTHING { *anywhere } else { self.over(reach) };
-        words
-            .into_iter()
-            .zip(reaches)
-            .map(|(word, reach)| Said { word, seal: seal(reach) })
-            .collect()
-    }
-}
 
 /// Seals the strays of `version`. It must run in the transaction that makes that version current,
 /// and before it does.

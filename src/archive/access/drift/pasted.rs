@@ -9,7 +9,7 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
-use super::{Said, longer};
+use super::cover::{Said, longer};
 use crate::archive::Seal;
 use crate::text::align::{Step, align};
 use crate::text::{Language, folded, for_each_token, trimmed, without_possessive};

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Cover, Said, longer};
+use super::cover::{Cover, Said, longer};
 use crate::archive::Seal;
 use crate::text::align::{Step, align};
 use crate::text::folded;

@@ -144,7 +144,7 @@ impl Archive {
 
     fn narrow_access(&self, recording: &Recording, limit: Terms) -> Result<bool> {
         let narrowest = Terms::read(&self.db, recording.key)?.narrowest(limit);
-        let is_narrowed = access::set(&self.db, recording.key, narrowest)?;
+        let is_narrowed = access::terms::set(&self.db, recording.key, narrowest)?;
         if is_narrowed {
             self.log(&self.db, "changed access", Some(recording.key), &narrowest.access().name())?;
         }
