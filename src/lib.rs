@@ -9,6 +9,7 @@ pub mod correct;
 pub mod date;
 pub mod eval;
 pub mod export;
+pub mod fault;
 pub mod files;
 pub mod focus;
 pub mod formats;

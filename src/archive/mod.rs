@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, Transaction, TransactionBehavior, TransactionState};
 use rusqlite_migration::{M, Migrations};
 
+pub use crate::fault::Refusal;
 use crate::files::lock;
 pub use access::change::AccessChange;
 use access::copies;
@@ -87,17 +88,6 @@ const FORMAT_2: &str = concat!(
     include_str!("format_2/sounds.sql"),
     include_str!("format_2/indexes.sql"),
 );
-
-/// Why something that was asked for cannot be done, in words for whoever asked.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(String);
-
-impl Refusal {
-    pub fn new(reason: impl Into<String>) -> Self {
-        Self(reason.into())
-    }
-}
 
 /// One connection to an archive. Each thread opens its own, and any number of processes may.
 pub struct Archive {

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::formats::SELF_CONTAINED;
 use super::log::Log;
 use super::overrun::Overrun;
+use crate::fault::MachineFailure;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -127,7 +128,7 @@ impl Ffmpeg {
     fn spawn(command: &mut Command) -> Result<Self> {
         let mut child = match command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => bail!(MissingFfmpeg),
-            other => other.context("cannot start ffmpeg")?,
+            other => other.context("cannot start ffmpeg").map_err(MachineFailure::new)?,
         };
         let stderr = child.stderr.take().expect("stderr is piped");
         let (sender, opening) = mpsc::channel();

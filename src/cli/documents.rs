@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
+use crate::fault::{BadFile, blame};
 use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Archive, Document, Viewer};
 use crate::formats::document::stream;
@@ -175,14 +176,10 @@ impl Add {
         for path in &self.files {
             let mut one = Attachment::at(path);
             one.times = self.times.clone().or(one.times);
-            match one.attach(
-                &archive,
-                owner,
-                if self.staff { Visibility::Staff } else { Visibility::Shown },
-            ) {
+            let visibility = if self.staff { Visibility::Staff } else { Visibility::Shown };
+            match blame(one.attach(&archive, owner, visibility))? {
                 Ok(id) => added.extend(archive.document(Viewer::Staff, &id)?),
-                Err(error) if error.is::<rusqlite::Error>() => return Err(error),
-                Err(cause) => problems.push(Remark {
+                Err(BadFile(cause)) => problems.push(Remark {
                     file: path.display().to_string(),
                     message: format!("{cause:#}"),
                 }),

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::catalogue::matching::{FileFinder, located};
 use super::walk::{Inventory, folder_of};
+use crate::fault::{BadFile, blame};
 use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::asr::align::align;
@@ -257,15 +258,14 @@ impl Companions {
                 archive.add_document(owner, [&one.name, &hash], &content, visibility)?;
                 anyhow::Ok(Some(visibility))
             };
-            match attach() {
+            match blame(attach())? {
                 Ok(Some(Visibility::Shown)) => {
                     report.note(&one.path, format!("attached to the collection {collection}"))
                 }
                 Ok(Some(Visibility::Staff)) => {
                     report.note(&one.path, "only staff get it as a document, until they show it")
                 }
-                Err(error) if error.is::<rusqlite::Error>() => return Err(error),
-                Err(cause) => unread(&one, &cause, report),
+                Err(BadFile(cause)) => unread(&one, &cause, report),
                 Ok(_) => {}
             }
         }

@@ -14,6 +14,7 @@ use super::import::SidecarFiles;
 use super::refresh::{follow_recognition, is_stale, languages};
 use super::spec_builder::SpecBuilder;
 use super::{Request, documents, upgrade};
+use crate::fault::{BadFile, blame};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
@@ -57,9 +58,6 @@ struct Run<'a> {
     described_by: Mutex<HashMap<i64, usize>>,
     summary: Mutex<Summary>,
 }
-
-/// A file's own fault, which stops nothing else.
-struct BadFile(anyhow::Error);
 
 pub fn run_all(
     (archive, index): (&Archive, &Index),
@@ -165,11 +163,10 @@ impl Run<'_> {
     fn take_in(&self, number: usize, mut tracker: FileTracker) -> Result<Result<(), BadFile>> {
         let path = self.files[number].0.as_path();
         let archive = Archive::open(&self.folder)?;
-        let original = match known(&archive, path)?
-            .map_or_else(|| self.cores.take(|| examine(&archive, path)), Ok)
-        {
+        let examined = || self.cores.take(|| examine(&archive, path));
+        let original = match blame(known(&archive, path)?.map_or_else(examined, Ok))? {
             Ok(original) => original,
-            Err(cause) => return Ok(Err(BadFile(cause))),
+            Err(bad) => return Ok(Err(bad)),
         };
         let Some(intake) = self.register(&archive, number, &original)? else { return Ok(Ok(())) };
         let claim = intake.claim()?;
@@ -179,7 +176,7 @@ impl Run<'_> {
                     .note(path, format!("skipped: the same recording as {}", recording.file_name));
             }
             self.skip(number, &recording);
-            return Ok(intake.media().complete(&original.path).map_err(BadFile));
+            return blame(intake.media().complete(&original.path));
         }
 
         let is_new = intake.finished()?.is_none();
@@ -194,14 +191,9 @@ impl Run<'_> {
                 self.transcribe(&intake, [&original.path, path], &original, &spec, &mut tracker)
             }
         };
-        let words = match words {
+        let words = match blame(words).context("cannot write to the archive")? {
             Ok(words) => words,
-            Err(error) if error.is::<rusqlite::Error>() => {
-                return Err(error.context("cannot write to the archive"));
-            }
-            Err(cause) => {
-                return intake.set_aside(&format!("{cause:#}")).map(|()| Err(BadFile(cause)));
-            }
+            Err(bad) => return intake.set_aside(&format!("{:#}", bad.0)).map(|()| Err(bad)),
         };
         follow_recognition(&archive, &intake)?;
         if let Some(recording) = intake.finished()? {

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::import::{refit, unjudged_text};
+use crate::fault::{BadFile, blame};
 use crate::archive::{Access, Archive, Viewer};
 use crate::pipeline::{Report, each_recording};
 
@@ -50,15 +51,12 @@ pub fn compare_sounds(archive: &Archive, which: Sounds, report: &Report) -> Resu
     }
     each_recording(&due, |sound_hash| {
         let archive = Archive::open(folder)?;
-        match archive.compare_older_sound(sound_hash) {
-            Err(cause) if !cause.is::<rusqlite::Error>() => {
-                if let Some(one) = archive.recording_with_sound(Viewer::Staff, sound_hash)? {
-                    let note = format!("its access copy cannot be compared with others: {cause:#}");
-                    report.note(Path::new(&one.file_name), note);
-                }
-                Ok(())
-            }
-            other => other,
+        if let Err(BadFile(cause)) = blame(archive.compare_older_sound(sound_hash))?
+            && let Some(one) = archive.recording_with_sound(Viewer::Staff, sound_hash)?
+        {
+            let note = format!("its access copy cannot be compared with others: {cause:#}");
+            report.note(Path::new(&one.file_name), note);
         }
+        Ok(())
     })
 }

@@ -1,15 +1,19 @@
 //! Where the access copies and waveforms are. They are named by the sound that they were made from.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::archive::{Archive, Recording};
+use crate::fault::MachineFailure;
 use crate::{audio, files};
 
 pub(in crate::archive) const FOLDER: &str = "media";
 const NAME_LENGTH: usize = 32;
+const ACCESS_COPY: &str = "access copy";
+const WAVEFORM: &str = "waveform";
 
 impl Archive {
     pub(in crate::archive) fn media(&self, sound_hash: &str, extension: &str) -> PathBuf {
@@ -100,13 +104,29 @@ impl MediaFiles {
             return Ok(());
         }
         let partial = self.copy.with_extension("part");
-        fs::create_dir_all(self.copy.parent().context("a media file has a folder")?)?;
+        let folder = self.copy.parent().context("a media file has a folder")?;
+        writing(ACCESS_COPY, fs::create_dir_all(folder))?;
         // The encoder of a killed run may still be writing to the old one.
         let _ = fs::remove_file(&partial);
-        let peaks = audio::write_access_copy(original, &partial)
-            .inspect_err(|_| drop(fs::remove_file(&partial)))?;
-        files::commit(&partial, &self.copy)?;
-        fs::write(&partial, peaks).context("cannot write its waveform")?;
-        Ok(files::commit(&partial, &self.peaks)?)
+        let peaks = audio::write_access_copy(original, &partial).or_else(|cause| {
+            let room = check_room(&partial);
+            let _ = fs::remove_file(&partial);
+            writing(ACCESS_COPY, room).and(Err(cause))
+        })?;
+        writing(ACCESS_COPY, files::commit(&partial, &self.copy))?;
+        writing(WAVEFORM, fs::write(&partial, peaks))?;
+        writing(WAVEFORM, files::commit(&partial, &self.peaks))
     }
+}
+
+/// ffmpeg's exit status does not tell a bad recording from a full disk, so try the disk.
+fn check_room(partial: &Path) -> io::Result<()> {
+    let mut file = fs::File::options().append(true).create(true).open(partial)?;
+    file.write_all(&[0; 1 << 16])?;
+    file.sync_all()
+}
+
+/// A failure to write in the archive's own folder is never the recording's.
+fn writing(what: &str, outcome: io::Result<()>) -> Result<()> {
+    Ok(outcome.with_context(|| format!("cannot write its {what}")).map_err(MachineFailure::new)?)
 }

@@ -10,6 +10,7 @@ use super::exported::{is_cut, is_export};
 use super::timing::{has_word_times, time};
 use super::unheard::Sound;
 use super::{Fit, Offer, Options, names};
+use crate::fault::{BadFile, blame};
 use crate::archive::{Archive, Entry, Intake, Recording};
 use crate::files::Bounds;
 use crate::formats::catalogue::Description;
@@ -274,13 +275,12 @@ impl<'a> SidecarFiles<'a> {
             ensure!(!is_export((&offer.path, &script), (archive, recording))?, EXPORTED);
             offer.import(&script, (archive, recording), Options::default())
         };
-        match script.and_then(import) {
+        match blame(script.and_then(import))? {
             Ok(fit) => {
                 self.announce(offer, &fit);
                 Ok(None)
             }
-            Err(error) if error.is::<rusqlite::Error>() => Err(error),
-            Err(cause) => {
+            Err(BadFile(cause)) => {
                 let record = offer.record(Err(&cause))?;
                 archive.note_import(recording, &record).map(|()| record.refusal)
             }

@@ -5,6 +5,7 @@ use axum::extract::Path;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 
+use crate::fault::refuse_bad_input;
 use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Document, Recording, Viewer};
 use crate::ingest::Attachment;
@@ -45,15 +46,6 @@ async fn tab(Path(id): Path<String>, caller: Caller) -> Page {
     page.await
 }
 
-/// What is wrong with a file or a name is the sender's to mend.
-fn refused(error: anyhow::Error) -> Failure {
-    if error.is::<rusqlite::Error>() {
-        error.into()
-    } else {
-        Failure::Refused(format!("{error:#}"))
-    }
-}
-
 async fn change(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Failure> {
     let changed = form.caller.clone().visit_as_staff(move |visit| {
         let (archive, recording) = (visit.archive, visit.recording(&id)?);
@@ -76,7 +68,7 @@ async fn change(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Fai
             let visibility =
                 if form.field("staff").is_some() { Visibility::Staff } else { Visibility::Shown };
             let times = form.field("times").filter(|times| !times.trim().is_empty());
-            Attachment::upload(archive, owner, &form.files, times, visibility).map_err(refused)?;
+            refuse_bad_input(Attachment::upload(archive, owner, &form.files, times, visibility))?;
         }
         visit.catch_up()?;
         Ok(Redirect::to(&format!("/desk/recordings/{}/documents", recording.id)))
@@ -103,10 +95,10 @@ async fn list(caller: Caller) -> Page {
 
 async fn say(form: StaffForm) -> Result<Redirect, Failure> {
     let said = form.caller.clone().visit_as_staff(move |visit| {
-        let name = names::typed(&form.text("name")).map_err(refused)?;
+        let name = refuse_bad_input(names::typed(&form.text("name")))?;
         match form.field("remove") {
             Some(_) => drop(visit.archive.remove_names(&name)?),
-            None => drop(names::add(visit.archive, &name, form.field("sounds")).map_err(refused)?),
+            None => drop(refuse_bad_input(names::add(visit.archive, &name, form.field("sounds")))?),
         }
         Ok(Redirect::to("/desk/names"))
     });
