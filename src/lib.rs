@@ -19,6 +19,7 @@ pub mod lm;
 pub mod nn;
 pub mod pipeline;
 pub mod search;
+pub mod service;
 pub mod text;
 pub mod transcript;
 pub mod web;

@@ -44,6 +44,7 @@ pub use catalogue::records::{Change, Sources};
 pub use catalogue::repository::Repository;
 pub use catalogue::selection::Selection;
 pub use corpus::adapters::{AdapterScope, Installed};
+use db::changes::{COMMITS, Revised};
 pub use db::index_queue::{Changed, Unindexed};
 pub use db::upgrade::Notice;
 use db::{host, layout, restoring};
@@ -94,6 +95,7 @@ pub struct Archive {
     folder: PathBuf,
     db: Connection,
     actor: String,
+    revised: Revised,
     /// The last transcript that had to be cut, by its key: a search reads one many times over.
     last_cut: RefCell<(i64, Vec<Passage>)>,
 }
@@ -147,8 +149,13 @@ impl Archive {
         }
         host::sign(&folder);
         db.pragma_update(None, "foreign_keys", true)?;
-        let archive =
-            Self { folder, db, actor: log::COMMAND_LINE.into(), last_cut: RefCell::default() };
+        let archive = Self {
+            folder,
+            db,
+            actor: log::COMMAND_LINE.into(),
+            revised: Revised::default(),
+            last_cut: RefCell::default(),
+        };
         archive.follow_move()?;
         archive.finish_upgrade()?;
         archive.open_what_is_due(today())?;
@@ -177,9 +184,15 @@ impl Archive {
             return change(&self.db);
         }
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let before = self.revision()?;
         let result = change(&transaction)?;
         copies::spread(&transaction)?;
+        let is_revised = self.revision()? != before;
         transaction.commit()?;
+        if is_revised {
+            self.revised.set();
+        }
+        COMMITS.raise();
         Ok(result)
     }
 }

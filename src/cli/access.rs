@@ -10,8 +10,8 @@ use super::originals::{describe_leftovers, staying, warn_of_shared};
 use super::{Common, Outcome};
 use crate::archive::{Access, AccessChange, Archive, Recording, Removed, Selection, opening_day};
 use crate::ingest::queue::leftovers;
-use crate::ingest::{follow_access, remove};
 use crate::search::Index;
+use crate::service::remove;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -136,7 +136,6 @@ fn conclude(
     if asked != Access::Public {
         warn_of_public(&archive.relatives(&change.changed)?);
     }
-    follow_access(archive, &Index::open(archive)?)?;
     Ok(Outcome::Clean)
 }
 

@@ -14,8 +14,7 @@ use super::ingest::describe_findings;
 use super::{Common, Outcome, status};
 use crate::archive::{Access, Archive, Edit, Filter, Recording, Selection, Viewer};
 use crate::formats::catalogue::{self, Column, Field};
-use crate::ingest::{Updated, Updating, follow_access, update_records};
-use crate::search::Index;
+use crate::ingest::{Updated, Updating, update_records};
 use crate::text::counted;
 
 #[derive(Subcommand)]
@@ -62,9 +61,6 @@ impl Catalogue {
                 let catalogue = catalogue::Catalogue::read_with(&file, &archive.meanings()?)?;
                 let updated =
                     update_records(&archive, &file, &catalogue, Updating { overwrite, dry_run })?;
-                if !dry_run {
-                    follow_access(&archive, &Index::open(&archive)?)?;
-                }
                 common.print(&updated, || describe_update(&updated, dry_run))?;
                 return Ok(Outcome::of(&updated.findings.problems()));
             }
@@ -209,7 +205,6 @@ impl Editing {
         } else if self.separate {
             changed = changed.max(archive.separate(&chosen(&selections)?)?);
         }
-        Index::open(&archive)?;
         common.print(&json!({"changed": changed}), || {
             format!("Changed {}.\n", counted(changed, "record"))
         })?;

@@ -6,10 +6,8 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::{Archive, ColumnInUse, Explained};
+use crate::archive::{ColumnInUse, Explained};
 use crate::formats::catalogue::Meaning;
-use crate::ingest::follow_access;
-use crate::search::Index;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -58,10 +56,9 @@ impl Columns {
             _ => self.field.or(Some(Meaning::Allow(self.allow))),
         };
         // A dry run may have asked for this before there is an archive.
-        let archive = Archive::open_or_create(&common.archive)?;
+        let archive = common.open_or_create_archive()?;
         let explain = |heading: &String| archive.explain_column(heading, meaning.as_ref());
         let explained: Vec<Explained> = self.headings.iter().map(explain).collect::<Result<_>>()?;
-        follow_access(&archive, &Index::open(&archive)?)?;
         common.print(&json!({"explained": explained}), || {
             let said = meaning.as_ref().map_or("unexplained".into(), Meaning::to_string);
             let line = |(heading, done): (&String, &Explained)| {

@@ -8,14 +8,13 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::fault::{BadFile, blame};
 use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Archive, Document, Viewer};
+use crate::fault::{BadFile, blame};
 use crate::formats::document::stream;
 use crate::ingest::Attachment;
 use crate::pipeline::Remark;
 use crate::pipeline::fusion::TopicSettings;
-use crate::search::Index;
 use crate::text::counted;
 
 #[derive(Subcommand)]
@@ -114,7 +113,6 @@ impl Documents {
         };
         let documents = named.ids.iter().map(find).collect::<Result<Vec<_>>>()?;
         documents.iter().try_for_each(|document| archive.set_visibility(document, visibility))?;
-        Index::open(&archive)?;
         common.print(&json!({"changed": documents}), || {
             format!("{verb} {}.\n", counted(documents.len(), "document"))
         })?;
@@ -168,7 +166,7 @@ impl Add {
         let archive = if self.recording.is_some() {
             common.open_archive()?
         } else {
-            Archive::open_or_create(&common.archive)?
+            common.open_or_create_archive()?
         };
         let recording = self.recording.map(|name| archive.named(&name)).transpose()?;
         let owner = recording.as_ref().map_or(Owner::Collection(&collection), Owner::of);
@@ -185,7 +183,6 @@ impl Add {
                 }),
             }
         }
-        Index::open(&archive)?;
         problems.iter().for_each(|problem| eprintln!("error: {}", printable(&problem.to_string())));
         common.print(&json!({"added": added, "problems": problems}), || {
             let advice = if added.is_empty() {
@@ -205,7 +202,7 @@ impl Sources {
             self.scope != Some(Scope::Recording) || self.neighbours.is_none(),
             "--neighbours goes with --scope slide"
         );
-        let archive = Archive::open_or_create(&common.archive)?;
+        let archive = common.open_or_create_archive()?;
         let before = archive.topic_settings()?;
         let kept = if self.offline {
             TopicSettings { wiki: None, urls: Vec::new(), ..before.clone() }

@@ -61,7 +61,7 @@ impl Import {
                 Directory::of(&archive, Matching::Strict)?.find(&name)?,
                 self.block,
             )?;
-            common.catch_up(&archive)?;
+            common.embed(&archive)?;
             let text = || format!("Released {}.\n", counted(count, "block"));
             return common.print(&json!({"released": count}), text).map(|()| Outcome::Clean);
         }
@@ -73,7 +73,7 @@ impl Import {
         }
         let options = Options { force: self.force, replace_corrections: self.replace_corrections };
         let done = Importer::new(&archive, self.recording.as_deref(), options)?.paths(&self.files);
-        common.catch_up(&archive)?;
+        common.embed(&archive)?;
         for (kind, remarks) in [("", &done.skipped), ("error: ", &done.problems)] {
             for remark in remarks {
                 eprintln!("{kind}{}", printable(&format!("{}: {}", remark.file, remark.message)));

@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{printable, watching};
-use super::service::Dispatching;
+use super::daemon::Dispatching;
 use super::{AsrArgs, Common, Outcome, columns};
 use crate::archive::Access;
 use crate::ingest::{self, DryRun, Findings, Request, Summary};
@@ -70,8 +70,8 @@ impl Ingest {
             .dispatching(self.dispatching.dispatcher(&common.archive)?);
         let request = self.options.request(self.paths);
         let (summary, problems) =
-            watching(|report| ingest::ingest(&common.archive, &request, &engine, report))?;
-        common.catch_up(&common.open_archive()?)?;
+            watching(|report| common.operation.ingest(&common.archive, &request, &engine, report))?;
+        common.embed(&common.open_archive()?)?;
         let json = json!({"added": summary.added, "refreshed": summary.refreshed, "skipped": summary.skipped, "removed": summary.removed, "problems": problems});
         common.print(&json, || describe(&summary, problems.len()))?;
         Ok(Outcome::of(&problems))

@@ -7,6 +7,7 @@ mod columns;
 mod combine;
 mod console;
 mod correct;
+mod daemon;
 mod documents;
 mod eval;
 mod export;
@@ -23,7 +24,6 @@ mod restore;
 mod seals;
 mod search;
 mod serve;
-mod service;
 mod settings;
 mod status;
 mod texts;
@@ -46,6 +46,7 @@ use crate::asr::whisper::Size;
 use crate::nn::ModelSource;
 use crate::pipeline::{AsrOptions, Engine};
 use crate::search::Index;
+use crate::service::Operation;
 use crate::text::Language;
 
 /// Transcribes recordings, and serves a search that plays the moment a word was said.
@@ -94,6 +95,8 @@ struct Common {
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
+    #[arg(skip)]
+    operation: Operation,
 }
 
 #[derive(Args, Clone, Copy, Default)]
@@ -227,7 +230,7 @@ fn run() -> Result<Outcome> {
     if !matches!(command, Command::Serve(_) | Command::Worker(_)) {
         console::show_warnings();
     }
-    match command {
+    let outcome = match command {
         Command::Serve(serve) => serve.run(&common),
         Command::Ingest(ingest) => ingest.run(&common),
         Command::Queue(queue) => queue.run(&common),
@@ -267,7 +270,9 @@ fn run() -> Result<Outcome> {
         Command::Worker(worker) => worker.run(&common),
         Command::Completions { shell } => upkeep::completions(shell, &common),
         Command::Manual { out } => upkeep::manual(out, &common),
-    }
+    };
+    let finished = common.operation.finish_in(&common.archive);
+    outcome.and_then(|outcome| finished.map(|()| outcome))
 }
 
 pub fn main() -> ExitCode {
@@ -283,7 +288,12 @@ pub fn main() -> ExitCode {
 
 impl Common {
     fn open_archive(&self) -> Result<Archive> {
-        Archive::open(&self.archive).and_then(status::tell_of_upgrade)
+        let archive = Archive::open(&self.archive).and_then(status::tell_of_upgrade)?;
+        Ok(self.operation.watching(archive))
+    }
+
+    fn open_or_create_archive(&self) -> Result<Archive> {
+        Ok(self.operation.watching(Archive::open_or_create(&self.archive)?))
     }
 
     fn open_index(&self, archive: &Archive) -> Result<Index> {
@@ -295,8 +305,8 @@ impl Common {
         })
     }
 
-    /// Makes new words searchable, by meaning too.
-    fn catch_up(&self, archive: &Archive) -> Result<()> {
+    /// Makes new words searchable by meaning.
+    fn embed(&self, archive: &Archive) -> Result<()> {
         meaning::embed_or_explain(&self.open_index(archive)?, archive);
         Ok(())
     }

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::texts::watched;
 use super::{Common, Outcome};
-use crate::archive::Archive;
 use crate::library::{Event, names};
 use crate::text::counted;
 
@@ -59,7 +58,7 @@ impl Names {
                 return Ok(Outcome::Clean);
             }
             Self::Add { given, sounds } => {
-                let archive = Archive::open_or_create(&common.archive)?;
+                let archive = common.open_or_create_archive()?;
                 let added = watched(|listener| {
                     names::add(
                         &archive,

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::console::printable;
 use super::{Common, Outcome};
-use crate::archive::{Archive, Job, State, Work};
+use crate::archive::{Job, State, Work};
 use crate::files::Bounds;
 use crate::ingest::queue::{self, QueueOptions};
 
@@ -36,7 +36,7 @@ pub enum Queue {
 impl Queue {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let archive = match self {
-            Self::Add { .. } => Archive::open_or_create(&common.archive)?,
+            Self::Add { .. } => common.open_or_create_archive()?,
             _ => common.open_archive()?,
         };
         match self {

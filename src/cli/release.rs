@@ -10,7 +10,6 @@ use super::{Common, Outcome};
 use crate::archive::{FromFile, Refusal, Viewer};
 use crate::export::transcript_file;
 use crate::formats::transcript::Format;
-use crate::search::Index;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -39,7 +38,6 @@ impl Release {
         };
         let (names, tags) =
             (release(FromFile::Name, self.file_names)?, release(FromFile::Tags, self.tags)?);
-        Index::open(&archive)?.catch_up(&archive)?;
         common.print(&json!({"file_names": names, "tags": tags}), || {
             let done = if self.undo { "Kept for staff" } else { "Released" };
             format!(

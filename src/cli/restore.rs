@@ -10,9 +10,7 @@ use super::console::{printable, warn};
 use super::{Common, Outcome};
 use crate::archive::db::restoring::Unconfirmed;
 use crate::archive::{Archive, Viewer};
-use crate::export::{Restored, restore_backup};
-use crate::ingest::follow_access;
-use crate::search::Index;
+use crate::export::Restored;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -34,7 +32,7 @@ impl Restore {
                 .print(&json!({"confirmed": true}), || "The site is open to visitors.\n".into())?;
             return Ok(Outcome::Clean);
         };
-        let restored = restore_backup(&backup, &common.archive)?;
+        let restored = common.operation.restore(&backup, &common.archive)?;
         let archive = common.open_archive()?;
         let recordings = archive.totals(Viewer::Staff)?.recordings;
         let mut result = json!(restored);
@@ -42,7 +40,6 @@ impl Restore {
         result["unconfirmed"] = json!(archive.unconfirmed()?);
         common.print(&result, || describe(&restored, recordings))?;
         warn_if_unconfirmed(&archive)?;
-        follow_access(&archive, &Index::open(&archive)?)?;
         Ok(Outcome::Clean)
     }
 }

@@ -8,8 +8,6 @@ use serde_json::json;
 use super::console::printable;
 use super::{Common, Outcome};
 use crate::archive::{Recording, Viewer, opening_day, typed_span, words_within};
-use crate::ingest::follow_access;
-use crate::search::Index;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -46,7 +44,6 @@ impl Seal {
             },
         )?;
         super::access::warn_of_public(&archive.other_formats(&recording)?);
-        follow_access(&archive, &Index::open(&archive)?)?;
         Ok(Outcome::Clean)
     }
 }
@@ -66,7 +63,6 @@ impl Unseal {
         let seal = archive.lift_seal(&recording, &self.seal)?;
         let json = json!({"recording": recording.id, "lifted": seal});
         common.print(&json, || format!("Lifted the seal on {}.\n", seal.times()))?;
-        follow_access(&archive, &Index::open(&archive)?)?;
         Ok(Outcome::Clean)
     }
 }

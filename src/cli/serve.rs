@@ -10,17 +10,17 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{Console, warn};
+use super::daemon::{Dispatching, Logging, told_to_stop};
 use super::ingest::{Options, describe};
-use super::meaning::keep_embedding;
+use super::meaning::show_embedding;
 use super::restore::warn_if_unconfirmed;
-use super::service::{Dispatching, Logging, told_to_stop};
 use super::status::tell_of_upgrade;
 use super::{AsrArgs, Common, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
-use crate::focus::Models;
 use crate::ingest::Request;
 use crate::pipeline::{Engine, Event, Report};
+use crate::service::Background;
 use crate::web::{Base, Policy, Site};
 use crate::{ingest, web};
 
@@ -99,8 +99,16 @@ impl Serve {
         let sign_in = format!("{}/sign-in{query}", base.url.as_ref().unwrap_or(&address));
         let request_time = Duration::from_secs(self.request_seconds.into());
         let policy = Policy { base, request_time, requests_per_minute: self.requests_per_minute };
-        let index = common.open_index(&archive)?;
-        let site = Arc::new(Site::new(archive, index, policy)?.allowing(allowed));
+        let index = Arc::new(common.open_index(&archive)?);
+        let (console, embedding_console) = (Console::new(), Console::new());
+        let background = Background {
+            index: index.clone(),
+            engine: Box::new(move || engine_for(&AsrArgs::default())),
+            show: Arc::new(move |event| console.show(event)),
+            show_embedding: Box::new(move |step| show_embedding(&embedding_console, step)),
+        };
+        let supervisor = background.start(&common.archive)?;
+        let site = Arc::new(Site::new(archive, index, supervisor, policy)?.allowing(allowed));
         let started = json!({"address": address, "sign_in": sign_in, "unconfirmed": unconfirmed});
         common.print(&started, || {
             let limit = if unconfirmed.is_some() { ", to staff only" } else { "" };
@@ -112,49 +120,15 @@ impl Serve {
             site.set_activity(Some("starting".into()));
             std::thread::spawn(move || ingest_meanwhile(&site, &archive, &request, engine));
         }
-        let archive = Archive::open(&common.archive)?;
-        std::thread::spawn(move || keep_models_current(&archive));
-        let archive = Archive::open(&common.archive)?;
-        std::thread::spawn(move || compare_older_sounds(&archive).map_err(complain));
-        let (archive, kept) = (Archive::open(&common.archive)?, site.clone());
-        std::thread::spawn(move || ingest::keep_following_access(&archive, &kept.index, complain));
-        let (embedding, archive) = (site.clone(), common.open_archive()?);
-        std::thread::spawn(move || keep_embedding(&embedding.index, &archive).map_err(complain));
-        let archive = Archive::open(&common.archive)?;
-        std::thread::spawn(move || work_the_queue(&archive, || engine_for(&AsrArgs::default())));
         web::serve(site, listener, told_to_stop())?;
-        // The threads above never close the database, which would do this.
+        // The background tasks never close the database, which would do this.
         let _ = common.open_archive()?.leave_host().map_err(complain);
         Ok(Outcome::Clean)
     }
 }
 
-fn keep_models_current(archive: &Archive) {
-    let console = Console::new();
-    Models::keep_current(archive, &mut |name| console.show(Event::Training(name)), complain)
-}
-
-fn compare_older_sounds(archive: &Archive) -> Result<()> {
-    let console = Console::new();
-    let show = |event: Event| console.show(event);
-    ingest::upgrade::compare_sounds(archive, ingest::upgrade::Sounds::All, &Report::new(&show))
-}
-
 fn complain(error: anyhow::Error) {
     warn(&format!("{error:#}"));
-}
-
-/// The model's memory is given back whenever the queue is empty.
-fn work_the_queue(archive: &Archive, engine: impl Fn() -> Result<Engine>) {
-    let work = || match archive.has_jobs_to_do()? {
-        true => ingest::work_through(archive, &engine()?),
-        false => Ok(()),
-    };
-    ingest::sweep_partial_uploads(archive);
-    loop {
-        let worked = work().inspect_err(|error| warn(&format!("the queue is held up: {error:#}")));
-        std::thread::sleep(Duration::from_millis(if worked.is_ok() { 500 } else { 30_000 }));
-    }
 }
 
 /// Takes the engine, so that the model's memory is given back when the ingest ends.

@@ -1,5 +1,6 @@
 //! `hearken texts`
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -11,10 +12,10 @@ use super::console::{Console, printable};
 use super::{Common, Outcome};
 use crate::archive::Archive;
 use crate::archive::corpus::library::{Shelf, StoredText};
-use crate::focus::Models;
 use crate::formats::document::pdf;
 use crate::library::{Dating, Decade, Event, Listener, Summary, starter};
 use crate::pipeline::Remark;
+use crate::service::change_library;
 use crate::text::{Language, counted};
 use crate::{library, pipeline};
 
@@ -98,9 +99,8 @@ fn grow(
     common: &Common,
     add: impl FnOnce(&Archive, Listener) -> Result<Summary>,
 ) -> Result<Outcome> {
-    let archive = Archive::open_or_create(&common.archive)?;
-    let (summary, problems) = watched(|listener| add(&archive, listener))?;
-    retrain(&archive)?;
+    let archive = common.open_or_create_archive()?;
+    let (summary, problems) = change(&archive, |listener| add(&archive, listener))?;
     let shelves = archive.shelves()?;
     let mut json = json!(summary);
     json["decades"] = json!(shelves);
@@ -126,8 +126,7 @@ fn list(common: &Common, decade: Option<Decade>) -> Result<Outcome> {
 fn remove(common: &Common, texts: &[String], decade: Option<Decade>) -> Result<Outcome> {
     let archive = common.open_archive()?;
     let (removed, problems) =
-        watched(|listener| library::remove(&archive, texts, decade, listener))?;
-    retrain(&archive)?;
+        change(&archive, |listener| library::remove(&archive, texts, decade, listener))?;
     let shelves = archive.shelves()?;
     let json = json!({"removed": removed, "decades": shelves, "problems": problems});
     common
@@ -135,9 +134,13 @@ fn remove(common: &Common, texts: &[String], decade: Option<Decade>) -> Result<O
     Ok(Outcome::of(&problems))
 }
 
-fn retrain(archive: &Archive) -> Result<()> {
-    let console = Console::new();
-    Models::catch_up(archive, &mut |name| console.show(pipeline::Event::Training(name)))
+fn change<T>(
+    archive: &Archive,
+    work: impl FnOnce(Listener) -> Result<T>,
+) -> Result<(T, Vec<Remark>)> {
+    let console = LazyCell::new(Console::new);
+    let mut on_training = |name: &str| console.show(pipeline::Event::Training(name));
+    change_library(archive, || watched(work), &mut on_training)
 }
 
 /// Shows what `work` has to say as it goes, and returns its result with its problems.

@@ -12,8 +12,8 @@ use super::restore::warn_if_unconfirmed;
 use super::{Cli, Common, Outcome};
 use crate::archive::Viewer;
 use crate::export::back_up;
-use crate::ingest;
 use crate::search::Index;
+use crate::service;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Check {
 impl Check {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let (checked, problems) =
-            watching(|report| ingest::check(&common.archive, self.quick, report))?;
+            watching(|report| service::check(&common.archive, self.quick, report))?;
         let mut result = json!(checked);
         result["problems"] = json!(problems);
         // A database that is too damaged to say is among the problems.
@@ -64,7 +64,7 @@ pub(super) fn reindex(common: &Common) -> Result<Outcome> {
         console.count(done.min(total), total, "recordings indexed")
     })?;
     drop(console);
-    common.catch_up(&archive)?;
+    common.embed(&archive)?;
     common.print(&json!({"indexed": total}), || {
         format!("Indexed {}.\n", counted(total, "recording"))
     })?;

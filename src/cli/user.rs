@@ -64,7 +64,7 @@ fn read_password() -> Result<String> {
 impl User {
     pub(super) fn run(self, common: &Common) -> Result<Outcome> {
         let archive = match self {
-            Self::Add { .. } => Archive::open_or_create(&common.archive)?,
+            Self::Add { .. } => common.open_or_create_archive()?,
             _ => common.open_archive()?,
         };
         let (account, done) = match self {

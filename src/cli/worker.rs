@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::console::watching;
-use super::service::{Logging, Queueing, told_to_stop};
+use super::daemon::{Logging, Queueing, told_to_stop};
 use super::{AsrArgs, Common, Outcome};
 use crate::audio::require_ffmpeg;
 use crate::pipeline::remote;

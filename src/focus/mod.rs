@@ -6,6 +6,6 @@ mod models;
 mod training;
 mod withheld;
 
-pub use models::{Models, decades_lacking_text};
+pub use models::{ModelKeeper, Models, decades_lacking_text};
 pub use training::{caution_about_references, discard_damaged_models};
 pub use withheld::{Withheld, withhold_quotations};

@@ -1,9 +1,9 @@
 //! The models that an archive's library and name list make.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 
@@ -109,28 +109,33 @@ impl Models {
             && self.pronunciations == archive.pronunciations()?)
     }
 
-    /// Rebuilds whenever the library changes, for as long as the process lives. A failure is tried
-    /// again at the next change.
-    pub fn keep_current(
-        archive: &Archive,
-        on_training: &mut dyn FnMut(&str),
-        on_failure: impl Fn(anyhow::Error),
-    ) -> ! {
-        let _keeping = open_lock(&archive.folder().join(KEEPER)).inspect(|f| drop(f.lock_shared()));
-        let mut seen = String::new();
-        loop {
-            let now = wanted(archive).map_or(seen.clone(), |wanted| version(&wanted, &[]));
-            if std::mem::replace(&mut seen, now) != seen {
-                rebuild(archive, on_training).unwrap_or_else(&on_failure);
-            }
-            std::thread::sleep(Duration::from_secs(1));
-        }
-    }
-
     /// Rebuilds after a change to the library, unless a server will do that in the background.
     pub fn catch_up(archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
         let is_kept = open_lock(&archive.folder().join(KEEPER))?.try_lock().is_err();
         if is_kept { Ok(()) } else { rebuild(archive, on_training) }
+    }
+}
+
+/// While one lives, other processes leave the training to it.
+pub struct ModelKeeper {
+    _lock: Option<File>,
+    trained: String,
+}
+
+impl ModelKeeper {
+    pub fn new(archive: &Archive) -> Self {
+        let lock = open_lock(&archive.folder().join(KEEPER)).inspect(|f| drop(f.lock_shared()));
+        Self { _lock: lock.ok(), trained: String::new() }
+    }
+
+    /// Rebuilds the models if the library has changed since the last time.
+    pub fn update(&mut self, archive: &Archive, on_training: &mut dyn FnMut(&str)) -> Result<()> {
+        let now = version(&wanted(archive)?, &[]);
+        if now != self.trained {
+            rebuild(archive, on_training)?;
+            self.trained = now;
+        }
+        Ok(())
     }
 }
 

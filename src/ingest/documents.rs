@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::catalogue::matching::{FileFinder, located};
 use super::walk::{Inventory, folder_of};
-use crate::fault::{BadFile, blame};
 use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Archive, Recording, Viewer};
 use crate::asr::align::align;
+use crate::fault::{BadFile, blame};
 use crate::files::{Bounds, private_temporary_folder, sha256};
 use crate::formats::catalogue::{Description, listed};
 use crate::formats::document::stream::Limited;

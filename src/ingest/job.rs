@@ -14,10 +14,10 @@ use super::import::SidecarFiles;
 use super::refresh::{follow_recognition, is_stale, languages};
 use super::spec_builder::SpecBuilder;
 use super::{Request, documents, upgrade};
-use crate::fault::{BadFile, blame};
 use crate::archive::{
     Access, Archive, Change, Entry, Intake, Original, Recording, Viewer, WasRemoved,
 };
+use crate::fault::{BadFile, blame};
 use crate::files::{Semaphore, Stamp, sha256};
 use crate::formats::catalogue::Description;
 use crate::pipeline::fusion::RecordingInfo;

@@ -2,7 +2,6 @@
 //! repeated until it has finished once.
 
 pub(crate) mod catalogue;
-mod check;
 pub mod combine;
 mod documents;
 mod dry_run;
@@ -17,7 +16,6 @@ mod sweep;
 mod transcribe;
 pub mod upgrade;
 pub(crate) mod walk;
-mod withdraw;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -31,7 +29,6 @@ use crate::pipeline::{Engine, Report};
 use crate::search::Index;
 pub use catalogue::pairing::Findings;
 pub use catalogue::update::{Updated, Updating, update_records};
-pub use check::{Checked, check};
 pub use documents::Attachment;
 use documents::Companions;
 pub use dry_run::{DryRun, dry_run};
@@ -44,7 +41,6 @@ pub use relink::{Relinked, relink};
 pub use spec_builder::SpecBuilder;
 pub use sweep::Sweep;
 pub use transcribe::{Transcribed, Transcription, transcribe};
-pub use withdraw::{follow_access, keep_following_access, remove};
 
 #[derive(Clone, Default)]
 pub struct Request {

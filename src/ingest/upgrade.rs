@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::import::{refit, unjudged_text};
-use crate::fault::{BadFile, blame};
 use crate::archive::{Access, Archive, Viewer};
+use crate::fault::{BadFile, blame};
 use crate::pipeline::{Report, each_recording};
 
 /// Which of the older recordings to compare by their sound.

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use rusqlite::params;
 
 use crate::archive::{Archive, Recording, Viewer};
 use crate::text::tokens;

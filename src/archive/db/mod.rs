@@ -1,6 +1,7 @@
 //! The database itself: where it lives, upgrading, checking, exporting and restoring it.
 
 mod cells;
+pub mod changes;
 pub(super) mod host;
 pub(super) mod index_queue;
 pub(super) mod layout;

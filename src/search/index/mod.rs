@@ -201,7 +201,7 @@ impl Index {
 
     /// As [`Self::catch_up`], unless someone else is long at it. A view of a lagging index shows
     /// nothing that it should not.
-    pub fn catch_up_for_search(&self, archive: &Archive) -> Result<()> {
+    pub(super) fn catch_up_for_search(&self, archive: &Archive) -> Result<()> {
         let start = Instant::now();
         while archive.last_unindexed()?.is_some() && start.elapsed() < SEARCH_PATIENCE {
             let turn = open_lock(&self.folder.join(LOCK))?;
@@ -213,6 +213,15 @@ impl Index {
             std::thread::sleep(Duration::from_millis(5));
         }
         Ok(())
+    }
+
+    /// For a search that is to find what has just been corrected.
+    pub fn freshened(&self, archive: &Archive) -> &Self {
+        // With a full disk, what is indexed already can still be searched.
+        if let Err(error) = self.catch_up_for_search(archive) {
+            tracing::warn!("the search index is behind: {error:#}");
+        }
+        self
     }
 
     /// For whoever has the turn.

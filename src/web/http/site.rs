@@ -13,9 +13,10 @@ use super::failure::Failure;
 use super::limits::{Policy, Rates};
 use super::preview::Preview;
 use super::watch::Metrics;
-use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer, today};
+use crate::archive::{Archive, Credential, Member, Recording, Role, Viewer};
 use crate::files::sha256;
 use crate::search::{Hit, Index, Request, Results};
+use crate::service::{Operation, Supervisor};
 
 /// Staff need these to get into a restored archive, and they tell nothing of what it holds.
 const ALWAYS_OPEN: [&str; 3] = ["/sign-in", "/sign-out", "/health"];
@@ -28,7 +29,8 @@ fn at_once() -> usize {
 pub struct Site {
     folder: PathBuf,
     idle: Mutex<Vec<Archive>>,
-    pub index: Index,
+    pub(in crate::web) index: Arc<Index>,
+    pub(in crate::web) supervisor: Supervisor,
     /// Browsers share cookies between ports, so each archive has its own name for one.
     pub(in crate::web) cookie_name: String,
     activity: Mutex<Option<String>>,
@@ -41,7 +43,12 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(archive: Archive, index: Index, policy: Policy) -> anyhow::Result<Self> {
+    pub fn new(
+        archive: Archive,
+        index: Arc<Index>,
+        supervisor: Supervisor,
+        policy: Policy,
+    ) -> anyhow::Result<Self> {
         let folder = archive.folder().to_owned();
         let cookie_name =
             format!("hearken-{}", &sha256(folder.as_os_str().as_encoded_bytes())?[..8]);
@@ -49,6 +56,7 @@ impl Site {
             folder,
             idle: Mutex::new(vec![archive]),
             index,
+            supervisor,
             cookie_name,
             activity: Mutex::default(),
             allowed_folders: Vec::new(),
@@ -77,6 +85,7 @@ pub struct Caller {
     pub credential: Option<Credential>,
     path: String,
     preview: Option<Preview>,
+    is_correction: bool,
     /// The address by which the caller reached the site, for links that are used elsewhere.
     pub origin: String,
 }
@@ -106,13 +115,15 @@ impl FromRequestParts<Arc<Site>> for Caller {
             credential,
             path,
             preview: parts.extensions.get().cloned(),
+            is_correction: false,
             origin,
         })
     }
 }
 
 impl Caller {
-    /// Runs `answer` where it may block, with a connection of its own.
+    /// Runs `answer` where it may block, with a connection of its own, and then the sequel of
+    /// whatever it has changed.
     pub async fn visit<T: Send + 'static>(
         self,
         answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
@@ -123,9 +134,7 @@ impl Caller {
             let idle = || self.site.idle.lock().expect("never held across a panic");
             let spare = idle().pop();
             let mut archive = spare.map_or_else(|| Archive::open(&self.site.folder), Ok)?;
-            if archive.open_what_is_due(today())? {
-                self.site.index.catch_up(&archive)?;
-            }
+            let operation = Operation::resume(&mut archive, &self.site.index)?;
             let credential = self.credential.as_ref();
             let member = credential.map_or(Ok(None), |credential| archive.member(credential))?;
             if let (Some(Credential::Token(_)), None) = (credential, &member) {
@@ -156,8 +165,10 @@ impl Caller {
             let is_staff = visit.is_staff() || self.preview.is_some();
             let is_shut = is_unconfirmed && !is_staff && !ALWAYS_OPEN.contains(&path);
             let result = if is_shut { Err(Failure::OnlyForStaff) } else { answer(visit) };
+            let finished =
+                if self.is_correction { Ok(()) } else { operation.finish(&archive, &site.index) };
             idle().push(archive);
-            result
+            result.and_then(|answer| Ok(finished.map(|()| answer)?))
         };
         tokio::task::spawn_blocking(visit).await.map_err(anyhow::Error::from)?
     }
@@ -180,6 +191,14 @@ impl Caller {
         answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
         self.visit_as(Role::Editor, answer).await
+    }
+
+    /// Leaves the sequel to the background, so that saving a correction waits for nothing.
+    pub async fn visit_to_correct<T: Send + 'static>(
+        self,
+        answer: impl FnOnce(Visit) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        Self { is_correction: true, ..self }.visit_as_staff(answer).await
     }
 }
 
@@ -206,13 +225,8 @@ impl Visit<'_> {
         self.archive.listing(self.viewer, id)?.ok_or(Failure::NotFound)
     }
 
-    /// A correction is indexed by the first search after it, so that saving one waits for nothing.
     fn index(&self) -> &Index {
-        // With a full disk, what is indexed already can still be searched.
-        if let Err(error) = self.site.index.catch_up_for_search(self.archive) {
-            tracing::warn!("the search index is behind: {error:#}");
-        }
-        &self.site.index
+        self.site.index.freshened(self.archive)
     }
 
     pub fn search(&self, request: &Request) -> anyhow::Result<Results> {
@@ -229,11 +243,6 @@ impl Visit<'_> {
 
     pub fn role(&self) -> Option<Role> {
         self.member.as_ref().map(Member::role)
-    }
-
-    /// Makes what has just been changed searchable.
-    pub fn catch_up(&self) -> anyhow::Result<()> {
-        self.site.index.catch_up(self.archive)
     }
 
     pub fn is_staff(&self) -> bool {

@@ -16,12 +16,13 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::failure::Failure;
 use super::site::{Caller, Site};
 use crate::archive::Viewer;
 use crate::search;
+use crate::service::TaskState;
 
 type Labels<const COUNT: usize> = [(&'static str, String); COUNT];
 
@@ -57,7 +58,9 @@ pub async fn record(State(site): State<Arc<Site>>, request: Request, next: Next)
     response
 }
 
-/// Whether the database and the index can be read.
+/// Whether the database and the index can be read, and how the background tasks are.
+///
+/// A failing task is no 503: visitors can still search and listen, and a restart would not mend it.
 pub async fn health(caller: Caller) -> Response {
     let nothing = search::Request {
         meaning: false,
@@ -65,20 +68,32 @@ pub async fn health(caller: Caller) -> Response {
         limit: 1,
         ..search::Request::new("\"hearken health\"")
     };
-    match caller
-        .visit(move |visit| {
-            Ok(visit.site.index.ranked_ids(visit.archive, Viewer::Public, &nothing)?)
-        })
-        .await
-    {
-        Ok(_) => {
-            Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")})).into_response()
-        }
+    let health = caller.visit(move |visit| {
+        visit.site.index.ranked_ids(visit.archive, Viewer::Public, &nothing)?;
+        let tasks = visit.site.supervisor.states();
+        let status = if tasks.iter().any(|task| task.error.is_some()) { "degraded" } else { "ok" };
+        let tasks: Map<_, _> =
+            tasks.iter().map(|task| (task.name.into(), describe(task, visit.is_staff()))).collect();
+        Ok(json!({"status": status, "version": env!("CARGO_PKG_VERSION"), "tasks": tasks}))
+    });
+    match health.await {
+        Ok(health) => Json(health).into_response(),
         Err(failure) => (
             StatusCode::SERVICE_UNAVAILABLE,
             Json(json!({"status": "failing", "error": failure.explain().2})),
         )
             .into_response(),
+    }
+}
+
+/// That a task is busy would tell the public of work on recordings that they may not know of.
+fn describe(task: &TaskState, for_staff: bool) -> Value {
+    let state = if task.error.is_some() { "failing" } else { "ok" };
+    match for_staff {
+        true => {
+            json!({"state": state, "running": task.is_running, "failures": task.failures, "error": task.error})
+        }
+        false => json!({"state": state}),
     }
 }
 

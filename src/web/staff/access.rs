@@ -11,7 +11,6 @@ use axum::routing::{get, post};
 
 use crate::archive::access::hiding::Timeline;
 use crate::archive::{Access, Recording, Refusal, Selection, opening_day, today, typed_span};
-use crate::ingest::follow_access;
 use crate::transcript::{exact_clock, seconds};
 use crate::web::Routes;
 use crate::web::http::asked::Asked;
@@ -138,7 +137,6 @@ async fn changing(
             }
             other => other?,
         }
-        follow_access(visit.archive, &visit.site.index)?;
         Ok(Redirect::to(&address(&id)).into_response())
     });
     changed.await

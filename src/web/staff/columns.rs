@@ -6,7 +6,6 @@ use axum::routing::get;
 
 use crate::archive::ColumnInUse;
 use crate::formats::catalogue::Meaning;
-use crate::ingest::follow_access;
 use crate::web::Routes;
 use crate::web::http::asked::Asked;
 use crate::web::http::failure::Failure;
@@ -53,7 +52,6 @@ async fn explain(form: StaffForm) -> Result<Redirect, Failure> {
             _ => return Err(refused("choose what the column means")),
         };
         let done = visit.archive.explain_column(&form.text("heading"), meaning.as_ref())?;
-        follow_access(visit.archive, &visit.site.index)?;
         Ok(Redirect::to(&match form.text("job").parse::<i64>() {
             Ok(job) => format!("/desk/queue/{job}"),
             Err(_) => {

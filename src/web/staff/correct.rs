@@ -196,7 +196,7 @@ fn edits(form: &StaffForm) -> Result<Vec<Edit>, Failure> {
 /// The script asks for `rows` alone, so that the sound plays on.
 async fn save(Path(id): Path<String>, asked: Asked, form: StaffForm) -> Result<Response, Failure> {
     let (edits, only_rows) = (edits(&form)?, form.field("rows").is_some());
-    let answer = form.caller.visit_as_staff(move |visit| {
+    let answer = form.caller.visit_to_correct(move |visit| {
         let (recording, mut rows) = (visit.recording(&id)?, Vec::new());
         for outcome in correct::save(visit.archive, &recording, &edits)? {
             rows.extend(Row::of_outcome(visit.archive, outcome)?);
@@ -228,7 +228,7 @@ fn back(id: &str, query: &str) -> Redirect {
 
 async fn add(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Failure> {
     let [time, text, speaker] = ["t", "text", "speaker"].map(|name| form.text(name));
-    let added = form.caller.visit_as_staff(move |visit| {
+    let added = form.caller.visit_to_correct(move |visit| {
         let recording = visit.recording(&id)?;
         let unreadable = || Failure::Refused("give the time in seconds, or like 1:23.5".into());
         let start_ms = moment_ms(&time).ok_or_else(unreadable)?;
@@ -240,7 +240,7 @@ async fn add(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Failur
 
 async fn rename(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Failure> {
     let [from, to, page] = ["from", "to", "page"].map(|name| form.text(name));
-    let renamed = form.caller.visit_as_staff(move |visit| {
+    let renamed = form.caller.visit_to_correct(move |visit| {
         correct::rename_speaker(visit.archive, &visit.recording(&id)?, &from, &to)?;
         Ok(back(&id, &format!("page={}", page_number(&page))))
     });

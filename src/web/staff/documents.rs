@@ -5,9 +5,9 @@ use axum::extract::Path;
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 
-use crate::fault::refuse_bad_input;
 use crate::archive::catalogue::documents::{Owner, Visibility};
 use crate::archive::{Document, Recording, Viewer};
+use crate::fault::refuse_bad_input;
 use crate::ingest::Attachment;
 use crate::library::names;
 use crate::text::sound::Pronunciation;
@@ -70,7 +70,6 @@ async fn change(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Fai
             let times = form.field("times").filter(|times| !times.trim().is_empty());
             refuse_bad_input(Attachment::upload(archive, owner, &form.files, times, visibility))?;
         }
-        visit.catch_up()?;
         Ok(Redirect::to(&format!("/desk/recordings/{}/documents", recording.id)))
     });
     changed.await

@@ -60,7 +60,7 @@ async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page {
 
 async fn revert(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Failure> {
     let numbers = ["undo", "restore", "seen"].map(|name| form.text(name).parse().ok());
-    let reverted = form.caller.visit_as_staff(move |visit| {
+    let reverted = form.caller.visit_to_correct(move |visit| {
         let recording = visit.recording(&id)?;
         match numbers {
             [Some(version), ..] => undo(visit.archive, &recording, version)?,

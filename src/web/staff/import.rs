@@ -86,9 +86,7 @@ fn import(visit: &Visit, form: &StaffForm, id: Option<&str>) -> Result<Imports, 
         force: is_ticked("force"),
         replace_corrections: is_ticked("replace_corrections"),
     };
-    let done = Importer::new(visit.archive, id, options)?.uploads(&form.files);
-    visit.catch_up()?;
-    Ok(done)
+    Ok(Importer::new(visit.archive, id, options)?.uploads(&form.files))
 }
 
 async fn overview(caller: Caller) -> Answer {
@@ -117,7 +115,6 @@ async fn release_text(Path(id): Path<String>, form: StaffForm) -> Result<Redirec
         let recording = visit.recording(&id)?;
         let block = form.field("block").and_then(|number| number.parse().ok()).unwrap_or(0);
         release(visit.archive, &recording, Some(block))?;
-        visit.catch_up()?;
         Ok(Redirect::to(&format!("/desk/recordings/{}/transcript", recording.id)))
     });
     answer.await

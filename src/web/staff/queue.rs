@@ -11,7 +11,7 @@ use crate::archive::{ColumnInUse, Job, State, Work};
 use crate::files::Bounds;
 use crate::ingest::queue::QueueOptions;
 use crate::ingest::{
-    DryRun, Findings, MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Updated, Updating, follow_access, queue,
+    DryRun, Findings, MAX_UPLOAD_FILES, UPLOAD_LIMIT_GB, Updated, Updating, queue,
 };
 use crate::text::counted;
 use crate::web::Routes;
@@ -153,7 +153,6 @@ async fn act(Path(number): Path<String>, form: StaffForm) -> Result<Redirect, Fa
                 let updating =
                     Updating { overwrite: form.text("overwrite") == "on", dry_run: false };
                 queue::update_from(visit.archive, &job, updating)?;
-                follow_access(visit.archive, &visit.site.index)?;
             }
             "remove" => {
                 queue::remove(visit.archive, job.number)?;

@@ -124,7 +124,6 @@ async fn save(Path(id): Path<String>, sent: StaffForm) -> Result<Response, Failu
         let edits = edits_in(&sent, &seen);
         let (status, page) = match visit.archive.save_record(&recording, &seen, &edits) {
             Ok(overtaken) if overtaken.is_empty() => {
-                visit.catch_up()?;
                 return Ok(Redirect::to(&format!("/desk/recordings/{id}?saved=1")).into_response());
             }
             Ok(overtaken) => {

@@ -9,7 +9,6 @@ use axum::routing::get;
 use crate::archive::{Access, Filter, FromFile, Notice, Recording, Selection};
 use crate::audio::Quality;
 use crate::formats::catalogue::{Column, Field};
-use crate::ingest::follow_access;
 use crate::text::counted;
 use crate::transcript::clock;
 use crate::web::Routes;
@@ -97,7 +96,6 @@ async fn change(asked: Asked, form: StaffForm) -> Result<Redirect, Failure> {
             return Err(Failure::Refused("no recording was ticked".into()));
         }
         let (changed, kept) = apply(&visit, &form, chosen)?;
-        follow_access(visit.archive, &visit.site.index)?;
         let page = page_number(asked.get("page"));
         Ok(Redirect::to(&format!(
             "/desk/recordings{query}&page={page}&changed={changed}&kept={kept}"

@@ -6,8 +6,8 @@ use axum::response::{Html, Redirect};
 use axum::routing::get;
 
 use crate::archive::{Leftover, Recording, Removed, Role};
-use crate::ingest;
 use crate::ingest::queue::leftovers;
+use crate::service;
 use crate::web::Routes;
 use crate::web::http::failure::Failure;
 use crate::web::http::forms::StaffForm;
@@ -51,7 +51,7 @@ async fn remove(Path(id): Path<String>, form: StaffForm) -> Result<Redirect, Fai
         if form.field("confirm") != Some("yes") {
             return Err(Failure::Refused("tick the box to confirm the removal".into()));
         }
-        let uploads = ingest::remove(visit.archive, &visit.site.index, &[recording])?;
+        let uploads = service::remove(visit.archive, &visit.site.index, &[recording])?;
         if form.field("delete_uploads").is_some() {
             leftovers::delete(visit.archive, &uploads)?;
         }

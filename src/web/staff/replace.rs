@@ -72,7 +72,7 @@ async fn preview(caller: Caller, asked: Asked) -> Page {
 async fn apply(form: StaffForm) -> Page {
     let replacement = Replacement::new(&form.text("find"), &form.text("with"))?;
     let places: Vec<Place> = form.fields("place").map(str::parse).collect::<Result<_, _>>()?;
-    let page = form.caller.visit_as_staff(move |visit| {
+    let page = form.caller.visit_to_correct(move |visit| {
         let replaced = Some(replacement.apply(visit.archive, &places)?);
         Ok(Html(Replacing { replaced, ..Replacing::blank(&visit)? }.render()?))
     });

@@ -52,7 +52,7 @@ async fn decide(form: StaffForm) -> Result<Redirect, Failure> {
         ["accept", "reject", "passage"].map(|name| form.text(name).parse().ok());
     let (open, text) =
         (form.field("open").map(|open| open == "yes"), form.field("text").map(String::from));
-    let decided = form.caller.visit_as_staff(move |visit| {
+    let decided = form.caller.visit_to_correct(move |visit| {
         let archive = visit.archive;
         match (open, accept, reject) {
             (Some(open), ..) => archive.take_suggestions(open)?,

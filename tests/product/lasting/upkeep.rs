@@ -279,3 +279,16 @@ fn searches_and_changes_go_on_through_a_reindex() {
     assert_eq!(server.search("latecomer")["recordings"], 20);
     Index::verify(&Archive::open(&desk.path("index")).unwrap()).unwrap();
 }
+
+#[test]
+fn an_access_copy_that_cannot_be_written_is_not_blamed_on_its_recording() {
+    let desk = Desk::without_model();
+    let archive = Archive::open_or_create(&desk.path("index")).unwrap();
+    (0..=255).for_each(|byte| desk.write(&format!("index/media/{byte:02x}"), "not a folder"));
+    tape(&desk, "ann");
+    desk.refuses(&["ingest", "tapes"], "cannot write its access copy");
+    assert!(archive.set_aside().unwrap().is_empty());
+    std::fs::remove_dir_all(desk.path("index/media")).unwrap();
+    desk.json(&["ingest", "tapes"]);
+    assert_eq!(recordings(&archive).len(), 1);
+}

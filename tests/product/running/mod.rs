@@ -1,5 +1,6 @@
 //! Hearken as a service: its settings, limits, log and proxy.
 
+mod background;
 mod proxy;
 
 use std::fs;

@@ -17,9 +17,9 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::holds;
-use crate::fault::blame;
 use crate::archive::{Archive, Hold, Intake, Recording, Viewer};
 use crate::audio::fingerprint::peaks_of;
+use crate::fault::blame;
 use crate::text::counted;
 use crate::transcript::Word;
 use marks::{Kind, Mark};
@@ -65,7 +65,9 @@ impl Archive {
     /// So that what is about to be removed can be recognised afterwards. Where its access copy cannot
     /// be read, it is known by its words.
     pub(super) fn complete_fingerprints(&self, recordings: &[Recording]) -> Result<()> {
-        recordings.iter().try_for_each(|one| blame(self.compare_older_sound(&one.sound_hash)).map(drop))
+        recordings
+            .iter()
+            .try_for_each(|one| blame(self.compare_older_sound(&one.sound_hash)).map(drop))
     }
 
     /// The look-up, which is the long step, keeps no other writer waiting.

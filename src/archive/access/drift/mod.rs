@@ -11,17 +11,15 @@ use std::ops::Range;
 
 use anyhow::Result;
 use foldhash::HashSet;
-use jiff::civil::Date;
 use rusqlite::Connection;
 
-use super::hiding::{EVERYTHING, merged, reaches, touched, words_of};
+use super::hiding::{EVERYTHING, merged, touched};
 use super::seals::change_seals;
 use crate::archive::accounts::log;
 use crate::archive::transcripts::OF_VERSION;
 use crate::archive::{Passage, Recording, Seal};
 use crate::files::random_hex;
-use crate::transcript::Word;
-use cover::{Cover, Said, last_day, longer};
+use cover::{Cover, Said, last_day};
 
 const ACTOR: &str = "the archive";
 

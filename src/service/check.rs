@@ -7,11 +7,12 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{follow_access, upgrade};
+use super::sequel;
 use crate::archive::{Archive, Recording, Viewer};
 use crate::audio::require_ffmpeg;
 use crate::files::sha256;
 use crate::focus::{Models, discard_damaged_models};
+use crate::ingest::upgrade;
 use crate::pipeline::{Event, Report, Tracker, each_recording};
 use crate::search::Index;
 
@@ -62,7 +63,7 @@ pub fn check(folder: &Path, quick: bool, report: &Report) -> Result<Checked> {
             Index::rebuild(&archive, &mut |_| ())?
         }
     };
-    follow_access(&archive, &index)?;
+    sequel::run(&archive, &index)?;
     if !archive.unscrubbed()?.is_empty() {
         report.problem(folder, "the traces of a removed recording cannot be erased");
     }

@@ -1,0 +1,18 @@
+//! What must follow a change to an archive, and `serve`'s background tasks.
+//!
+//! Every command and every request is an [`Operation`]. If it has revised a recording, it ends with
+//! the one `sequel`, so no command or page has anything to remember. Behind a running site, the
+//! [`Supervisor`] runs `tasks` for whatever is slow, or was left by another process.
+
+mod check;
+mod operation;
+mod removal;
+mod sequel;
+mod supervisor;
+mod tasks;
+
+pub use check::{Checked, check};
+pub use operation::{Operation, change_library};
+pub use removal::remove;
+pub use supervisor::{Next, Supervisor, TaskState};
+pub use tasks::{Background, WORDS_ALONE};
