@@ -20,7 +20,7 @@ const LONGEST_REST: Duration = Duration::from_secs(1);
 /// When a task that has not failed is to run again.
 pub enum Next {
     AfterChange,
-    /// Another process is doing its work, and may be killed.
+    /// It waits for something that is no change, such as the end of another process.
     Soon,
     Never,
 }

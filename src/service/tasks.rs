@@ -34,7 +34,7 @@ impl Background {
         sweep_partial_uploads(&archive);
         let (mut keeper, show_training) = (ModelKeeper::new(&archive), show.clone());
         // Vectors that have been deleted are made again.
-        let mut supervisor = Supervisor::watching(archive, move || watched.knows_meanings())?;
+        let mut supervisor = Supervisor::watching(archive, move || watched.lacks_vectors())?;
         supervisor.spawn("index", follow_changes(index.clone()))?;
         supervisor.spawn("models", move |archive| {
             keeper.update(archive, &mut |name| show_training(Event::Training(name)))?;
@@ -82,14 +82,15 @@ fn embed(
             pool =
                 Some(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()?);
         }
-        let revision = Some(archive.revision()?);
-        if revision != embedded || !index.knows_meanings() {
+        let (revision, is_new) = (Some(archive.revision()?), index.lacks_vectors());
+        if revision != embedded || is_new {
             embedded = None;
             if !index.embed(archive, &mut show).context(WORDS_ALONE)? {
                 return Ok(Next::Soon);
             }
             embedded = revision;
         }
-        Ok(Next::AfterChange)
+        // A new file could be deleted before the supervisor had seen it, which would wake nobody.
+        Ok(if is_new { Next::Soon } else { Next::AfterChange })
     }
 }

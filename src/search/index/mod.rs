@@ -181,6 +181,11 @@ impl Index {
         Self { meaning: Some(Meaning::new(source, &self.folder)), ..self }
     }
 
+    /// Whether [`Self::embed`] has yet to make the file of vectors.
+    pub fn lacks_vectors(&self) -> bool {
+        self.meaning.is_some() && !self.knows_meanings()
+    }
+
     /// Whether anything has been embedded or expanded, so that [`super::Request::meaning`] can matter.
     pub fn knows_meanings(&self) -> bool {
         self.expansions.exists()

@@ -1,4 +1,5 @@
 use super::*;
+use crate::transcript::Word;
 use crate::transcript::{spoken, text_of};
 
 /// What strays when `old`, with one `span` sealed, becomes `new`.
