@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::spelling::{ends_sentence, unmarked};
+use super::spelling::unmarked;
 use super::{FirstPass, Recognizer};
 use crate::audio::{Levels, ms_of, peak, samples_in};
 use crate::text::folded;
@@ -185,7 +185,7 @@ impl<'a> Listener<'a> {
     fn true_ending(&self, attempt: &Attempt) -> Option<Ending> {
         let (words, Range { start, end }) = (&attempt.pass.words, attempt.stretch.clone());
         let last = words.last()?;
-        let brink_ms = if ends_sentence(last) { BRINK_MS } else { UNFINISHED_BRINK_MS };
+        let brink_ms = if last.ends_sentence() { BRINK_MS } else { UNFINISHED_BRINK_MS };
         if end < self.samples.len() || last.start_ms + brink_ms < ms_of(end - start) {
             return None;
         }

@@ -21,7 +21,6 @@ pub use greedy::{GreedyPass, Preprocessing, WindowHypothesis};
 pub use kind::{RecognizerKind, are_close, has_unknown_neighbour};
 pub use redecode::RedecodePolicy;
 pub use scorer::{Beam, FusionLm, Piece, Scorer};
-pub use spelling::ends_sentence;
 pub use stitch::{interleave, stitch};
 pub use threads::{Analyser, AsrThreads, receive};
 

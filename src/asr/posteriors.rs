@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::spelling::unmarked;
+use crate::text::sentences::TERMINATORS;
 use crate::text::{folded, trimmed};
 use crate::transcript::{Alternative, Word};
 
@@ -39,7 +40,7 @@ pub fn consensus(best: Vec<Word>, samples: impl Iterator<Item = Vec<Word>>) -> V
         let marks = slot.word.text[unmarked(&slot.word.text)..].to_owned();
         let chosen = slot.decide(total as f32);
         // The neighbours are the best path's, so the punctuation between them must be too.
-        let needs_marks = !chosen.is_empty() || marks.contains(['.', '?', '!']);
+        let needs_marks = !chosen.is_empty() || marks.contains(TERMINATORS);
         words.extend(chosen);
         if let Some(Word { text, .. }) = words.last_mut().filter(|_| needs_marks) {
             text.replace_range(unmarked(text).., &marks);

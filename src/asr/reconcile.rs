@@ -1,6 +1,5 @@
 //! Beam search's words, mended where greedy search is known to do better.
 
-use super::spelling::ends_sentence;
 use crate::text::{plain_letters, trimmed, with_capital};
 use crate::transcript::Word;
 
@@ -15,7 +14,7 @@ fn overlap(a: &Word, b: &Word) -> bool {
 
 pub fn reconcile(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {
     let is_sentence =
-        |word: &Word| word.text.starts_with(char::is_uppercase) && ends_sentence(word);
+        |word: &Word| word.text.starts_with(char::is_uppercase) && word.ends_sentence();
     // A doubtful "Yeah." made of a breath or a click.
     words.retain(|word| {
         word.confidence >= NEW_WORD_CONFIDENCE
@@ -25,7 +24,7 @@ pub fn reconcile(mut words: Vec<Word>, plain: &[Word]) -> Vec<Word> {
     words.extend(skipped(&words, plain));
     words.sort_by_key(|word| word.start_ms);
     for index in 0..words.len() {
-        let starts_sentence = index > 0 && ends_sentence(&words[index - 1]);
+        let starts_sentence = index > 0 && words[index - 1].ends_sentence();
         mend_case(&mut words[index], starts_sentence, plain);
     }
     words
@@ -49,7 +48,7 @@ fn mend_case(word: &mut Word, starts_sentence: bool, plain: &[Word]) {
         overlap(word, &plain[index])
             && plain_letters(trimmed(&plain[index].text)) == plain_letters(&letters)
     };
-    let started_one = |index: usize| index > 0 && ends_sentence(&plain[index - 1]);
+    let started_one = |index: usize| index > 0 && plain[index - 1].ends_sentence();
     if let Some(index) = (0..plain.len()).find(same).filter(|&i| started_one(i) == starts_sentence)
     {
         word.text = word.text.replacen(&letters, trimmed(&plain[index].text), 1);

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::scoring::{Column, Scored};
 use super::tokens::{Numbered, Token};
-use crate::text::folded;
-use crate::text::sentences::is_abbreviation;
+use crate::text::sentences::ends_sentence;
 use crate::transcript::{clock, seconds};
 
 /// A line ends at the first sentence's end after this many columns, or else at three times as many.
@@ -64,12 +63,9 @@ impl Comparison {
                 span_ms,
             };
             length += run.len();
-            let ends_sentence = piece
-                .said
-                .strip_suffix(['.', '?', '!'])
-                .is_some_and(|word| !is_abbreviation(&folded(word)));
+            let enough = if ends_sentence(&piece.said) { LINE } else { 3 * LINE };
             line.push(piece);
-            if length >= if ends_sentence { LINE } else { 3 * LINE } {
+            if length >= enough {
                 lines.push(std::mem::take(&mut line));
                 length = 0;
             }

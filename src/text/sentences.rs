@@ -1,5 +1,6 @@
-//! Splitting English prose into sentences.
+//! Where sentences end, in running text and word by word.
 
+pub const TERMINATORS: [char; 9] = ['.', '?', '!', '…', '。', '？', '！', '؟', '।'];
 const CLOSERS: [char; 8] = ['"', '\'', ')', ']', '”', '’', '»', '_'];
 
 /// The sentences of `text`, trimmed. A blank line always ends one, and a single line break never.
@@ -11,6 +12,25 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
         (sentence, rest) = text.split_at(first_sentence_length(text));
         (!text.is_empty()).then(|| sentence.trim_end())
     })
+}
+
+/// Whether `text` ends in a terminator, inside any quotes and brackets. It may be an abbreviation's.
+pub fn is_terminated(text: &str) -> bool {
+    text.trim_end_matches(|c| c == ' ' || CLOSERS.contains(&c)).ends_with(TERMINATORS)
+}
+
+/// Whether a sentence ends with this written word, whatever follows it. An ellipsis only interrupts.
+pub fn ends_sentence(word: &str) -> bool {
+    let word = word.trim_end_matches(CLOSERS);
+    let Some(before) = word.strip_suffix('.') else {
+        return is_terminated(word) && !word.ends_with('…');
+    };
+    match last_token(before).as_str() {
+        // In speech these are the pronoun and the Spanish titles, not an initial and "Senior".
+        "i" => !before.contains('.'),
+        "sr" | "sra" => false,
+        token => !is_abbreviation(token) && !before.ends_with('.'),
+    }
 }
 
 /// Whether a full stop after this lower-case token leaves the sentence open.
@@ -52,15 +72,18 @@ fn goes_on(before: &str, mark: &str, after: &str) -> bool {
     if interrupts || mark != "." {
         return interrupts && after.starts_with(char::is_lowercase);
     }
-    let in_word = |c: char| c.is_alphanumeric() || c == '\'' || c == '’';
-    let word = before[before.trim_end_matches(in_word).len()..].trim_start_matches(CLOSERS);
-    match word.to_lowercase().as_str() {
+    match last_token(before).as_str() {
         "no" | "nos" => after.starts_with(char::is_numeric),
         "etc" | "jr" | "sr" | "co" | "inc" | "ltd" | "corp" => {
             !after.starts_with(char::is_uppercase)
         }
         word => is_abbreviation(word),
     }
+}
+
+fn last_token(text: &str) -> String {
+    let in_word = |c: char| c.is_alphanumeric() || c == '\'' || c == '’';
+    text[text.trim_end_matches(in_word).len()..].trim_start_matches(CLOSERS).to_lowercase()
 }
 
 #[cfg(test)]
@@ -86,6 +109,19 @@ mod tests {
             (" \n\n ", ""),
         ] {
             assert_eq!(sentences(text).collect::<Vec<_>>().join("|"), expected);
+        }
+    }
+
+    #[test]
+    fn a_word_ends_a_sentence_unless_its_stop_is_its_own() {
+        for word in ["rained.", "didn't.", "I.", "3.5.", "Why?", "go.”", "(so!)", "好。"] {
+            assert!(is_terminated(word) && ends_sentence(word), "{word}");
+        }
+        for word in ["Mr.", "(Dec.", "Sra.", "F.", "U.S.", "F.B.I.", "p.m.", "well...", "well…"] {
+            assert!(is_terminated(word) && !ends_sentence(word), "{word}");
+        }
+        for word in ["rained", "rained,", "3.5", "”", ""] {
+            assert!(!is_terminated(word) && !ends_sentence(word), "{word}");
         }
     }
 

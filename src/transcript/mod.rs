@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::sentences::ends_sentence;
 pub use cuts::{CUT_MARK, with_cuts_marked};
 pub use origin::{Kind, Origin, WeightedModel};
 pub use passages::{passages, sentences};
@@ -54,6 +55,10 @@ impl Word {
     /// The recogniser gave it less than even odds.
     pub fn is_doubtful(&self) -> bool {
         self.confidence < 0.5
+    }
+
+    pub fn ends_sentence(&self) -> bool {
+        ends_sentence(&self.text)
     }
 
     /// Negative where there is a gap between them.

@@ -9,30 +9,20 @@ const MOST_WORDS: usize = 60;
 const LONG_PAUSE_MS: u32 = 2_000;
 /// Words further apart than this are not about the same moment.
 const BREAK_MS: u32 = 6_000;
-const TITLES: [&str; 16] = [
-    "mr", "mrs", "ms", "dr", "st", "prof", "rev", "gen", "gov", "sen", "col", "capt", "lt", "sgt",
-    "sr", "sra",
-];
 
 fn pause_ms(word: &Word, next: &Word) -> u32 {
     next.start_ms.saturating_sub(word.end_ms)
 }
 
-fn ends_sentence(word: &Word, next: &Word) -> bool {
-    let abbreviated = |stem: &str| {
-        stem.chars().count() == 1 && stem != "I" && stem.starts_with(char::is_uppercase)
-            || stem.contains('.')
-            || TITLES.iter().any(|title| title.eq_ignore_ascii_case(stem))
-    };
-    word.text.ends_with(['?', '!'])
-        || word.text.strip_suffix('.').is_some_and(|stem| !abbreviated(stem))
+fn is_boundary(word: &Word, next: &Word) -> bool {
+    word.ends_sentence()
         || pause_ms(word, next) >= LONG_PAUSE_MS
         || next.start_ms < word.start_ms
         || next.speaker != word.speaker
 }
 
 pub fn sentences(words: &[Word]) -> impl Iterator<Item = &[Word]> {
-    words.chunk_by(|word, next| !ends_sentence(word, next))
+    words.chunk_by(|word, next| !is_boundary(word, next))
 }
 
 pub fn passages(mut words: &[Word]) -> impl Iterator<Item = &[Word]> {
@@ -47,12 +37,12 @@ fn passage_length(words: &[Word]) -> usize {
         pause_after(length) >= BREAK_MS
             || words[length].speaker != words[0].speaker
             || words[length].filled != words[0].filled
-            || length >= ENOUGH_WORDS && ends_sentence(&words[length - 1], &words[length])
+            || length >= ENOUGH_WORDS && is_boundary(&words[length - 1], &words[length])
     });
     let forced_end = || {
         let best_break = |&length: &usize| {
             let word = &words[length - 1];
-            (ends_sentence(word, &words[length]), word.text.ends_with(','), pause_after(length))
+            (is_boundary(word, &words[length]), word.text.ends_with(','), pause_after(length))
         };
         (words.len() > MOST_WORDS)
             .then(|| (ENOUGH_WORDS / 2..=MOST_WORDS).max_by_key(best_break))?

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Place, align, ends_sentence};
+use super::{Place, align};
 use crate::text::normalise::normalised;
 use crate::transcript::{Word, text_of};
 
@@ -144,7 +144,7 @@ impl Lineup<'_> {
             let worth = |&count: &usize| {
                 let (a, b) = (&run[count - 1], &run[count]);
                 let (written, heard, ms) = self.between(a, b);
-                let ends = ends_sentence(&self.heard[a.heard.end - 1].text);
+                let ends = self.heard[a.heard.end - 1].ends_sentence();
                 (written.is_empty() && heard.is_empty(), ms + if ends { 300 } else { 0 })
             };
             let count = if fitting == run.len() {

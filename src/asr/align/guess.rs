@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{ends_sentence, shares};
+use super::shares;
+use crate::text::sentences::ends_sentence;
 use crate::transcript::Word;
 
 /// Slow speech, counting a word's space as a letter. Words are never spread more thinly.

@@ -110,7 +110,3 @@ fn shares(
         Some(start..time(*so_far))
     })
 }
-
-pub fn ends_sentence(word: &str) -> bool {
-    word.trim_end_matches(['"', '\'', '”', '’', ')', ']']).ends_with(['.', '?', '!', '…'])
-}

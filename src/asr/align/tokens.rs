@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{ends_sentence, shares};
+use super::shares;
 use crate::text::Language;
 use crate::text::normalise::Token;
+use crate::text::sentences::ends_sentence;
 use crate::transcript::{Word, span_ms};
 
 /// A bracket that is not closed within this many words opens no note.

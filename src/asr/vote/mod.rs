@@ -3,7 +3,8 @@
 
 mod network;
 
-use super::spelling::{ends_sentence, unmarked};
+use super::spelling::unmarked;
+use crate::text::sentences::TERMINATORS;
 use crate::text::{is_stop_word, trimmed, with_capital};
 use crate::transcript::{Alternative, Word};
 use network::{Entry, Slot, entries, extended};
@@ -45,7 +46,7 @@ pub fn vote(passes: &[Pass]) -> Vec<Word> {
         let marks = |entry: &Entry| entry.word.text[unmarked(&entry.word.text)..].to_owned();
         let marks = Some(&slot[0]).filter(|entry| entry.pass == all[0][0].pass).map(marks);
         let winner = ballot.winner(slot, words.last());
-        let needs_marks = |marks: &String| winner.is_some() || marks.contains(['.', '?', '!']);
+        let needs_marks = |marks: &String| winner.is_some() || marks.contains(TERMINATORS);
         let marks = marks.filter(needs_marks);
         match winner {
             Some(word) => words.push(word),
@@ -111,8 +112,8 @@ impl Ballot {
         let at = self.candidates.iter().position(was_chosen)?;
         let best =
             (self.candidates[at].score >= self.silence).then(|| self.candidates.remove(at))?;
-        let opens = before.is_some_and(ends_sentence);
-        let opened = |entry: &Entry| entry.before.is_some_and(ends_sentence);
+        let opens = before.is_some_and(Word::ends_sentence);
+        let opened = |entry: &Entry| entry.before.is_some_and(Word::ends_sentence);
         let having = slot.iter().filter(|entry| entry.spelling == best.spelling);
         let entry = having.min_by_key(|entry| opened(entry) != opens)?;
         let text = match &entry.word.text {

@@ -3,6 +3,7 @@
 //! It invents, in every language, the things that it would also say to silence: thanks for watching,
 //! credits for subtitles. So a text is scored again on silence, and has to owe enough to the sound.
 
+use crate::text::sentences::is_terminated;
 use crate::transcript::Word;
 
 /// The evidence that a stretch of sound must give for its text: so much, and more for each word.
@@ -25,7 +26,7 @@ pub struct Weighed {
 }
 
 pub fn leave_out(found: &[Weighed]) -> Vec<Word> {
-    let ends_sentence = |found: &Weighed| found.word.text.ends_with(['.', '?', '!', '。']);
+    let ends_sentence = |found: &Weighed| is_terminated(&found.word.text);
     let is_joined = |last: &Weighed, next: &Weighed| {
         !ends_sentence(last) || next.word.start_ms < last.word.end_ms + GAP_MS
     };

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::{Item, Segment};
 use crate::text::is_stop_word;
+use crate::text::sentences::is_terminated;
 
 const MOST_WORDS: usize = 6;
 const MOST_LETTERS: usize = 60;
@@ -133,12 +134,6 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '+') && words.iter().enumerate().all(fits)
 }
 
-/// Whether a text ends as a sentence does.
-pub fn is_finished(text: &str) -> bool {
-    let text = text.trim_end_matches([' ', '"', '\'', '”', '’', '»', ')', ']']);
-    text.ends_with(['.', '?', '!', '…', '。', '？', '！', '؟', '।'])
-}
-
 /// Who speaks in a file, and how it labels their turns.
 pub struct Speakers<'a> {
     style: Style,
@@ -176,7 +171,7 @@ impl<'a> Speakers<'a> {
             *counts.entry(name).or_default() += 1;
             small += usize::from(speech.trim_start().starts_with(char::is_lowercase));
             sentences +=
-                usize::from(is_name(name) && (is_finished(speech) || speech.trim().is_empty()));
+                usize::from(is_name(name) && (is_terminated(speech) || speech.trim().is_empty()));
         }
         let labels_most = counts.values().sum::<usize>() * 2 >= lines.len();
         let recurs = |(name, count): (&&str, &usize)| *count > 1 && (labels_most || is_name(name));

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::asr::align::{Place, ends_sentence};
+use crate::asr::align::Place;
 use crate::formats::passed_over::PassedOver;
 use crate::formats::segments::Chapter;
+use crate::text::sentences::ends_sentence;
 use crate::text::{counted, folded};
 use crate::transcript::{Word, clock, from_seconds, in_seconds, seconds, span_ms, text_of};
 

@@ -11,6 +11,7 @@ use super::fit::Repeat;
 use crate::asr::align::Place;
 use crate::audio::{Label, Stretch};
 use crate::text::folded;
+use crate::text::sentences::TERMINATORS;
 use crate::transcript::diff::hunks;
 use crate::transcript::{Word, sentences, text_of};
 
@@ -172,7 +173,8 @@ impl Comparison<'_> {
             return units;
         }
         let left = span(units);
-        let is_remark = self.words[left.end - 1].text.ends_with(['.', '?', '!', '…', '-', '—']);
+        let last = &self.words[left.end - 1].text;
+        let is_remark = last.ends_with(TERMINATORS) || last.ends_with(['-', '—']);
         let is_brief = left.len() < BLOCK && (is_remark || body.contains(&left.start));
         let has_room = self.lost(&left) > 0 && left.len() as u32 * WORD_MS <= self.unsure_ms(gap);
         if is_brief || has_room { &[] } else { units }

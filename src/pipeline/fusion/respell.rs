@@ -5,7 +5,6 @@
 
 use foldhash::HashMap;
 
-use crate::asr::ends_sentence;
 use crate::lm::{Model, UNKNOWN};
 use crate::text::nearly::Nearly;
 use crate::text::sound::Pronunciation;
@@ -133,7 +132,7 @@ impl Spellings {
             words.iter().flat_map(|word| tokens(without_possessive(trimmed(&word.text)))).collect()
         });
         let said = tokens_of(heard);
-        let is_parted = heard[..heard.len() - 1].iter().any(ends_sentence);
+        let is_parted = heard[..heard.len() - 1].iter().any(Word::ends_sentence);
         if is_parted
             || self
                 .all
@@ -175,7 +174,7 @@ impl Spellings {
 }
 
 fn opens_sentence(words: &[Word], at: usize) -> bool {
-    at == 0 || ends_sentence(&words[at - 1])
+    at == 0 || words[at - 1].ends_sentence()
 }
 
 /// A plural or an adjective of a term is no mistake for it.

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::{Gap, Line, continues, ends_sentence};
+use super::{Gap, Line, continues};
+use crate::text::sentences::is_terminated;
 
 const MAX_HEAD_BYTES: usize = 100;
 /// A line must be seen this often to be taken for a running head, unless there are fewer pages.
@@ -93,7 +94,7 @@ fn is_unmarked_head(lines: &[Line], places: &[usize]) -> bool {
     let steady = steps().filter(|&(a, b)| (b - a).abs_diff(interval) * 5 <= interval);
     let first = text(places[0]);
     let is_title =
-        !first.contains(char::is_lowercase) && !first.ends_with(':') && !ends_sentence(first);
+        !first.contains(char::is_lowercase) && !first.ends_with(':') && !is_terminated(first);
     mostly(counts_pages.count())
         || interrupts.count() * 2 >= places.len()
         || is_title && interval >= 10 && mostly(steady.count())

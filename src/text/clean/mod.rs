@@ -11,6 +11,7 @@ use std::ops::RangeInclusive;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::text::sentences::is_terminated;
 use hyphens::{Hyphens, SOFT_HYPHEN};
 
 pub const PAGE_BREAK: char = '\x0c';
@@ -126,7 +127,7 @@ fn join(lines: &[Line], text: &mut String) {
         let runs_on = match line.before {
             Gap::None => full || width.is_some() && continues(previous, &line.text),
             Gap::Blank => full && continues(previous, &line.text),
-            Gap::Page => full && !ends_sentence(previous) || continues(previous, &line.text),
+            Gap::Page => full && !is_terminated(previous) || continues(previous, &line.text),
         };
         if hyphens::ends_broken(previous) && (runs_on || line.text.starts_with(char::is_lowercase))
         {
@@ -169,10 +170,6 @@ fn continues(line: &str, next: &str) -> bool {
     let in_capitals = |line: &str| !line.contains(char::is_lowercase);
     let teletyped = || line.len() >= 40 && in_capitals(line) && in_capitals(next);
     !line.is_empty()
-        && !ends_sentence(line)
+        && !is_terminated(line)
         && (next.starts_with(char::is_lowercase) || hyphens::ends_broken(line) || teletyped())
-}
-
-fn ends_sentence(line: &str) -> bool {
-    line.trim_end_matches(['"', '\'', '”', '’', '»', ')', ']']).ends_with(['.', '?', '!', '…'])
 }

@@ -12,6 +12,7 @@ use crate::archive::Recording;
 use crate::audio;
 use crate::audio::ClipTags;
 use crate::export::Exposure;
+use crate::text::sentences::is_terminated;
 use crate::transcript::{
     Kind, Word, clock, exact_clock, moment_ms, seconds, span_ms, text_of, with_cuts_marked,
 };
@@ -84,7 +85,7 @@ impl Excerpt {
 
     fn citation(&self) -> String {
         let (about, title) = (&self.recording.description, self.recording.title());
-        let stop = if title.ends_with(['.', '?', '!']) { "" } else { "." };
+        let stop = if is_terminated(&title) { "" } else { "." };
         let parts = [
             &about.speaker,
             &format!("“{title}{stop}”"),

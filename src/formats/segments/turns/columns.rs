@@ -6,8 +6,9 @@ use super::Line;
 use super::stamps::{self, Stamp};
 use super::table::ABOVE;
 use crate::formats::passed_over::PassedOver;
-use crate::formats::segments::speakers::{is_finished, is_name};
+use crate::formats::segments::speakers::is_name;
 use crate::text::folded;
+use crate::text::sentences::is_terminated;
 
 /// No speech is so slow, so numbers that rise faster than this for each word count milliseconds.
 const MOST_SECONDS_PER_WORD: f64 = 30.0;
@@ -167,7 +168,7 @@ pub fn without_headings<'a>(
 ) -> Option<Vec<Line<'a>>> {
     let columns = Columns::by_cells(&rows[first..])?;
     let is_turn = |row: &&Vec<&str>| {
-        let is_speech = |cell: &&str| is_finished(cell) || words_of(cell).is_empty();
+        let is_speech = |cell: &&str| is_terminated(cell) || words_of(cell).is_empty();
         row.get(columns.words).filter(|cell| !cell.is_empty()).is_some_and(is_speech)
             && columns.start.and_then(|at| row.get(at)).is_none_or(|cell| cell.is_empty())
     };

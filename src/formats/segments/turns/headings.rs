@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use super::Line;
 use crate::formats::passed_over::PassedOver;
-use crate::formats::segments::speakers::{colon_label, field_label, is_finished, is_name};
+use crate::formats::segments::speakers::{colon_label, field_label, is_name};
 use crate::text::is_stop_word;
+use crate::text::sentences::is_terminated;
 
 const LONGEST_HEADING: usize = 15;
 /// A line of fewer words was not broken off at the margin.
@@ -23,8 +24,8 @@ fn count_words(text: &str) -> usize {
 /// Marks the headings, and moves the fields above the speech to `passed_over`.
 pub fn mark(lines: &mut Vec<Line>, passed_over: &mut PassedOver) {
     let words = || lines.iter().flat_map(|line| line.words.split_whitespace());
-    let (total, sentences) = (words().count(), words().filter(|word| is_finished(word)).count());
-    if sentences * LONGEST_SENTENCE < total || !lines.iter().any(|line| is_finished(line.words)) {
+    let (total, sentences) = (words().count(), words().filter(|word| is_terminated(word)).count());
+    if sentences * LONGEST_SENTENCE < total || !lines.iter().any(|line| is_terminated(line.words)) {
         return;
     }
     take_front_matter(lines, total, passed_over);
@@ -38,7 +39,7 @@ pub fn mark(lines: &mut Vec<Line>, passed_over: &mut PassedOver) {
         && let [turn, closing @ ..] = &mut lines[at..]
         && let [first, rest @ ..] = &*closing
         && !first.has_head()
-        && is_finished(turn.words)
+        && is_terminated(turn.words)
         && is_phrase(first.words, rest.first())
     {
         closing.iter_mut().for_each(|line| line.is_heading = true);
@@ -47,7 +48,7 @@ pub fn mark(lines: &mut Vec<Line>, passed_over: &mut PassedOver) {
         let (before, line) = (&lines[at - 1], &lines[at]);
         let is_closing = is_stamped && at + 1 == lines.len() && line.starts_paragraph;
         lines[at].is_heading |= !line.has_head()
-            && (before.is_heading || is_finished(before.words))
+            && (before.is_heading || is_terminated(before.words))
             && (is_closing || is_in_title_case(line.words))
             && is_phrase(line.words, lines.get(at + 1));
     }
@@ -67,7 +68,9 @@ fn take_front_matter(lines: &mut Vec<Line>, total_words: usize, passed_over: &mu
                 && value.trim().starts_with(char::is_uppercase)
                 && !is_in_title_case(value.trim())
                 && (count_words(value) >= SHORTEST_FULL_LINE || label.contains(' '))
-                && lines.get(at + 1).is_some_and(|next| next.has_head() && is_finished(next.words));
+                && lines
+                    .get(at + 1)
+                    .is_some_and(|next| next.has_head() && is_terminated(next.words));
             line.stamp.is_none()
                 && is_phrase(value, lines.get(at + 1))
                 && (is_full_name || !speaks(line) && !is_speech)
@@ -117,7 +120,7 @@ fn is_phrase(text: &str, next: Option<&Line>) -> bool {
                     || colon_label(next.words).is_some())
     };
     (1..=LONGEST_HEADING).contains(&length)
-        && !is_finished(text)
+        && !is_terminated(text)
         && !text.ends_with([',', ';', '-', '–', '—'])
         && next.is_none_or(stands_apart)
 }

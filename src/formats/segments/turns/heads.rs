@@ -7,9 +7,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Line;
 use super::stamps::{Mention, Notation, mentions};
-use crate::formats::segments::speakers::{
-    Speakers, is_finished, is_name, may_be_name, undecorated,
-};
+use crate::formats::segments::speakers::{Speakers, is_name, may_be_name, undecorated};
+use crate::text::sentences::is_terminated;
 
 /// What may stand between a name, a stamp and the words.
 const MARKS: [char; 13] = [' ', '\t', '-', '–', '—', '|', ':', '•', '·', ',', '@', '*', '>'];
@@ -69,7 +68,7 @@ impl<'a> Candidate<'a> {
         let is_set_off = is_wide || gap.contains(':') || after.starts_with([':', '\t']);
         let is_caption = is_wide
             && words.is_empty()
-            && !is_finished(name)
+            && !is_terminated(name)
             && !name.contains(':')
             && name.split_whitespace().count() <= LONGEST_CAPTION;
         let notation = mention.stamp.notation;

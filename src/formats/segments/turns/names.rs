@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Line;
-use crate::formats::segments::speakers::{
-    Speakers, colon_label, is_finished, is_name, undecorated,
-};
+use crate::formats::segments::speakers::{Speakers, colon_label, is_name, undecorated};
 use crate::text::is_stop_word;
+use crate::text::sentences::is_terminated;
 
 /// Names with no stamp to vouch for them begin within so many lines of the top.
 const LONGEST_OPENING: usize = 20;
@@ -52,7 +51,7 @@ fn take_only_label(lines: &mut [Line]) {
         && (!is_bare
             || is_full_name(name)
                 && !words.trim().starts_with(char::is_lowercase)
-                && words.split_whitespace().any(is_finished))
+                && words.split_whitespace().any(is_terminated))
     {
         (first.speaker, first.words) = (name, words.trim());
     }
