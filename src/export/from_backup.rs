@@ -12,7 +12,7 @@ use super::backup::{files_in, needed_files};
 use super::is_whole_archive;
 use crate::archive::Archive;
 use crate::archive::db::restoring::{Carried, Restoration};
-use crate::files::sha256;
+use crate::files::{IfExists, sha256, write_atomically};
 
 #[derive(Serialize)]
 pub struct Restored {
@@ -89,15 +89,11 @@ fn bring(source: &Path, target: &Path, replaced: &mut Replaced) -> Result<()> {
 
 /// The copy has the original's time, by which backups and ingests know it, and appears only when whole.
 fn copy_whole(source: &Path, target: &Path) -> Result<()> {
-    let folder = target.parent().context("a file has a folder")?;
-    fs::create_dir_all(folder)?;
-    let mut partial =
-        tempfile::Builder::new().suffix(".part").make_in(folder, |path| File::create_new(path))?;
-    io::copy(&mut File::open(source)?, partial.as_file_mut())?;
-    partial.as_file().set_modified(source.metadata()?.modified()?)?;
-    partial.as_file().sync_all()?;
-    partial.persist_noclobber(target)?;
-    Ok(())
+    fs::create_dir_all(target.parent().context("a file has a folder")?)?;
+    write_atomically(target, IfExists::Fail, |partial| {
+        io::copy(&mut File::open(source)?, partial)?;
+        Ok(partial.set_modified(source.metadata()?.modified()?)?)
+    })
 }
 
 /// Where the old archive's files go. It is laid out as a backup, and made for the first of them.

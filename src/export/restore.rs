@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::whole::{FORMAT, LABEL, Label, file_name, table_name};
 use crate::archive::{Archive, Totals, Viewer};
-use crate::files::sha256;
+use crate::files::{IfExists, sha256, write_atomically};
 use crate::formats::bag::BagReader;
 
 const LONGEST_LABEL: u64 = 1 << 20;
@@ -84,11 +84,9 @@ fn unpack(mut bag: BagReader, archive: &Archive, made: &mut Vec<PathBuf>) -> Res
         let new: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
         made.extend(new.into_iter().rev().map(PathBuf::from));
         fs::create_dir_all(folder)?;
-        let mut partial =
-            tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        bag.read(&name, |file| Ok(io::copy(file, &mut partial)?))?;
-        partial.as_file().sync_all()?;
-        partial.persist_noclobber(&path)?;
+        write_atomically(&path, IfExists::Fail, |partial| {
+            bag.read(&name, |file| Ok(io::copy(file, partial)?)).map(drop)
+        })?;
         made.push(path);
         Ok(())
     };

@@ -42,7 +42,7 @@ pub fn download(
     for _ in 0..2 {
         fetch(&format!("{address}/{}", file.name), file.size, &partial, progress)?;
         if intact(&partial) {
-            return Ok(fs::rename(&partial, &target)?);
+            return Ok(files::commit(&partial, &target)?);
         }
         fs::remove_file(&partial)?;
     }

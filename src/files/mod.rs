@@ -1,5 +1,6 @@
 //! Finding files, telling them apart, fetching and mapping them, writing them whole, and taking turns at them.
 
+mod atomic;
 mod bounds;
 pub mod download;
 mod mapped;
@@ -14,6 +15,7 @@ use std::time::UNIX_EPOCH;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use sha2::{Digest, Sha256};
 
+pub use atomic::{IfExists, commit, write_atomically};
 pub use bounds::Bounds;
 pub use mapped::Mapped;
 pub use own::{delete_file, keep_aside, own_entries, write_keeping};
@@ -60,12 +62,6 @@ pub fn private_temporary_folder(prefix: &str) -> io::Result<tempfile::TempDir> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix(prefix).tempdir()
-}
-
-/// Gives a finished file its real name, so that not even a power cut leaves half of it there.
-pub fn commit(partial: &Path, target: &Path) -> io::Result<()> {
-    File::options().append(true).open(partial)?.sync_all()?;
-    std::fs::rename(partial, target)
 }
 
 /// Lets only so many threads do something at once.

@@ -95,15 +95,9 @@ impl Model {
     }
 }
 
-/// Writes under another name first, so that nobody maps half a model, or one that then changes.
+/// Nobody may map half a model, or one that then changes.
 fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let written = (tempfile::Builder::new().suffix(".part"))
-        .make_in(folder, |partial| File::create_new(partial))
-        .and_then(|mut partial| {
-            write(partial.as_file_mut())?;
-            files::commit(&partial.into_temp_path(), path)
-        });
+    let written = files::write_atomically(path, files::IfExists::Replace, |file| Ok(write(file)?));
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 

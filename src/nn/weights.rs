@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Checkpoint, Dense, Linear};
-use crate::files::Mapped;
+use crate::files::{Mapped, commit};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the prepared model is damaged")]
@@ -64,7 +64,7 @@ impl Weights {
             trailer.extend((trailer.len() as u64).to_le_bytes());
             file.write_all(&trailer).with_context(cannot_write)?;
         }
-        std::fs::rename(&partial, cache).with_context(cannot_write)?;
+        commit(&partial, cache).with_context(cannot_write)?;
         Ok(model)
     }
 
