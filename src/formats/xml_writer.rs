@@ -1,41 +1,49 @@
 //! Writing XML that is well formed whatever text goes into it.
 
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
+
 type Attributes<'a> = &'a [(&'a str, &'a str)];
 
 pub const SCHEMA_INSTANCE: (&str, &str) =
     ("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance");
 
 /// Each element is on a line of its own, so it is not for text with elements among its words.
-#[derive(Default)]
-pub struct Xml(String);
+pub struct Xml(Writer<Vec<u8>>);
+
+impl Default for Xml {
+    fn default() -> Self {
+        Self(Writer::new(Vec::new()))
+    }
+}
 
 impl Xml {
     pub fn document() -> Self {
-        Self("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".into())
+        let mut xml = Self::default();
+        xml.write_line(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
+        xml
     }
 
     /// What has been written since the last call.
     pub fn take(&mut self) -> String {
-        std::mem::take(&mut self.0)
+        String::from_utf8(std::mem::take(self.0.get_mut())).expect("only text was written")
     }
 
-    fn start(&mut self, name: &str, attributes: Attributes) {
-        self.0.extend(["<", name]);
-        for (name, value) in attributes {
-            // A parser would turn these two into spaces.
-            let value = escaped(value).replace('\n', "&#10;").replace('\t', "&#9;");
-            self.0.extend([" ", name, "=\"", &value, "\""]);
-        }
-        self.0.push('>');
+    fn write(&mut self, event: Event) {
+        self.0.write_event(event).expect("writing to memory cannot fail");
+    }
+
+    fn write_line(&mut self, event: Event) {
+        self.write(event);
+        self.0.get_mut().push(b'\n');
     }
 
     pub fn open(&mut self, name: &str, attributes: Attributes) {
-        self.start(name, attributes);
-        self.0.push('\n');
+        self.write_line(start_tag(name, attributes));
     }
 
     pub fn close(&mut self, name: &str) {
-        self.0.extend(["</", name, ">\n"]);
+        self.write_line(Event::End(BytesEnd::new(name)));
     }
 
     pub fn parent(&mut self, name: &str, attributes: Attributes, children: impl FnOnce(&mut Self)) {
@@ -45,8 +53,8 @@ impl Xml {
     }
 
     pub fn leaf(&mut self, name: &str, attributes: Attributes, text: &str) {
-        self.start(name, attributes);
-        self.0 += &escaped(text);
+        self.write(start_tag(name, attributes));
+        self.write(Event::Text(BytesText::from_escaped(escaped(text))));
         self.close(name);
     }
 
@@ -58,10 +66,22 @@ impl Xml {
     }
 }
 
-/// XML 1.0 has no way to write most control characters, so they become spaces.
+fn start_tag<'a>(name: &'a str, attributes: Attributes) -> Event<'a> {
+    let mut tag = BytesStart::new(name);
+    for &(name, value) in attributes {
+        tag.push_attribute((name, permitted(value).as_str()));
+    }
+    Event::Start(tag)
+}
+
 pub fn escaped(text: &str) -> String {
+    quick_xml::escape::escape(permitted(text)).into_owned()
+}
+
+/// XML 1.0 has no way to write most control characters, and `quick-xml` lets them through.
+fn permitted(text: &str) -> String {
     let forbidden = |c: char| c < ' ' && !"\t\n\r".contains(c) || "\u{fffe}\u{ffff}".contains(c);
-    quick_xml::escape::escape(text.replace(forbidden, " ")).into_owned()
+    text.replace(forbidden, " ")
 }
 
 #[cfg(test)]
@@ -73,5 +93,15 @@ mod tests {
         let mut xml = Xml::default();
         xml.leaf("a", &[("b", "\"1\n2")], "<&]]>\u{0}\u{ffff}");
         assert_eq!(xml.take(), "<a b=\"&quot;1&#10;2\">&lt;&amp;]]&gt;  </a>\n");
+    }
+
+    #[test]
+    fn white_space_in_an_attribute_survives_a_parser() {
+        let mut xml = Xml::document();
+        xml.parent("a", &[("b", "1\t2\r\n3\u{1}")], |xml| xml.filled("c", &[], ""));
+        assert_eq!(
+            xml.take(),
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<a b=\"1&#9;2&#13;&#10;3 \">\n</a>\n"
+        );
     }
 }
