@@ -23,7 +23,7 @@ use hearken::eval::{Counts, Rate, compare, interval};
 use hearken::focus::Models;
 use hearken::formats::catalogue::{Catalogue, Row};
 use hearken::nn::ModelSource;
-use hearken::pipeline::fusion::{Queries, RecordingInfo, Settings};
+use hearken::pipeline::fusion::{RecordingInfo, Settings};
 use hearken::text::Language;
 use hearken::text::align::{Step, align};
 use hearken::text::normalise::{normalise, normalised};
@@ -36,6 +36,8 @@ struct System<'a> {
     models: Option<&'a Models>,
     settings: Settings,
     tuned: bool,
+    /// Whether it has the catalogue entry, for its names and as queries.
+    described: bool,
     date: fn(&str) -> &str,
     cleaned: bool,
     care: RedecodePolicy<'a>,
@@ -122,6 +124,7 @@ fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> V
         models,
         settings: Settings::default(),
         tuned: true,
+        described: true,
         date: |date| date,
         cleaned,
         care,
@@ -145,31 +148,30 @@ fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> V
 
 fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) -> Vec<System<'a>> {
     let full = Settings::default();
-    let topicless = Settings { queries: Queries::None, ..full };
-    let nameless = Settings { most_for_names: 0.0, ..topicless };
     let system = |name, models, settings, tuned| System {
         name,
         models,
         settings,
         tuned,
+        described: false,
         date: |date| date,
         cleaned: false,
         care: RedecodePolicy::Once,
     };
+    let focus = |name, models| System { described: true, ..system(name, Some(models), full, true) };
     vec![
         system("Greedy (`--plain`)", None, full, false),
-        system("Beam search, no text", Some(empty), nameless, false),
-        system("General model", Some(library), Settings { period_share: 0.0, ..nameless }, false),
-        system("and the decades, weighted by date", Some(library), nameless, false),
-        system("and weights tuned on a first pass", Some(library), nameless, true),
-        system("and the catalogue's names", Some(library), topicless, true),
-        system("and text on its topic (focus)", Some(library), full, true),
-        System { date: |_| "", ..system("Focus, undated", Some(library), full, true) },
+        system("Beam search, no text", Some(empty), full, false),
+        system("General model", Some(library), Settings { period_share: 0.0, ..full }, false),
+        system("and the decades, weighted by date", Some(library), full, false),
+        system("and weights tuned on a first pass", Some(library), full, true),
+        focus("and the catalogue entry (focus)", library),
+        System { date: |_| "", ..focus("Focus, undated", library) },
         System {
             date: |date| if date.contains("19") { "2015" } else { "1935" },
-            ..system("Focus, wrong decade", Some(library), full, true)
+            ..focus("Focus, wrong decade", library)
         },
-        system("Focus, unrelated text only", Some(unrelated), full, true),
+        focus("Focus, unrelated text only", unrelated),
     ]
 }
 
@@ -198,12 +200,13 @@ fn transcribe(
                 .then(|| GreedyPass::new(recognizer, &window, Preprocessing::Clean)),
         );
     }
-    let transcript = |System { name, models, settings, tuned, date, cleaned, care }: &System| {
+    let transcript = |system: &System| {
+        let System { name, models, settings, tuned, described, date, cleaned, care } = system;
         let drafts = if *cleaned { &clean } else { &as_it_is };
         let dates = DateRange::parse(date(&row.description.date))?;
         let subject = RecordingInfo {
             dates,
-            description: row.description.clone(),
+            description: if *described { row.description.clone() } else { Default::default() },
             ..RecordingInfo::default()
         };
         let prior = models.map(|models| models.prior(&subject, *settings)).transpose()?;

@@ -20,7 +20,7 @@ use hearken::formats::document::Paged;
 use hearken::ingest::Attachment;
 use hearken::library::names::listed_in;
 use hearken::nn::ModelSource;
-use hearken::pipeline::fusion::{Queries, RecordingInfo, Settings, TopicSettings};
+use hearken::pipeline::fusion::{RecordingInfo, Settings, TopicSettings};
 use hearken::transcript::text_of;
 use rayon::prelude::*;
 
@@ -38,46 +38,24 @@ struct System<'a> {
     name: &'a str,
     /// None for greedy search.
     models: Option<&'a Models>,
-    settings: Settings,
     slides: Slides,
     neighbours: Option<usize>,
     care: RedecodePolicy<'a>,
 }
 
 fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
-    let settings = Settings::default();
     let usual = System {
         name: "Slides",
         models: Some(library),
-        settings,
         slides: Slides::Own,
         neighbours: None,
         care: RedecodePolicy::Once,
     };
-    let with = |name, settings| System { name, settings, ..usual };
     let bare = System { slides: Slides::None, ..usual };
     vec![
         System { name: "Greedy (`--plain`)", models: None, ..bare },
-        System {
-            name: "No slides, no queries",
-            settings: Settings { queries: Queries::None, ..settings },
-            ..bare
-        },
-        System { name: "No slides, the first pass as queries", ..bare },
+        System { name: "No slides", ..bare },
         usual,
-        with("Slides, no respelling", Settings { respells: false, ..settings }),
-        with("Slides, no queries", Settings { queries: Queries::None, ..settings }),
-        with("Slides, keyword queries", Settings { queries: Queries::Keywords, ..settings }),
-        with(
-            "The retrieved text's model alone",
-            Settings {
-                topic_share: 1.0,
-                documents_share: 0.0,
-                most_for_terms: 0.0,
-                respells: false,
-                ..settings
-            },
-        ),
         System { name: "Slides, no library", models: Some(empty), ..usual },
         System { name: "Each slide, inferred", neighbours: Some(0), ..usual },
         System { name: "Each slide, timed", neighbours: Some(0), slides: Slides::Timed, ..usual },
@@ -148,7 +126,7 @@ fn transcribe(
         drafts.push(GreedyPass::new(recognizer, &window, Preprocessing::Clean));
     }
     let name = Path::new(file.file_name().context("a name")?);
-    for &System { name: system, models, settings, slides, neighbours, care } in systems {
+    for &System { name: system, models, slides, neighbours, care } in systems {
         let times =
             (slides == Slides::Timed).then(|| lectures.join(name).with_extension("times.txt"));
         let path = if slides == Slides::Unrelated { other } else { file }.with_extension("pptx");
@@ -163,7 +141,7 @@ fn transcribe(
         };
         let tuned = |models: &Models| {
             models
-                .prior(&subject, settings)?
+                .prior(&subject, Settings::default())?
                 .tuned(drafts.iter().flat_map(GreedyPass::first_passes))
         };
         let words = match models.map(tuned).transpose()? {

@@ -339,7 +339,7 @@ impl Run<'_> {
                 return store(recognised).map(|(words, _)| words);
             };
             let (words, duration_ms) =
-                dispatcher.hear(spec, (path, &original.sound_hash), store)??;
+                dispatcher.hear(spec, path, &original.sound_hash, store)??;
             tracker.opened(0, duration_ms);
             tracker.reached(duration_ms);
             Ok(words)

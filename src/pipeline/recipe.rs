@@ -93,19 +93,16 @@ impl Ingredients<'_> {
             most_for_names,
             share_per_term,
             most_for_terms,
-            respells,
-            queries,
             topic_share,
             documents_share,
         } = self.settings;
-        let queries = queries.name();
         format!(
             "{VERSION} Settings {{ beam: Beam {{ width: {width}, margin: {margin:?}, sharpness: {sharpness:?} }}, \
              weight: {weight:?}, internal_weight: {internal_weight:?}, word_bonus: {word_bonus:?}, \
              spelling_share: {spelling_share:?}, period_share: {period_share:?}, prior_words: {prior_words:?}, \
              share_per_name: {share_per_name:?}, most_for_names: {most_for_names:?}, \
-             share_per_term: {share_per_term:?}, most_for_terms: {most_for_terms:?}, respells: {respells}, \
-             queries: {queries}, topic_share: {topic_share:?}, documents_share: {documents_share:?} }}"
+             share_per_term: {share_per_term:?}, most_for_terms: {most_for_terms:?}, respells: true, \
+             queries: Lines, topic_share: {topic_share:?}, documents_share: {documents_share:?} }}"
         )
     }
 

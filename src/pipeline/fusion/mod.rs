@@ -17,6 +17,6 @@ mod tuned;
 pub use model_set::{FileWriter, ModelSet, PackedModels, RecordingInfo};
 pub use models::{CorpusModels, ModelLabel, NamedModel};
 pub use prior::MixturePrior;
-pub use settings::{Queries, Settings};
+pub use settings::Settings;
 pub use topic_settings::TopicSettings;
 pub use tuned::{SAMPLE_WORDS, TunedLm};

@@ -52,7 +52,7 @@ pub struct ModelSet {
     pub info: Arc<RecordingInfo>,
 }
 
-/// A brief without its models, which are files of their own that many briefs share.
+/// A [`ModelSet`] without its models, which are files of their own that many sets share.
 #[derive(Serialize, Deserialize)]
 pub struct PackedModels {
     version: String,
@@ -63,7 +63,7 @@ pub struct PackedModels {
     info: RecordingInfo,
 }
 
-/// Writes one of a brief's files to a path.
+/// Writes one of a set's files to a path.
 pub type FileWriter<'a> = Box<dyn Fn(&Path) -> Result<()> + 'a>;
 
 fn file_of(label: &ModelLabel) -> String {

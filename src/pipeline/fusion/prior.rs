@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::scorer::WordScorer;
-use super::settings::Queries;
 use super::{ModelSet, NamedModel, RecordingInfo, Settings};
 use crate::asr::FirstPass;
 use crate::formats::catalogue::Description;
@@ -109,9 +108,7 @@ impl MixturePrior {
     pub fn can_be_tuned(&self) -> bool {
         let RecordingInfo { documents, answers, pages, .. } = &*self.info;
         let has_sources = self.passages.is_some() || !answers.is_empty() || !pages.is_empty();
-        self.mixture.library.len() > 1
-            || !documents.is_empty()
-            || has_sources && self.mixture.settings.queries != Queries::None
+        self.mixture.library.len() > 1 || !documents.is_empty() || has_sources
     }
 }
 

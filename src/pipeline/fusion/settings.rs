@@ -25,28 +25,9 @@ pub struct Settings {
     /// The same for the rare words of its documents.
     pub share_per_term: f32,
     pub most_for_terms: f32,
-    /// Whether words that sound like those give way to them.
-    pub respells: bool,
-    pub queries: Queries,
     /// The shares, before tuning, of the text that the queries find and of the documents' own.
     pub topic_share: f32,
     pub documents_share: f32,
-}
-
-/// What finds text on a recording's topic.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Queries {
-    None,
-    Lines,
-    /// Each of the documents' rare words.
-    Keywords,
-}
-
-impl Queries {
-    /// As a recipe spells it.
-    pub fn name(self) -> &'static str {
-        ["None", "Lines", "Keywords"][self as usize]
-    }
 }
 
 impl Default for Settings {
@@ -63,8 +44,6 @@ impl Default for Settings {
             most_for_names: 0.02,
             share_per_term: 0.001,
             most_for_terms: 0.1,
-            respells: true,
-            queries: Queries::Lines,
             topic_share: 0.2,
             documents_share: 0.1,
         }

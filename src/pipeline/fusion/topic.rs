@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use super::settings::Queries;
 use super::{NamedModel, RecordingInfo};
 use crate::asr::WindowHypothesis;
 use crate::formats::document::Paged;
@@ -15,7 +14,6 @@ use crate::text::passage_index::PassageIndex;
 use crate::text::sentences::sentences;
 use crate::text::slides::Deck;
 use crate::text::{Language, for_each_token, tokens};
-use crate::transcript::{Word, passages, text_of};
 
 /// Taken evenly from all the slides' lines, and from all the sentences of other text.
 const MOST_LINES: usize = 300;
@@ -76,23 +74,15 @@ pub struct Topic {
 }
 
 impl Topic {
-    /// The `dictionary` is the general model, and `terms` are the documents' rare words.
+    /// The `dictionary` is the general model.
     pub fn gather(
-        (info, language): (&Arc<RecordingInfo>, Language),
-        (library, dictionary): (Option<&PassageIndex>, Option<&NamedModel>),
-        (kind, terms): (Queries, &[String]),
-        first_pass: &[Word],
+        info: &Arc<RecordingInfo>,
+        language: Language,
+        library: Option<&PassageIndex>,
+        dictionary: Option<&NamedModel>,
     ) -> Result<Self> {
-        let mut queries = match kind {
-            Queries::None => Vec::new(),
-            Queries::Lines => Vec::from_iter(BTreeSet::from_iter(
-                info.queries().into_iter().chain(info.answers.keys().cloned()),
-            )),
-            Queries::Keywords => terms.into(),
-        };
-        if info.documents.is_empty() && kind != Queries::None {
-            queries.extend(spread(passages(first_pass).map(text_of), MOST_SENTENCES));
-        }
+        let queries =
+            BTreeSet::from_iter(info.queries().into_iter().chain(info.answers.keys().cloned()));
         let index_pages = || {
             PassageIndex::temporary(language, |take| {
                 info.pages.iter().try_for_each(|page| take(None, page))
@@ -217,13 +207,7 @@ mod tests {
         };
         let words = ["the fern has on its leaves of have no veins tax end"];
         let dictionary = NamedModel::of_phrases("general", &words, None).unwrap();
-        Topic::gather(
-            (&info.into(), Language::ENGLISH),
-            (None, dictionary.as_deref()),
-            (Queries::Lines, &[]),
-            &[],
-        )
-        .unwrap()
+        Topic::gather(&info.into(), Language::ENGLISH, None, dictionary.as_deref()).unwrap()
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A plan that has met its recording's first pass, and is ready to decode with.
+//! A mixture that has been tuned on its recording's first pass, and is ready to decode with.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ const TRUSTED: Range<f32> = 0.08..0.5;
 pub struct TunedLm {
     mixture: Mixture,
     spellings: Arc<Spellings>,
-    /// With the plan as it was tuned before the topic's models joined it.
+    /// With the prior as it was tuned before the topic's models joined it.
     topic: Option<Arc<(Topic, MixturePrior)>>,
 }
 
@@ -51,22 +51,16 @@ impl MixturePrior {
         let lines = self.info.documents.iter().flat_map(|document| document.lines());
         let terms = terms(lines.map(|(_, line)| line), self.general.as_deref(), self.language);
         let said: Vec<Word> = sample.iter().flat_map(|pass| pass.words.clone()).collect();
-        let sources = (self.passages.as_deref(), self.general.as_deref());
-        let topic = Topic::gather(
-            (&self.info, self.language),
-            sources,
-            (self.mixture.settings.queries, &terms),
-            &said,
-        )?;
+        let (library, dictionary) = (self.passages.as_deref(), self.general.as_deref());
+        let topic = Topic::gather(&self.info, self.language, library, dictionary)?;
         // With no general model, the terms are no rarer than other words.
         let confirmed = self.general.is_some() && are_confirmed(&terms, &said);
         if confirmed {
             prior.mixture.settings = prior.mixture.settings.confirmed();
         }
-        let respelt = if self.mixture.settings.respells { &terms[..] } else { &[] };
         Ok(TunedLm {
             mixture: prior.with_topic(&topic, None, &sample)?,
-            spellings: Spellings::new(respelt, confirmed, &self.pronunciations).into(),
+            spellings: Spellings::new(&terms, confirmed, &self.pronunciations).into(),
             topic: Some((topic, prior).into()),
         })
     }
@@ -86,20 +80,17 @@ impl MixturePrior {
 
         let found = Vec::from_iter(topic.found_text(slides));
         let mut parts = Vec::new();
-        // What a first pass finds fits that pass, errors and all, so tuning on it would overrate it.
-        let is_independent = !self.info.documents.is_empty();
-        let topic_share = settings.topic_share * if is_independent { 1.0 } else { 0.5 };
         for (name, text, weight) in
-            [("topic", found, topic_share), ("documents", own, settings.documents_share)]
+            [("topic", found, settings.topic_share), ("documents", own, settings.documents_share)]
         {
             parts.extend(
                 NamedModel::of_phrases(name, &text, None)?
                     .map(|source| Component { source, weight }),
             );
         }
-        let left = 1.0 - parts.iter().map(|part| part.weight).sum::<f32>();
-        mixture.library = scaled(scaled(mixture.library, left).into_iter().chain(parts), 1.0);
-        if is_independent {
+        if !parts.is_empty() {
+            let left = 1.0 - parts.iter().map(|part| part.weight).sum::<f32>();
+            mixture.library = scaled(scaled(mixture.library, left).into_iter().chain(parts), 1.0);
             mixture.tune(sample);
         }
         Ok(mixture)

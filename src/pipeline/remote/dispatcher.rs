@@ -120,7 +120,8 @@ impl Dispatcher {
     pub fn hear<T>(
         &self,
         spec: &JobSpec,
-        (audio, sound_hash): (&Path, &str),
+        audio: &Path,
+        sound_hash: &str,
         store: impl FnOnce(Result<Recognised>) -> T,
     ) -> Result<T> {
         let (models, mut files) = spec.models.as_ref().map(|models| models.pack()).unzip();
@@ -149,7 +150,7 @@ impl Dispatcher {
         let _room = runtime
             .block_on(self.room.acquire_many(megabytes.min(self.limits.megabytes.into()) as u32))?;
         let (jobs, outcome) = loop {
-            match runtime.block_on(self.see_through(&ticket, (&sent, audio), &files)) {
+            match runtime.block_on(self.see_through(&ticket, &sent, audio, &files)) {
                 Ok(done) => break done,
                 Err(error) if error.is::<Lasting>() => return Err(error),
                 Err(error) if !std::mem::replace(&mut has_complained, true) => {
@@ -170,7 +171,8 @@ impl Dispatcher {
     async fn see_through(
         &self,
         ticket: &Ticket,
-        (sent, audio): (&str, &Path),
+        sent: &str,
+        audio: &Path,
         files: &BTreeMap<String, FileWriter<'_>>,
     ) -> Result<(Bucket, Outcome)> {
         let mut news = self.broker.client.subscribe(ticket.subject("done")).await?;
