@@ -80,17 +80,20 @@ impl MixturePrior {
 
         let found = Vec::from_iter(topic.found_text(slides));
         let mut parts = Vec::new();
+        // A catalogue entry says less of the topic than documents do, and tuning its text raised TER.
+        let has_documents = !self.info.documents.is_empty();
+        let topic_share = settings.topic_share * if has_documents { 1.0 } else { 0.5 };
         for (name, text, weight) in
-            [("topic", found, settings.topic_share), ("documents", own, settings.documents_share)]
+            [("topic", found, topic_share), ("documents", own, settings.documents_share)]
         {
             parts.extend(
                 NamedModel::of_phrases(name, &text, None)?
                     .map(|source| Component { source, weight }),
             );
         }
-        if !parts.is_empty() {
-            let left = 1.0 - parts.iter().map(|part| part.weight).sum::<f32>();
-            mixture.library = scaled(scaled(mixture.library, left).into_iter().chain(parts), 1.0);
+        let left = 1.0 - parts.iter().map(|part| part.weight).sum::<f32>();
+        mixture.library = scaled(scaled(mixture.library, left).into_iter().chain(parts), 1.0);
+        if has_documents {
             mixture.tune(sample);
         }
         Ok(mixture)
