@@ -127,6 +127,25 @@ fn a_conversation_is_labelled_and_a_known_number_is_kept_to() {
     assert_eq!(speakers(), json!({"Speaker 1": 4, "Speaker 2": 2}));
 }
 
+/// It counts words, not seconds: DER also counts the speech that the recogniser skips at the splices.
+#[test]
+fn turns_of_six_to_eight_seconds_get_their_speakers() {
+    let desk = Desk::new();
+    let splice =
+        "[0]atrim=0:8[a];[1]atrim=0:8[b];[0]atrim=8:14,asetpts=N/SR/TB[c];[a][b][c]concat=3:0:1";
+    desk.ffmpeg(&[sample(MILL), sample(LIBRARY)], &format!("-filter_complex {splice} talk.wav"));
+    let heard = desk.run(&["transcribe", "talk.wav", "--format", "json"]).json();
+    let turns = [(0.0..8.0, "Speaker 1"), (8.0..16.0, "Speaker 2"), (16.0..22.0, "Speaker 1")];
+    let segments = heard["segments"].as_array().unwrap();
+    assert_eq!(segments.len(), turns.len(), "{heard}");
+    for (segment, (seconds, speaker)) in segments.iter().zip(turns) {
+        assert_eq!(segment["speaker"], speaker);
+        for word in segment["words"].as_array().unwrap() {
+            assert!(seconds.contains(&word["start"].as_f64().unwrap()), "{speaker}: {word}");
+        }
+    }
+}
+
 #[test]
 #[ignore = "reads ../shared"]
 fn real_monologues_have_one_speaker_and_meetings_few_errors() {

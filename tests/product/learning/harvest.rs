@@ -143,6 +143,11 @@ fn an_adapter_is_installed_only_if_it_helps_and_goes_with_what_taught_it() {
         heard.json()["recognizer"].as_str().unwrap().contains("adapter")
     };
     assert!(is_adapted(&["--catalogue", "new.csv"]) && !is_adapted(&[]));
+    let errors = |more: &[&str]| {
+        word_errors(script(MILL), &desk.run(&[&["transcribe", "new.wav"], more].concat()).out)
+    };
+    let (with, without) = (errors(&["--catalogue", "new.csv"]), errors(&[]));
+    assert!(with < without, "{with} errors with the adapter, {without} without");
     assert_eq!(desk.json(&["ingest", "--refresh"])["refreshed"].as_array().unwrap().len(), 1);
     assert_eq!(Archive::open(&desk.path("index")).unwrap().adapters().unwrap().len(), 1);
     desk.json(&["seal", "0.wav", "1", "2"]);
