@@ -39,6 +39,8 @@ pub fn mark(lines: &mut Vec<Line>, passed_over: &mut PassedOver) {
         && let [turn, closing @ ..] = &mut lines[at..]
         && let [first, rest @ ..] = &*closing
         && !first.has_head()
+        // With a label, it may be the turn of someone who speaks only once.
+        && !first.words.contains(": ")
         && is_terminated(turn.words)
         && is_phrase(first.words, rest.first())
     {
