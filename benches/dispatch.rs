@@ -82,7 +82,8 @@ fn measure(connection: &Connection, folder: &std::path::Path) -> Result<()> {
             {
                 let words = dispatcher.hear(
                     &JobSpec::default(),
-                    (&audio, &job.to_string()),
+                    &audio,
+                    &job.to_string(),
                     |result| result.map(|one| one.transcript.words.len()),
                 )??;
                 ensure!(words == WORDS as usize, "a transcript came back short");

@@ -85,7 +85,7 @@ impl Excerpt {
 
     fn citation(&self) -> String {
         let (about, title) = (&self.recording.description, self.recording.title());
-        let stop = if is_terminated(&title) { "" } else { "." };
+        let stop = if is_terminated(title) { "" } else { "." };
         let parts = [
             &about.speaker,
             &format!("“{title}{stop}”"),
