@@ -135,7 +135,8 @@ impl TunedLm {
         Self { mixture: scoped.unwrap_or_else(|| self.mixture.clone()), ..self.clone() }
     }
 
-    /// Each piece of a word that no model knows costs something, so the search may cut it short.
+    /// Beam search may cut short a word that no model knows, even if its later pieces are made free
+    /// in the scorer. The first pass has the rest.
     fn complete(&self, word: &mut Word, plain: &[Word]) {
         let letters = |word: &Word| trimmed(&word.text).to_lowercase();
         let (short, Mixture { library, names, .. }) = (letters(word), &self.mixture);
