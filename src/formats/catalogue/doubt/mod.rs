@@ -129,8 +129,12 @@ impl<'a> Judge<'a> {
         let plain = words.join(" ");
         let is_bare_number = cell.bytes().all(|byte| byte.is_ascii_digit());
         let is_date_to_come = || DateRange::parse(cell) == Err(DateError::Future);
-        let is_cautious =
-            || [&RESTRICTING, &NEGATION, &RELEASING, &UNTIL].iter().any(|list| list.any_of(&words));
+        // A label in capitals looks like a name, so no name excuses a word of restricting.
+        let is_cautious = || {
+            RESTRICTING.any_of(&words)
+                || !is_name(cell)
+                    && [&NEGATION, &RELEASING, &UNTIL].iter().any(|list| list.any_of(&words))
+        };
         match self.kind {
             Kind::Understood => false,
             Kind::Access => !OPEN.contains(&&*plain) && !["open", "published"].contains(&&*plain),
@@ -146,7 +150,7 @@ impl<'a> Judge<'a> {
             }
             _ if is_yes_or_no(cell, &words) || is_date_to_come() || asks_for_care(cell) => true,
             Kind::Describing => false,
-            Kind::PartlyDescribing => words.len() < PROSE_WORDS && !is_name(cell) && is_cautious(),
+            Kind::PartlyDescribing => words.len() < PROSE_WORDS && is_cautious(),
             Kind::Notes | Kind::Unknown => {
                 !NOTHING.contains(&&*plain) && !is_technical(cell, self.kind == Kind::Unknown)
             }
@@ -321,6 +325,7 @@ fn is_licence(cell: &str) -> bool {
         let formulas = [
             "no (known )?(copyright )?restrictions|no copyright|public domain|derechos reservados",
             "(educational|non-?commercial) use only|teaching and research|for more information",
+            "for (any |all )?(other|further|commercial) (uses?|purposes)",
         ];
         Regex::new(&format!("(?i){}", formulas.join("|"))).expect("a valid pattern")
     });

@@ -119,7 +119,7 @@ words! {
         review* flag* use usage terms condition* provis* stipulat* audience takedown *schutz*";
     /// A column in which an empty cell says that nothing is kept back.
     RESTRICTION_HEADING = "privacy sensitiv* condition* provis* stipulat* takedown hide hidden flag* closure*
-        moratori* exempt* foi expir* sunset anonym* protection";
+        moratori* exempt* foi expir* sunset anonym* protection protocol* tk";
     RIGHTS_HEADING = "rights* licen* copyright* derechos droits rechte rechten";
     OWNER_HEADING = "holder* owner*";
     DATE_HEADING = "date dates year fecha año datum jahr jaar année";
