@@ -1,8 +1,8 @@
 //! What each part of decoding adds: WER and TER by the outside yardstick, with paired intervals.
 //!
 //! `SYNTHETIC` names the folder that `synthetic.py` wrote. Arguments choose among the sets
-//! `worn`, `historical`, `tuning` and `test`. With `listening` the rows are those of the second
-//! listen and not of the language models, and `thorough` adds Whisper to them.
+//! `worn`, `historical`, `tuning` and `test`. With `redecoding` the rows are those of
+//! re-decoding and not of the language models, and `thorough` adds Whisper to them.
 
 mod common;
 
@@ -49,7 +49,7 @@ fn main() -> Result<()> {
     let recognizer = source.load::<Parakeet>(&mut |_| ())?;
     let mut sets: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let mut has = |flag: &str| sets.extract_if(.., |word| word == flag).count() > 0;
-    let (listening, thorough) = (has("listening"), has("thorough"));
+    let (redecoding, thorough) = (has("redecoding"), has("thorough"));
     let whisper = thorough.then(|| Size::Turbo.load(&source, &mut |_| ())).transpose()?;
     let whisper = whisper.and_then(|model| Arc::new(model).speaking(Language::ENGLISH));
     let unrelated = library(
@@ -67,8 +67,8 @@ fn main() -> Result<()> {
         };
         let models = library(&text, &scratch.path().join(text.file_name().context("a name")?))?;
         let empty = Models::default();
-        let systems = if listening {
-            listenings(&models, whisper.as_deref())
+        let systems = if redecoding {
+            redecoding_systems(&models, whisper.as_deref())
         } else {
             systems(&empty, &models, &unrelated)
         };
@@ -82,7 +82,7 @@ fn main() -> Result<()> {
         println!(
             "\n| System | Under 0.5: confidence, right, words | 0.5 to 0.7 | 0.7 to 0.9 | Over 0.9 |\n|---|---|---|---|---|"
         );
-        for (number, system) in systems.iter().enumerate().filter(|_| listening) {
+        for (number, system) in systems.iter().enumerate().filter(|_| redecoding) {
             let mut marks = Vec::new();
             for (row, words) in rows.iter().zip(&transcripts) {
                 let reference =
@@ -118,7 +118,10 @@ fn calibration(marks: &[(f32, bool)]) -> String {
     [0.0..0.5, 0.5..0.7, 0.7..0.9, 0.9..1.1].map(band).join(" | ")
 }
 
-fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> Vec<System<'a>> {
+fn redecoding_systems<'a>(
+    library: &'a Models,
+    whisper: Option<&'a dyn Recognizer>,
+) -> Vec<System<'a>> {
     let system = |name, models, cleaned, care| System {
         name,
         models,
@@ -133,7 +136,7 @@ fn listenings<'a>(library: &'a Models, whisper: Option<&'a dyn Recognizer>) -> V
         system("Greedy (`--plain`)", None, false, RedecodePolicy::Once),
         system("Language models", Some(library), false, RedecodePolicy::Once),
         system("and clicks, hum and hiss taken out", Some(library), true, RedecodePolicy::Once),
-        system("and a second listen (default)", Some(library), true, RedecodePolicy::WhereDoubtful),
+        system("and re-decoding (default)", Some(library), true, RedecodePolicy::WhereDoubtful),
     ];
     systems.extend(whisper.map(|whisper| {
         system(

@@ -62,7 +62,7 @@ fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
         System { name: "Each slide with a neighbour, inferred", neighbours: Some(1), ..usual },
         System { name: "Unrelated slides", slides: Slides::Unrelated, ..usual },
         System {
-            name: "Slides and a second listen (default)",
+            name: "Slides and re-decoding (default)",
             care: RedecodePolicy::WhereDoubtful,
             ..usual
         },

@@ -1,4 +1,4 @@
-//! A second listen: doubtful speech is heard again in other ways, and the passes vote.
+//! Re-decoding: doubtful speech is heard again in other ways, and the passes vote.
 
 use super::attempt::Listener;
 use super::vote::{Pass, vote};

@@ -1,4 +1,4 @@
-//! Cleaning, the second listen and `--thorough`, on damaged copies of the synthetic samples.
+//! Cleaning, re-decoding and `--thorough`, on damaged copies of the synthetic samples.
 
 use serde_json::Value;
 

@@ -16,7 +16,7 @@ const MOST_ROUNDS: usize = 6;
 const RATE: f32 = 0.001;
 /// The pull back towards the base model.
 const DECAY: f32 = 1.0;
-/// The speeds of a second listen, which also make more of a few clips.
+/// The speeds of re-decoding, which also make more of a few clips.
 const SPEEDS: [usize; 3] = [100, 110, 90];
 
 /// Up to ten seconds of speech, and its words as the recogniser would write them.

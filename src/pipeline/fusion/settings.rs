@@ -1,4 +1,4 @@
-//! Every number that steers decoding. `docs/method/accuracy.md` says what they were tuned on.
+//! The beam and the mixture's weights. `docs/method/accuracy.md` says what they were tuned on.
 
 use crate::asr::Beam;
 
