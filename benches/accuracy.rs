@@ -40,7 +40,7 @@ struct System<'a> {
     described: bool,
     date: fn(&str) -> &str,
     cleaned: bool,
-    care: RedecodePolicy<'a>,
+    policy: RedecodePolicy<'a>,
 }
 
 fn main() -> Result<()> {
@@ -79,10 +79,13 @@ fn main() -> Result<()> {
         let transcripts = each.collect::<Result<Vec<_>>>()?;
         let counts = systems.iter().map(|system| scores(&references, &out.join(system.name)));
         print_table(&set, &systems, &counts.collect::<Result<Vec<_>>>()?);
+        if !redecoding {
+            continue;
+        }
         println!(
             "\n| System | Under 0.5: confidence, right, words | 0.5 to 0.7 | 0.7 to 0.9 | Over 0.9 |\n|---|---|---|---|---|"
         );
-        for (number, system) in systems.iter().enumerate().filter(|_| redecoding) {
+        for (number, system) in systems.iter().enumerate() {
             let mut marks = Vec::new();
             for (row, words) in rows.iter().zip(&transcripts) {
                 let reference =
@@ -122,7 +125,7 @@ fn redecoding_systems<'a>(
     library: &'a Models,
     whisper: Option<&'a dyn Recognizer>,
 ) -> Vec<System<'a>> {
-    let system = |name, models, cleaned, care| System {
+    let system = |name, models, cleaned, policy| System {
         name,
         models,
         settings: Settings::default(),
@@ -130,7 +133,7 @@ fn redecoding_systems<'a>(
         described: true,
         date: |date| date,
         cleaned,
-        care,
+        policy,
     };
     let mut systems = vec![
         system("Greedy (`--plain`)", None, false, RedecodePolicy::Once),
@@ -159,7 +162,7 @@ fn systems<'a>(empty: &'a Models, library: &'a Models, unrelated: &'a Models) ->
         described: false,
         date: |date| date,
         cleaned: false,
-        care: RedecodePolicy::Once,
+        policy: RedecodePolicy::Once,
     };
     let focus = |name, models| System { described: true, ..system(name, Some(models), full, true) };
     vec![
@@ -204,8 +207,8 @@ fn transcribe(
         );
     }
     let transcript = |system: &System| {
-        let System { name, models, settings, tuned, described, date, cleaned, care } = system;
-        let drafts = if *cleaned { &clean } else { &as_it_is };
+        let System { name, models, settings, tuned, described, date, cleaned, policy } = system;
+        let passes = if *cleaned { &clean } else { &as_it_is };
         let dates = DateRange::parse(date(&row.description.date))?;
         let subject = RecordingInfo {
             dates,
@@ -213,12 +216,12 @@ fn transcribe(
             ..RecordingInfo::default()
         };
         let prior = models.map(|models| models.prior(&subject, *settings)).transpose()?;
-        let first_pass = drafts.iter().flat_map(GreedyPass::first_passes).filter(|_| *tuned);
+        let first_pass = passes.iter().flat_map(GreedyPass::first_passes).filter(|_| *tuned);
         let words = match prior.map(|prior| prior.tuned(first_pass)).transpose()? {
             Some(focus) => {
-                stitch(drafts.iter().map(|draft| draft.searched(recognizer, &focus, care)))
+                stitch(passes.iter().map(|pass| pass.searched(recognizer, &focus, policy)))
             }
-            None => stitch(drafts.iter().map(GreedyPass::plain)),
+            None => stitch(passes.iter().map(GreedyPass::plain)),
         };
         fs::create_dir_all(out.join(name))?;
         fs::write(out.join(name).join(&row.file).with_extension("txt"), text_of(&words))?;

@@ -80,7 +80,7 @@ fn measure(connection: &Connection, folder: &std::path::Path) -> Result<()> {
             for job in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&job| job < jobs)
             {
-                let words = dispatcher.hear(
+                let words = dispatcher.transcribe(
                     &JobSpec::default(),
                     &audio,
                     &job.to_string(),

@@ -40,7 +40,7 @@ struct System<'a> {
     models: Option<&'a Models>,
     slides: Slides,
     neighbours: Option<usize>,
-    care: RedecodePolicy<'a>,
+    policy: RedecodePolicy<'a>,
 }
 
 fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
@@ -49,7 +49,7 @@ fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
         models: Some(library),
         slides: Slides::Own,
         neighbours: None,
-        care: RedecodePolicy::Once,
+        policy: RedecodePolicy::Once,
     };
     let bare = System { slides: Slides::None, ..usual };
     vec![
@@ -63,7 +63,7 @@ fn systems<'a>(library: &'a Models, empty: &'a Models) -> Vec<System<'a>> {
         System { name: "Unrelated slides", slides: Slides::Unrelated, ..usual },
         System {
             name: "Slides and re-decoding (default)",
-            care: RedecodePolicy::WhereDoubtful,
+            policy: RedecodePolicy::WhereDoubtful,
             ..usual
         },
     ]
@@ -120,13 +120,13 @@ fn transcribe(
     systems: &[System],
     out: &Path,
 ) -> Result<()> {
-    let (mut windows, mut plain, mut drafts) = (Windows::open(file)?, Vec::new(), Vec::new());
+    let (mut windows, mut plain, mut passes) = (Windows::open(file)?, Vec::new(), Vec::new());
     while let Some(window) = windows.next_window()? {
         plain.push(GreedyPass::new(recognizer, &window, Preprocessing::None).plain());
-        drafts.push(GreedyPass::new(recognizer, &window, Preprocessing::Clean));
+        passes.push(GreedyPass::new(recognizer, &window, Preprocessing::Clean));
     }
     let name = Path::new(file.file_name().context("a name")?);
-    for &System { name: system, models, slides, neighbours, care } in systems {
+    for &System { name: system, models, slides, neighbours, policy } in systems {
         let times =
             (slides == Slides::Timed).then(|| lectures.join(name).with_extension("times.txt"));
         let path = if slides == Slides::Unrelated { other } else { file }.with_extension("pptx");
@@ -142,11 +142,11 @@ fn transcribe(
         let tuned = |models: &Models| {
             models
                 .prior(&subject, Settings::default())?
-                .tuned(drafts.iter().flat_map(GreedyPass::first_passes))
+                .tuned(passes.iter().flat_map(GreedyPass::first_passes))
         };
         let words = match models.map(tuned).transpose()? {
             Some(focus) => stitch(
-                drafts.iter().map(|draft| draft.searched(recognizer, &focus.at(draft), &care)),
+                passes.iter().map(|pass| pass.searched(recognizer, &focus.at(pass), &policy)),
             ),
             None => stitch(plain.clone()),
         };

@@ -1,8 +1,9 @@
 //! Whose fault an error is: the request's, a file's or the machine's.
 
 use std::io::{self, ErrorKind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 /// Why something that was asked for cannot be done, in words for whoever asked.
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +32,7 @@ impl MachineFailure {
     }
 
     /// The database's errors and a full disk count without being marked.
-    fn is_behind(error: &anyhow::Error) -> bool {
+    pub fn is_behind(error: &anyhow::Error) -> bool {
         let is_full = |error: &io::Error| {
             matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
         };
@@ -56,10 +57,14 @@ pub fn refuse_bad_input<T>(outcome: Result<T>) -> Result<T> {
     Ok(blame(outcome)?.map_err(|bad| Refusal::new(format!("{:#}", bad.0)))?)
 }
 
+/// Makes an error of a panic, so that one piece of work cannot end a server or a worker.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("Hearken failed; its log says where")))
+}
+
 #[cfg(test)]
 mod tests {
-    use anyhow::anyhow;
-
     use super::*;
 
     #[test]

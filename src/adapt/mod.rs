@@ -15,7 +15,8 @@ use crate::audio::{ms_of, samples_in};
 use crate::eval::{Counts, score};
 use crate::ingest::spec_builder::{SpecBuilder, adapter};
 use crate::pipeline::{
-    self, Engine, Event, JobSpec, NoCheckpoint, Report, Sound, Tracker, each_recording,
+    self, Engine, Event, FittedAdapter, JobSpec, NoCheckpoint, Report, Sound, Tracker,
+    each_recording,
 };
 use crate::text::with_capital;
 use crate::transcript::{clock, text_of};
@@ -96,8 +97,8 @@ pub fn adapt(
     let spec = builder.spec(info, true, engine, report)?.for_measuring(language);
     let before =
         errors(&held, &spec.clone().with_adapter(adapter(&archive, [scope.clone()])?), engine)?;
-    let after =
-        errors(&held, &spec.with_adapter(Some((model.name().into(), trained.clone()))), engine)?;
+    let fitted = FittedAdapter { model: model.name().into(), weights: trained.clone() };
+    let after = errors(&held, &spec.with_adapter(Some(fitted)), engine)?;
 
     let [wer_before, wer_after] = [before, after].map(|counts| counts.wer().unwrap_or(0.0));
     let adapter =

@@ -125,7 +125,8 @@ pub fn shifted(mut words: Vec<Word>, span_ms: Range<u32>) -> Vec<Word> {
     words
 }
 
-pub struct Listener<'a> {
+/// Runs a recogniser over stretches of some samples.
+pub struct Retrier<'a> {
     recognizer: &'a dyn Recognizer,
     samples: &'a [f32],
     levels: Levels,
@@ -133,7 +134,7 @@ pub struct Listener<'a> {
     tried: RefCell<Vec<Range<usize>>>,
 }
 
-impl<'a> Listener<'a> {
+impl<'a> Retrier<'a> {
     pub fn new(recognizer: &'a dyn Recognizer, samples: &'a [f32]) -> Self {
         Self { recognizer, samples, levels: Levels::new(&[samples]), tried: RefCell::default() }
     }
@@ -147,8 +148,8 @@ impl<'a> Listener<'a> {
     }
 
     /// The recogniser sometimes skips whole sentences, and hears them when they are framed otherwise.
-    pub fn hear_all(&self) -> Attempt {
-        let mut attempt = self.hear(0..self.samples.len(), RETRIES);
+    pub fn recognize_all(&self) -> Attempt {
+        let mut attempt = self.attempt(0..self.samples.len(), RETRIES);
         let is_speech = |retry: &Attempt| retry.plain_words().len() >= SKIPPED_SPEECH;
         // Where it skipped some, it may have skipped more, and what was found frames the rest anew.
         let mut known = 0;
@@ -160,7 +161,7 @@ impl<'a> Listener<'a> {
         attempt
     }
 
-    pub fn hear(&self, stretch: Range<usize>, retries: u32) -> Attempt {
+    pub fn attempt(&self, stretch: Range<usize>, retries: u32) -> Attempt {
         if stretch.len() < SHORTEST_WORD {
             return Attempt::default();
         }
@@ -219,7 +220,7 @@ impl<'a> Listener<'a> {
         let parts =
             starts.zip(ends).flat_map(|(start, end)| self.parts_to_retry(start..end, stretch));
         let untried = parts.flat_map(|part| self.untried(part));
-        untried.map(|part| self.hear(part, retries - 1)).filter(Attempt::is_clear).collect()
+        untried.map(|part| self.attempt(part, retries - 1)).filter(Attempt::is_clear).collect()
     }
 
     /// `part` or, if that has been tried, what its halves have that has not.

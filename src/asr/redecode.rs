@@ -1,6 +1,6 @@
 //! Re-decoding: doubtful speech is heard again in other ways, and the passes vote.
 
-use super::attempt::Listener;
+use super::attempt::Retrier;
 use super::vote::{Pass, vote};
 use super::{FirstPass, Recognizer};
 use crate::audio::{at_speed, remove_clicks, remove_hum, samples_in, snr_of, with_less_hiss};
@@ -34,7 +34,7 @@ pub enum RedecodePolicy<'a> {
 }
 
 /// One source's sound in a window.
-pub struct Voice {
+pub struct Signal {
     samples: Vec<f32>,
     /// If hiss has been taken out of the samples, them with it still in.
     hissing: Option<Vec<f32>>,
@@ -45,7 +45,7 @@ fn doubt(words: &[Word]) -> f32 {
     words.iter().map(|word| 1.0 - word.confidence).sum::<f32>() / words.len().max(1) as f32
 }
 
-impl Voice {
+impl Signal {
     pub fn as_it_is(samples: Vec<f32>) -> Self {
         Self { samples, hissing: None }
     }
@@ -69,9 +69,9 @@ impl Voice {
         first: Vec<Word>,
         recognizer: &dyn Recognizer,
         decode: &dyn Fn(&FirstPass) -> Vec<Word>,
-        care: &RedecodePolicy,
+        policy: &RedecodePolicy,
     ) -> Vec<Word> {
-        let is_wanted = |words: &[Word], bar: f32| match care {
+        let is_wanted = |words: &[Word], bar: f32| match policy {
             RedecodePolicy::Once => false,
             RedecodePolicy::WhereDoubtful => doubt(words) >= bar,
             RedecodePolicy::Thorough(_) => !first.is_empty(),
@@ -85,7 +85,7 @@ impl Voice {
             Pass { weight: 1.0 / (LEAST_DOUBT + doubt(&words) + missed * missed), words }
         };
         let again = |samples: &[f32], speed, in_halves| {
-            weighed(hear_again(recognizer, decode, samples, speed, in_halves))
+            weighed(redecode(recognizer, decode, samples, speed, in_halves))
         };
         // A slowed window is too long to hear whole, so that pass has other edges too.
         let mut passes = vec![
@@ -99,9 +99,9 @@ impl Voice {
             return calibrated(voted, CALIBRATION_VOTED);
         }
         passes.push(again(uncleaned, 100, self.hissing.is_none()));
-        if let RedecodePolicy::Thorough(other) = care {
-            let words = Listener::new(*other, uncleaned)
-                .hear(0..uncleaned.len(), 0)
+        if let RedecodePolicy::Thorough(other) = policy {
+            let words = Retrier::new(*other, uncleaned)
+                .attempt(0..uncleaned.len(), 0)
                 .with_retries(&|pass| pass.words.clone());
             let own: f32 = passes.iter().map(|pass| pass.weight).sum();
             passes.push(Pass { words, weight: own * SHARE_OF_OTHER / (1.0 - SHARE_OF_OTHER) });
@@ -111,7 +111,7 @@ impl Voice {
 }
 
 /// The words are timed as in `samples`.
-fn hear_again(
+fn redecode(
     recognizer: &dyn Recognizer,
     decode: &dyn Fn(&FirstPass) -> Vec<Word>,
     samples: &[f32],
@@ -119,15 +119,15 @@ fn hear_again(
     in_halves: bool,
 ) -> Vec<Word> {
     let changed = at_speed(samples, speed);
-    let (listener, whole) = (Listener::new(recognizer, &changed), 0..changed.len());
+    let (retrier, whole) = (Retrier::new(recognizer, &changed), 0..changed.len());
     let stretches = if in_halves && whole.len() >= SHORTEST_HALVED {
-        listener.halves(whole)
+        retrier.halves(whole)
     } else {
         vec![whole]
     };
     let mut words: Vec<Word> = stretches
         .into_iter()
-        .flat_map(|stretch| listener.hear(stretch, 1).with_retries(decode))
+        .flat_map(|stretch| retrier.attempt(stretch, 1).with_retries(decode))
         .collect();
     for word in &mut words {
         [word.start_ms, word.end_ms] =

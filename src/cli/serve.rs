@@ -18,9 +18,10 @@ use super::status::tell_of_upgrade;
 use super::{AsrArgs, Common, Outcome};
 use crate::archive::Archive;
 use crate::audio::require_ffmpeg;
+use crate::fault::{BadFile, blame, catch_panic};
 use crate::ingest::Request;
 use crate::pipeline::{Engine, Event, Report};
-use crate::service::Background;
+use crate::service::{Background, Next};
 use crate::web::{Base, Policy, Site};
 use crate::{ingest, web};
 
@@ -62,7 +63,7 @@ impl Serve {
             folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))
         });
         let allowed = allowed.collect::<Result<_>>()?;
-        let (asr, request) = (self.options.asr, self.options.request(self.paths));
+        let (asr, mut request) = (self.options.asr, self.options.request(self.paths));
         let (dispatching, models, connected) = (self.dispatching, common.clone(), Mutex::new(None));
         let dispatcher = move |archive: &Path| {
             let mut connected = connected.lock().expect("connecting does not panic");
@@ -73,16 +74,20 @@ impl Serve {
         };
         // Searching needs no broker, and the next job will try it again.
         let _ = dispatcher(&common.archive).map_err(complain);
-        let engine_for =
-            move |asr: &AsrArgs| Ok(models.engine(asr)?.dispatching(dispatcher(&models.archive)?));
-        let engine = (!request.paths.is_empty() || request.refresh)
-            .then(|| require_ffmpeg().and_then(|()| engine_for(&asr)))
-            .transpose()?;
+        let engine_for = Arc::new(move |asr: &AsrArgs| {
+            anyhow::Ok(models.engine(asr)?.dispatching(dispatcher(&models.archive)?))
+        });
+        let is_to_ingest = !request.paths.is_empty() || request.refresh;
+        if is_to_ingest {
+            require_ffmpeg().and_then(|()| engine_for(&asr))?;
+        }
         let listener = TcpListener::bind(&self.listen).with_context(|| {
             format!("cannot listen on {}; choose another address with --listen", self.listen)
         })?;
         let archive = Archive::open_or_create(&common.archive).and_then(tell_of_upgrade)?;
         let unconfirmed = warn_if_unconfirmed(&archive)?;
+        // A second try must not publish what has been closed since the first.
+        request.closings = Some(archive.closings()?);
         let mut local = listener.local_addr()?;
         if local.ip().is_unspecified() {
             local.set_ip(std::net::Ipv4Addr::LOCALHOST.into());
@@ -101,9 +106,10 @@ impl Serve {
         let policy = Policy { base, request_time, requests_per_minute: self.requests_per_minute };
         let index = Arc::new(common.open_index(&archive)?);
         let (console, embedding_console) = (Console::new(), Console::new());
+        let engine_for_queue = engine_for.clone();
         let background = Background {
             index: index.clone(),
-            engine: Box::new(move || engine_for(&AsrArgs::default())),
+            engine: Box::new(move || engine_for_queue(&AsrArgs::default())),
             show: Arc::new(move |event| console.show(event)),
             show_embedding: Box::new(move |step| show_embedding(&embedding_console, step)),
         };
@@ -115,10 +121,12 @@ impl Serve {
             format!("Serving at {address}{limit}\n{advice}:\n  {sign_in}\n")
         })?;
 
-        if let Some(engine) = engine {
-            let (site, archive) = (site.clone(), common.archive.clone());
+        if is_to_ingest {
             site.set_activity(Some("starting".into()));
-            std::thread::spawn(move || ingest_meanwhile(&site, &archive, &request, engine));
+            let shown_on = site.clone();
+            site.supervisor.spawn("ingest", move |archive| {
+                ingest_meanwhile(&shown_on, archive.folder(), &request, &engine_for(&asr)?)
+            })?;
         }
         web::serve(site, listener, told_to_stop())?;
         // The background tasks never close the database, which would do this.
@@ -131,8 +139,13 @@ fn complain(error: anyhow::Error) {
     warn(&format!("{error:#}"));
 }
 
-/// Takes the engine, so that the model's memory is given back when the ingest ends.
-fn ingest_meanwhile(site: &Site, archive: &Path, request: &Request, engine: Engine) {
+/// It is tried again if the machine fails. Any other error would only come again.
+fn ingest_meanwhile(
+    site: &Site,
+    archive: &Path,
+    request: &Request,
+    engine: &Engine,
+) -> Result<Next> {
     let console = Console::new();
     let show = |event: Event| {
         match &event {
@@ -144,17 +157,20 @@ fn ingest_meanwhile(site: &Site, archive: &Path, request: &Request, engine: Engi
         console.show(event);
     };
     let report = Report::new(&show);
-    let result = ingest::ingest(archive, request, &engine, &report);
+    let result = catch_panic(|| ingest::ingest(archive, request, engine, &report));
     let problems = report.into_problems().len();
     drop(console);
-    match result {
+    let held_up =
+        |error: &anyhow::Error| site.set_activity(Some(format!("will be tried again: {error:#}")));
+    match blame(result).inspect_err(held_up)? {
         Ok(summary) => {
             site.set_activity(None);
             describe(&summary, problems).lines().for_each(|line| tracing::info!("{line}"));
         }
-        Err(error) => {
+        Err(BadFile(error)) => {
             site.set_activity(Some(format!("stopped: {error:#}")));
             warn(&format!("the ingest stopped, but the site is still up: {error:#}"));
         }
     }
+    Ok(Next::Never)
 }

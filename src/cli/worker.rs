@@ -10,7 +10,7 @@ use super::daemon::{Logging, Queueing, told_to_stop};
 use super::{AsrArgs, Common, Outcome};
 use crate::audio::require_ffmpeg;
 use crate::pipeline::remote;
-use crate::pipeline::remote::hearing_with;
+use crate::pipeline::remote::transcribing_with;
 
 #[derive(Args)]
 pub struct Worker {
@@ -29,9 +29,9 @@ impl Worker {
         require_ffmpeg()?;
         let broker =
             self.queueing.broker()?.context("name the queue with --queue nats://HOST:4222")?;
-        let (hear, _) =
-            watching(|report| hearing_with(common.engine(&AsrArgs::default())?, report))?;
-        let worker = Arc::new(remote::Worker::new(broker, hear)?);
+        let (transcribe, _) =
+            watching(|report| transcribing_with(common.engine(&AsrArgs::default())?, report))?;
+        let worker = Arc::new(remote::Worker::new(broker, transcribe)?);
         for worker in std::iter::repeat_n(worker.clone(), self.jobs.into()) {
             std::thread::spawn(move || worker.work());
         }

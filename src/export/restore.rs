@@ -45,7 +45,8 @@ pub fn restore(export: &Path, folder: &Path) -> Result<Totals> {
         let (had_folder, had_archive) = (folder.exists(), Archive::exists(folder));
         let mut made = Vec::new();
         let restored = Archive::open_or_create(folder)?.restore(
-            (label.version, made_at),
+            label.version,
+            made_at,
             bag,
             |bag, table, load| bag.read(&table_name(table), load),
             |bag, archive| unpack(bag, archive, &mut made),

@@ -79,7 +79,7 @@ impl Attachment {
         owner: Owner,
         visibility: Visibility,
     ) -> Result<String> {
-        archive.add_document(owner, [&self.name, &self.hash()?], &self.read()?, visibility)
+        archive.add_document(owner, &self.name, &self.hash()?, &self.read()?, visibility)
     }
 
     /// Attaches files that came from a browser. One that is no document gives the times of the one other.
@@ -108,7 +108,7 @@ impl Attachment {
         // All are read first, so that a bad file among them changes nothing.
         for (content, one) in paths.iter().map(read).collect::<Result<Vec<_>>>()? {
             archive
-                .add_document(owner, [&one.name, &one.hash()?], &content, visibility)
+                .add_document(owner, &one.name, &one.hash()?, &content, visibility)
                 .context(one.name)?;
         }
         Ok(())
@@ -230,7 +230,8 @@ impl Companions {
         &self,
         archive: &Archive,
         key: i64,
-        (audio, row): (&Path, Option<&Description>),
+        audio: &Path,
+        row: Option<&Description>,
         report: &Report,
     ) -> Result<()> {
         let collection = row.map_or("", |row| row.collection.trim());
@@ -255,7 +256,7 @@ impl Companions {
                     || content.is_slides
                     || Companion::of(&one.path).is_for_the_audience;
                 let visibility = if is_released { visibility } else { Visibility::Staff };
-                archive.add_document(owner, [&one.name, &hash], &content, visibility)?;
+                archive.add_document(owner, &one.name, &hash, &content, visibility)?;
                 anyhow::Ok(Some(visibility))
             };
             match blame(attach())? {

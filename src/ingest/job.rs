@@ -59,9 +59,16 @@ struct Run<'a> {
     summary: Mutex<Summary>,
 }
 
+/// What a run is to take in.
+pub struct Batch {
+    pub files: Vec<(PathBuf, Entry)>,
+    pub companions: Companions,
+}
+
 pub fn run_all(
-    (archive, index): (&Archive, &Index),
-    (mut files, companions): (Vec<(PathBuf, Entry)>, Companions),
+    archive: &Archive,
+    index: &Index,
+    Batch { mut files, companions }: Batch,
     specs: SpecBuilder,
     request: &Request,
     engine: &Engine,
@@ -188,7 +195,7 @@ impl Run<'_> {
             Some(words) => words,
             None => {
                 let spec = self.spec(&archive, &intake, &original)?;
-                self.transcribe(&intake, [&original.path, path], &original, &spec, &mut tracker)
+                self.transcribe(&intake, path, &original, &spec, &mut tracker)
             }
         };
         let words = match blame(words).context("cannot write to the archive")? {
@@ -284,7 +291,8 @@ impl Run<'_> {
         self.companions.attach(
             archive,
             intake.key(),
-            (path, entry.description.as_ref()),
+            path,
+            entry.description.as_ref(),
             self.report,
         )?;
         Ok(Some(intake))
@@ -303,15 +311,16 @@ impl Run<'_> {
     }
 
     /// Makes the transcript and the access copy side by side, and returns the number of words.
+    /// `name` is the original as the user named it.
     fn transcribe(
         &self,
         intake: &Intake,
-        [path, name]: [&Path; 2],
+        name: &Path,
         original: &Original,
         spec: &JobSpec,
         tracker: &mut FileTracker,
     ) -> Result<usize> {
-        let media = intake.media();
+        let (path, media) = (original.path.as_path(), intake.media());
         std::thread::scope(|scope| {
             let copying = scope.spawn(|| {
                 self.cores.take(|| {
@@ -339,7 +348,7 @@ impl Run<'_> {
                 return store(recognised).map(|(words, _)| words);
             };
             let (words, duration_ms) =
-                dispatcher.hear(spec, path, &original.sound_hash, store)??;
+                dispatcher.transcribe(spec, path, &original.sound_hash, store)??;
             tracker.opened(0, duration_ms);
             tracker.reached(duration_ms);
             Ok(words)

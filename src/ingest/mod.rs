@@ -90,8 +90,8 @@ pub fn ingest(
     };
     upgrade::check_transcripts(&archive)?;
     let index = Index::open(&archive)?;
-    let run =
-        || job::run_all((&archive, &index), (files, companions), specs, request, engine, report);
+    let batch = job::Batch { files, companions };
+    let run = || job::run_all(&archive, &index, batch, specs, request, engine, report);
     let summary = match engine.dispatcher() {
         Some(dispatcher) => dispatcher.during(run)?,
         None => run()?,

@@ -51,7 +51,7 @@ fn read_again(
     let files = archive.fixities(recording)?;
     let is_other = |path: &&Path| *path != original && sound_hash(path).is_ok_and(|h| h != whole);
     let others: Vec<&Path> = files.iter().map(|file| &*file.path).filter(is_other).collect();
-    archive.extend_reading(recording, (original, &whole), &others)?;
+    archive.extend_reading(recording, original, &whole, &others)?;
     report.note(original, "it has more sound, or other times, than were read before");
     for other in others {
         let name = &recording.file_name;

@@ -14,7 +14,7 @@ use crate::formats::catalogue::Description;
 use crate::library::web::Web;
 use crate::pipeline::fusion::{ModelSet, RecordingInfo};
 use crate::pipeline::remote::scratch::Scratch;
-use crate::pipeline::{Engine, Event, JobSpec, Report};
+use crate::pipeline::{Engine, Event, FittedAdapter, JobSpec, Report};
 use crate::text::Language;
 
 pub struct SpecBuilder {
@@ -165,11 +165,13 @@ impl SpecBuilder {
     }
 }
 
-/// The first of those wanted that the archive has, with the name of the model that it fits.
+/// The first of those wanted that the archive has.
 pub fn adapter(
     archive: &Archive,
     wanted: impl IntoIterator<Item = AdapterScope>,
-) -> Result<Option<(String, std::sync::Arc<Adapter>)>> {
-    let read = |(model, bytes): (String, Vec<u8>)| Ok((model, Adapter::from_bytes(&bytes)?.into()));
+) -> Result<Option<FittedAdapter>> {
+    let read = |(model, bytes): (String, Vec<u8>)| {
+        Ok(FittedAdapter { model, weights: Adapter::from_bytes(&bytes)?.into() })
+    };
     archive.adapter_for(wanted)?.map(read).transpose()
 }

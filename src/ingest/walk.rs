@@ -47,7 +47,7 @@ impl Inventory {
         entries: &[Entry],
         companions: &Companions,
     ) -> (Vec<&PathBuf>, BTreeSet<PathBuf>, Vec<&PathBuf>) {
-        let (transcripts, mut rest) = transcripts_among(&self.companions, (&self.files, entries));
+        let (transcripts, mut rest) = transcripts_among(&self.companions, &self.files, entries);
         let offers = self
             .files
             .iter()

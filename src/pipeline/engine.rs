@@ -1,20 +1,19 @@
 //! The recognisers and their threads, each started only when there is something for it to hear.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::AsrOptions;
+use super::loaded::Loaded;
 use super::remote::Dispatcher;
 use super::{Event, JobSpec, Report};
 use crate::asr::parakeet::Parakeet;
 use crate::asr::whisper::{Size, Whisper};
 use crate::asr::{AsrThreads, Recognizer, RecognizerKind};
+use crate::fault::MachineFailure;
 use crate::nn::ModelSource;
 use crate::text::Language;
-
-/// A model, or why it cannot be had, which is found out once.
-type Loaded<T> = OnceLock<Result<T, String>>;
 
 #[derive(Default)]
 pub struct Engine {
@@ -47,7 +46,7 @@ impl Engine {
     pub fn with_recognizer(recognizer: Arc<dyn Recognizer>) -> Result<Self> {
         let options =
             AsrOptions { recognizer: Some(RecognizerKind::Parakeet), ..AsrOptions::default() };
-        Ok(Self { parakeet: Ok(AsrThreads::start(recognizer)?).into(), options, ..Self::default() })
+        Ok(Self { parakeet: AsrThreads::start(recognizer)?.into(), options, ..Self::default() })
     }
 
     pub fn options(&self) -> AsrOptions {
@@ -67,19 +66,20 @@ impl Engine {
 
     /// The threads, running Parakeet.
     pub fn threads(&self, report: &Report) -> Result<&AsrThreads> {
-        once(&self.parakeet, || self.running(Arc::new(self.parakeet(report)?.clone())))
+        let start = || self.running(Arc::new(self.parakeet(report)?.clone()));
+        Ok(self.parakeet.get_or_load(start).map_err(MachineFailure::new)?)
     }
 
     pub fn parakeet(&self, report: &Report) -> Result<&Parakeet> {
-        once(&self.model, || self.source()?.load(&mut |step| report.send(Event::Model(step))))
+        self.model.get_or_load(|| self.source()?.load(&mut |step| report.send(Event::Model(step))))
     }
 
     /// The same, with the spec's adapter if that fits the model.
     pub(super) fn parakeet_for(&self, spec: &JobSpec, report: &Report) -> Result<AsrThreads> {
         let threads = self.threads(report)?;
-        match spec.adapter.as_ref().filter(|(model, _)| model == threads.recognizer_name()) {
-            Some((_, adapter)) => {
-                Ok(threads.with(Arc::new(self.parakeet(report)?.adapted(adapter.clone()))))
+        match spec.adapter.as_ref().filter(|adapter| adapter.model == threads.recognizer_name()) {
+            Some(adapter) => {
+                Ok(threads.with(Arc::new(self.parakeet(report)?.adapted(adapter.weights.clone()))))
             }
             None => Ok(threads.clone()),
         }
@@ -101,7 +101,7 @@ impl Engine {
     }
 
     pub(super) fn transcriber(&self, report: &Report) -> Result<Arc<Whisper>> {
-        once(&self.transcriber, || self.load(&self.whisper, report)).cloned()
+        self.transcriber.get_or_load(|| self.load(&self.whisper, report)).cloned()
     }
 
     /// A Whisper that is quick to fetch and to run or, failing that, the transcriber if it is at hand.
@@ -112,10 +112,10 @@ impl Engine {
         let load = || {
             self.load(&Size::Base, report).or_else(|cause| {
                 let ready = Size::Turbo.ready(self.source()?)?.ok_or(cause)?;
-                once(&self.transcriber, || Ok(Arc::new(ready))).cloned()
+                self.transcriber.get_or_load(|| Ok(Arc::new(ready))).cloned()
             })
         };
-        once(&self.scout, load).cloned()
+        self.scout.get_or_load(load).cloned()
     }
 
     fn load(&self, size: &Size, report: &Report) -> Result<Arc<Whisper>> {
@@ -132,9 +132,4 @@ impl Engine {
             none => Ok(none.insert(AsrThreads::start(recognizer)?).clone()),
         }
     }
-}
-
-fn once<T>(cell: &Loaded<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
-    let loaded = cell.get_or_init(|| load().map_err(|error| format!("{error:#}")));
-    loaded.as_ref().map_err(|cause| anyhow!("{cause}"))
 }

@@ -8,6 +8,7 @@ mod engine;
 mod first_pass;
 pub mod fusion;
 mod language;
+mod loaded;
 mod parallel;
 mod progress;
 mod recipe;
@@ -30,7 +31,7 @@ pub use progress::{FileTracker, Progress, Tracker};
 pub use recipe::is_current;
 pub use report::{Event, Remark, Report, remark};
 pub use segment::Sound;
-pub use spec::{AsrOptions, JobSpec};
+pub use spec::{AsrOptions, FittedAdapter, JobSpec};
 
 #[derive(Serialize, Deserialize)]
 pub struct Recognised {
@@ -57,13 +58,14 @@ pub fn run(
     let choice = language::choose(&mut segments, spec, engine, report)?;
 
     let prior = spec.prior(choice.kind, choice.language)?;
-    let mut origin = recipe::origin(&choice, prior.as_ref());
+    let mut origin = recipe::origin(spec, &choice, prior.as_ref());
     let lm =
         prior.as_ref().map(|prior| tune::weights(prior, &mut segments, &choice)).transpose()?;
     origin.models = lm.as_ref().map(|lm| lm.models()).unwrap_or_default();
 
     let mut survey = stitch::Surveyor::new(&choice.threads);
-    let mut voices = prior.map(|prior| diarise::Voices::new(&choice.threads, prior.speakers()));
+    let mut voices =
+        spec.models.as_ref().map(|set| diarise::Voices::new(&choice.threads, set.info.speakers()));
     let mut search = beam_search::Search::resume(&choice, lm, checkpoint, &origin.recipe)?;
     search.announce(&segments, progress);
     while let Some(segment) = segments.next()? {

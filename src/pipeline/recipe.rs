@@ -22,13 +22,16 @@ const VERSION: u32 = 3;
 const THOROUGH: &str = ", thorough with ";
 
 /// What is about to make a transcript.
-pub(super) fn origin(choice: &Choice, prior: Option<&MixturePrior>) -> Origin {
+pub(super) fn origin(spec: &JobSpec, choice: &Choice, prior: Option<&MixturePrior>) -> Origin {
     let recognizer = choice.threads.recognizer_name();
     let mut origin =
         prior.map_or_else(|| Origin::plain(recognizer), |prior| prior.origin(recognizer));
     // Parakeet is never told the language.
     if RecognizerKind::of(recognizer) == RecognizerKind::Whisper {
         origin.recipe += &format!(", {}", choice.language.unwrap_or_default());
+        if let Some(set) = &spec.models {
+            origin.recipe += &format!(", speakers {:?}", set.info.speakers());
+        }
     }
     if let Some(second) = &choice.second {
         for label in [&mut origin.recipe, &mut origin.system] {
@@ -57,7 +60,8 @@ pub fn is_current(made: &Origin, spec: &JobSpec, engine: &Engine, report: &Repor
     let (recipe, was_thorough) =
         made.recipe.split_once(THOROUGH).map_or((&*made.recipe, false), |(rest, _)| (rest, true));
     let lacks_passes = options.thorough && kind == RecognizerKind::Parakeet && !was_thorough;
-    Ok(!lacks_passes && recipe == origin(&choice, spec.prior(kind, language)?.as_ref()).recipe)
+    Ok(!lacks_passes
+        && recipe == origin(spec, &choice, spec.prior(kind, language)?.as_ref()).recipe)
 }
 
 /// The label of the system that a mixture belongs to, and the recipe of one recording's.

@@ -27,8 +27,14 @@ pub struct JobSpec {
     pub languages: Vec<Language>,
     /// None in a plain run.
     pub models: Option<ModelSet>,
-    /// With the name of the model that it fits.
-    pub adapter: Option<(String, Arc<Adapter>)>,
+    pub adapter: Option<FittedAdapter>,
+}
+
+#[derive(Clone)]
+pub struct FittedAdapter {
+    /// The name of the model that it was trained for.
+    pub model: String,
+    pub weights: Arc<Adapter>,
 }
 
 impl JobSpec {
@@ -39,7 +45,7 @@ impl JobSpec {
         Self { options: AsrOptions { recognizer, language, thorough: false }, models, ..self }
     }
 
-    pub fn with_adapter(self, adapter: Option<(String, Arc<Adapter>)>) -> Self {
+    pub fn with_adapter(self, adapter: Option<FittedAdapter>) -> Self {
         Self { adapter, ..self }
     }
 

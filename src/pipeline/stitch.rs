@@ -9,7 +9,7 @@ use crate::audio::{Survey, Surveyed, Window};
 use crate::transcript::Word;
 
 /// Music gives a few stray words. So many are more likely a language that was not recognised.
-const MANY_STRAYS: usize = 10;
+const MANY_DROPPED: usize = 10;
 
 /// Tells speech from other sound in each window, beside its recognition.
 pub struct Surveyor<'a>(Analyser<'a, Surveyed>);
@@ -32,10 +32,10 @@ impl<'a> Surveyor<'a> {
     pub fn stitch(self, hypotheses: Vec<WindowHypothesis>, duration_ms: u32) -> Result<Stitched> {
         let (survey, all) = (Survey::new(self.0.finish()?, duration_ms), asr::stitch(hypotheses));
         let words = survey.without_strays(&all);
-        let strays = all.len() - words.len();
-        let warning = (strays >= MANY_STRAYS && strays > words.len()).then(|| {
+        let dropped = all.len() - words.len();
+        let warning = (dropped >= MANY_DROPPED && dropped > words.len()).then(|| {
             format!(
-                "{strays} doubtful words were taken for music or noise and left out; if it is speech, name its \
+                "{dropped} doubtful words were taken for music or noise and left out; if it is speech, name its \
                  language in the catalogue or with --language"
             )
         });

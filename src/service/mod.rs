@@ -1,8 +1,8 @@
 //! What must follow a change to an archive, and `serve`'s background tasks.
 //!
 //! Every command and every request is an [`Operation`]. If it has revised a recording, it ends with
-//! the one `sequel`, so no command or page has anything to remember. Behind a running site, the
-//! [`Supervisor`] runs `tasks` for whatever is slow, or was left by another process.
+//! the one `sequel`. Behind a running site, the [`Supervisor`] runs `tasks` for whatever is slow, was
+//! left by another process, or follows a correction, whose editor does not wait for it.
 
 mod check;
 mod operation;

@@ -1,15 +1,15 @@
 //! Runs background tasks: each on its own thread, whenever the archive changes.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::archive::db::changes::{COMMITS, Signal};
 use crate::archive::{Archive, today};
+use crate::fault::catch_panic;
 
 /// How soon another process's change is noticed.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -39,7 +39,7 @@ pub struct TaskState {
 pub struct Supervisor {
     folder: PathBuf,
     changes: Arc<Signal>,
-    tasks: Vec<Arc<Mutex<TaskState>>>,
+    tasks: Mutex<Vec<Arc<Mutex<TaskState>>>>,
 }
 
 impl Supervisor {
@@ -61,17 +61,17 @@ impl Supervisor {
                 COMMITS.wait(commits, Some(LOOK_EVERY));
             }
         })?;
-        Ok(Self { folder, changes, tasks: Vec::new() })
+        Ok(Self { folder, changes, tasks: Mutex::default() })
     }
 
     /// Runs `work` now, and then as it asks. After an error or a panic it is tried again.
     pub fn spawn(
-        &mut self,
+        &self,
         name: &'static str,
         work: impl FnMut(&Archive) -> Result<Next> + Send + 'static,
     ) -> Result<()> {
         let state = Arc::new(Mutex::new(TaskState { name, ..TaskState::default() }));
-        self.tasks.push(state.clone());
+        self.tasks.lock().expect(UNPOISONED).push(state.clone());
         let task = Task {
             folder: self.folder.clone(),
             archive: Some(Archive::open(&self.folder)?),
@@ -84,7 +84,8 @@ impl Supervisor {
     }
 
     pub fn states(&self) -> Vec<TaskState> {
-        self.tasks.iter().map(|state| state.lock().expect(UNPOISONED).clone()).collect()
+        let tasks = self.tasks.lock().expect(UNPOISONED);
+        tasks.iter().map(|state| state.lock().expect(UNPOISONED).clone()).collect()
     }
 }
 
@@ -122,8 +123,7 @@ impl Task {
 
     fn attempt(&mut self) -> Result<Next> {
         let archive = self.archive.take().map_or_else(|| Archive::open(&self.folder), Ok)?;
-        let next = catch_unwind(AssertUnwindSafe(|| (self.work)(&archive)))
-            .unwrap_or_else(|_| Err(anyhow!("Hearken failed; the server's log says where")))?;
+        let next = catch_panic(|| (self.work)(&archive))?;
         self.archive = Some(archive);
         Ok(next)
     }
@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn a_task_sleeps_until_something_is_committed() {
         let folder = tempfile::tempdir().unwrap();
-        let (mut supervisor, (ran, runs)) = (supervisor(&folder), channel());
+        let (supervisor, (ran, runs)) = (supervisor(&folder), channel());
         let count = move |archive: &Archive| {
             ran.send(archive.closings()?)?;
             Ok(Next::AfterChange)
@@ -183,7 +183,7 @@ mod tests {
     #[test]
     fn a_task_is_tried_again_after_an_error_and_after_a_panic() {
         let folder = tempfile::tempdir().unwrap();
-        let (mut supervisor, (began, attempts), (go, told)) =
+        let (supervisor, (began, attempts), (go, told)) =
             (supervisor(&folder), channel(), channel());
         let work = move |_: &Archive| {
             began.send(())?;
@@ -200,7 +200,7 @@ mod tests {
             go.send(order).unwrap();
             (state.failures, state.error.unwrap_or_default())
         });
-        let panicked = "Hearken failed; the server's log says where";
+        let panicked = "Hearken failed; its log says where";
         assert_eq!(seen, [(0, "".into()), (1, "no luck".into()), (2, panicked.into())]);
         assert_eq!(attempts.iter().count(), 0);
         let state = supervisor.states().remove(0);

@@ -34,7 +34,7 @@ impl Background {
         sweep_partial_uploads(&archive);
         let (mut keeper, show_training) = (ModelKeeper::new(&archive), show.clone());
         // Vectors that have been deleted are made again.
-        let mut supervisor = Supervisor::watching(archive, move || watched.lacks_vectors())?;
+        let supervisor = Supervisor::watching(archive, move || watched.lacks_vectors())?;
         supervisor.spawn("index", follow_changes(index.clone()))?;
         supervisor.spawn("models", move |archive| {
             keeper.update(archive, &mut |name| show_training(Event::Training(name)))?;

@@ -3,6 +3,7 @@
 
 mod access;
 mod accounts;
+mod architecture;
 mod audio;
 mod browser;
 mod combine;

@@ -124,7 +124,7 @@ pub fn harvest(
         if written.are_human {
             engine.start(report)?;
         }
-        let found = source.chunks(&written, (request, &specs), (engine, report), &mut tracker);
+        let found = source.chunks(&written, request, &specs, engine, report, &mut tracker);
         let Ok((found, duration_ms)) =
             found.inspect_err(|cause| report.problem(&source.name, cause))
         else {
@@ -194,8 +194,10 @@ impl Source {
     fn chunks(
         &self,
         Written { words, are_human, checked, sealed }: &Written,
-        (request, specs): (&Harvesting, &SpecBuilder),
-        (engine, report): (&Engine, &Report),
+        request: &Harvesting,
+        specs: &SpecBuilder,
+        engine: &Engine,
+        report: &Report,
         tracker: &mut FileTracker,
     ) -> Result<(Vec<Chunk>, u32)> {
         let overlap = |a: &Range<u32>, b: &Range<u32>| a.start < b.end && b.start < a.end;

@@ -115,7 +115,8 @@ impl Archive {
     pub fn add_document(
         &self,
         owner: Owner,
-        [name, sha256]: [&str; 2],
+        name: &str,
+        sha256: &str,
         content: &Paged,
         state: Visibility,
     ) -> Result<String> {

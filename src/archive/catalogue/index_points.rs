@@ -17,7 +17,8 @@ impl Archive {
     pub fn add_index(
         &self,
         recording: &Recording,
-        [file_name, sha256]: [&str; 2],
+        file_name: &str,
+        sha256: &str,
         index: &Index,
     ) -> Result<()> {
         let content = serde_json::to_string(index)?;

@@ -160,7 +160,8 @@ impl Archive {
     /// every table, and `finish` runs once they have been found sound.
     pub fn restore<T>(
         self,
-        (format, made): (u32, Timestamp),
+        format: u32,
+        made: Timestamp,
         mut source: T,
         read: impl Fn(&mut T, &str, &dyn Fn(&mut dyn BufRead) -> Result<()>) -> Result<()>,
         finish: impl FnOnce(T, &Self) -> Result<()>,

@@ -68,7 +68,8 @@ impl Archive {
     pub fn extend_reading(
         &self,
         recording: &Recording,
-        (original, whole_hash): (&Path, &str),
+        original: &Path,
+        whole_hash: &str,
         others: &[&Path],
     ) -> Result<()> {
         let key = recording.key;

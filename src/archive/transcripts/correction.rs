@@ -138,7 +138,7 @@ impl Correction<'_> {
     /// Makes `passage` the one at its place, and gives it its key.
     pub fn put(&mut self, passage: &mut Passage) -> Result<()> {
         self.remove(&passage.place)?;
-        passage.key = add_passage(self.db, (self.base, self.version()?), passage)?;
+        passage.key = add_passage(self.db, self.base, self.version()?, passage)?;
         Ok(())
     }
 

@@ -164,7 +164,7 @@ impl Archive {
                     .execute("UPDATE transcripts SET base = NULL WHERE key = ?", params![new])?;
                 return passages
                     .iter()
-                    .try_for_each(|p| add_passage(correction.db, (new, new), p).map(drop));
+                    .try_for_each(|p| add_passage(correction.db, new, new, p).map(drop));
             }
             let by_place = correction.passages()?.into_iter().map(|now| (now.place.clone(), now));
             let mut current: BTreeMap<_, _> = by_place.collect();

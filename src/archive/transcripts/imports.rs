@@ -27,7 +27,8 @@ impl Archive {
     pub fn import_transcript(
         &self,
         recording: &Recording,
-        (transcript, import): (&Transcript, &Import),
+        transcript: &Transcript,
+        import: &Import,
         replace_corrections: bool,
     ) -> Result<bool> {
         self.write(|db| {

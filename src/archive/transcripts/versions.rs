@@ -82,7 +82,7 @@ pub(in crate::archive) fn add_import(
 ) -> Result<i64> {
     let corrected = transcript.origin.kind == Kind::Corrected;
     let kind = if corrected { Kind::Corrected } else { Kind::Imported };
-    add_whole(db, recording, (Action::Import, kind), author, transcript)
+    add_whole(db, recording, Action::Import, kind, author, transcript)
 }
 
 /// Gives the version that is to be current: this one, unless people have worked on another.
@@ -98,14 +98,15 @@ pub(in crate::archive) fn add_machine_pass(
         )?
         .query_row([recording], |row| row.try_into())
         .optional()?;
-    let version = add_whole(db, recording, (Action::Transcribe, Kind::Machine), "", transcript)?;
+    let version = add_whole(db, recording, Action::Transcribe, Kind::Machine, "", transcript)?;
     Ok(by_hand.filter(|(_, kind)| *kind != Kind::Machine).map_or(version, |(kept, _)| kept))
 }
 
 fn add_whole(
     db: &Connection,
     recording: i64,
-    (action, kind): (Action, Kind),
+    action: Action,
+    kind: Kind,
     author: &str,
     transcript: &Transcript,
 ) -> Result<i64> {
@@ -127,7 +128,7 @@ fn add_whole(
     for (number, words) in passages(&transcript.words).enumerate() {
         let (place, span_ms) = (format!("{number:06x}"), span_ms(words));
         let passage = Passage { place, words: words.to_vec(), span_ms, ..Passage::default() };
-        add_passage(db, (version, version), &passage)?;
+        add_passage(db, version, version, &passage)?;
     }
     Ok(version)
 }
@@ -135,7 +136,8 @@ fn add_whole(
 /// Gives its key.
 pub(super) fn add_passage(
     db: &Connection,
-    (base, version): (i64, i64),
+    base: i64,
+    version: i64,
     passage: &Passage,
 ) -> Result<i64> {
     let (text, timings) = words::to_columns(&passage.words);

@@ -17,7 +17,8 @@ struct Steps {
 
 /// The loss, and its gradient for the `encoded` frames. None if the text is too long for them.
 pub fn gradient(
-    (transducer, reversed_joint): (&Transducer, &Linear),
+    transducer: &Transducer,
+    reversed_joint: &Linear,
     encoded: &[f32],
     tokens: &[usize],
 ) -> Option<(f32, Vec<f32>)> {

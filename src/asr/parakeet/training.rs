@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::encoder::ReversedEncoder;
 use super::{Adapter, Parakeet, loss};
-use crate::asr::redecode::Voice;
+use crate::asr::redecode::Signal;
 use crate::audio::{at_speed, samples_in};
 use crate::nn::{Adam, Linear, vector};
 
@@ -44,7 +44,7 @@ impl Parakeet {
         turns.truncate(examples.len() * HEARD / length.max(1));
 
         let usual = examples.iter().take(3).flat_map(|example| example.samples.iter().copied());
-        let usual = self.features.extract(Voice::cleaned(usual.collect()).samples());
+        let usual = self.features.extract(Signal::cleaned(usual.collect()).samples());
         let mut adapter = Adapter::new(self.encoder.taped(&usual, None).places());
         let (mut adam, steps) = (Adam::new(&adapter.parameters), turns.len().div_ceil(BATCH));
         for (step, batch) in turns.chunks(BATCH).enumerate() {
@@ -74,9 +74,9 @@ impl Parakeet {
         speed: usize,
     ) -> Option<Vec<f32>> {
         let tokens = self.vocabulary.tokens(&example.text)?;
-        let samples = at_speed(Voice::cleaned(example.samples.clone()).samples(), speed);
+        let samples = at_speed(Signal::cleaned(example.samples.clone()).samples(), speed);
         let tape = self.encoder.taped(&self.features.extract(&samples), Some(adapter));
-        let (_, gradient) = loss::gradient((&self.transducer, joint), &tape.encoded, &tokens)?;
+        let (_, gradient) = loss::gradient(&self.transducer, joint, &tape.encoded, &tokens)?;
         Some(self.encoder.back(encoder, adapter, &tape, &gradient))
     }
 }

@@ -40,7 +40,8 @@ pub struct SidecarFiles<'a> {
 /// Those of the `companions` that are named as transcripts of the `recordings`, and the rest.
 pub fn transcripts_among<'a>(
     companions: &'a [PathBuf],
-    (recordings, entries): (&[PathBuf], &[Entry]),
+    recordings: &[PathBuf],
+    entries: &[Entry],
 ) -> (Vec<&'a PathBuf>, Vec<&'a PathBuf>) {
     let in_folder = |file: &Path, name: String| folder_of(file).join(name);
     let undescribed = Description::default();
@@ -190,7 +191,7 @@ impl<'a> SidecarFiles<'a> {
         let files = self.candidates(audio, &recording.description);
         let mut files =
             files.inspect_err(|cause| self.report.problem(audio, cause)).unwrap_or_default();
-        self.keep_indexes(&mut files, (archive, recording), audio)?;
+        self.keep_indexes(&mut files, archive, recording, audio)?;
         // Hearken's own JSON stands in for recognition, which any other transcript goes before.
         let is_own = |file: &PathBuf| {
             names::rank(file) == names::rank(Path::new("a.json"))
@@ -212,7 +213,7 @@ impl<'a> SidecarFiles<'a> {
             let before = earlier.iter().find(|import| import.sha256 == offer.sha256);
             let refusal = match before {
                 Some(before) => before.refusal.clone(),
-                None => self.try_file(&offer, (archive, recording), audio)?,
+                None => self.try_file(&offer, archive, recording, audio)?,
             };
             let Some(refusal) = refusal else {
                 has_one = true;
@@ -240,7 +241,8 @@ impl<'a> SidecarFiles<'a> {
     fn keep_indexes(
         &self,
         files: &mut Vec<PathBuf>,
-        (archive, recording): (&Archive, &Recording),
+        archive: &Archive,
+        recording: &Recording,
         audio: &Path,
     ) -> Result<()> {
         let (names, mut only_indexes) =
@@ -252,7 +254,7 @@ impl<'a> SidecarFiles<'a> {
             let Ok(script) = offer.script_for(&names) else { continue };
             if !archive.has_had_index(recording, &offer.sha256)?
                 && let Some(points) =
-                    offer.keep_index(&script, (archive, recording), Options::default())?
+                    offer.keep_index(&script, archive, recording, Options::default())?
             {
                 let kept = format!("kept for staff: an index of {}", counted(points, "point"));
                 self.report.note(&offer.path, kept);
@@ -267,13 +269,14 @@ impl<'a> SidecarFiles<'a> {
     fn try_file(
         &self,
         offer: &Offer,
-        (archive, recording): (&Archive, &Recording),
+        archive: &Archive,
+        recording: &Recording,
         audio: &Path,
     ) -> Result<Option<String>> {
         let script = offer.script_for(&names::in_files(audio, &recording.description));
         let import = |script: Script| {
-            ensure!(!is_export((&offer.path, &script), (archive, recording))?, EXPORTED);
-            offer.import(&script, (archive, recording), Options::default())
+            ensure!(!is_export(&offer.path, &script, archive, recording)?, EXPORTED);
+            offer.import(&script, archive, recording, Options::default())
         };
         match blame(script.and_then(import))? {
             Ok(fit) => {

@@ -20,8 +20,10 @@ pub fn is_cut(content: &[u8], script: &Script) -> bool {
 /// Whether `script`, which was read from `file`, says just what an export of one of the recording's
 /// transcripts would. Taking it could only lose: word times, doubts, later work and sealed words.
 pub fn is_export(
-    (file, script): (&Path, &Script),
-    (archive, recording): (&Archive, &Recording),
+    file: &Path,
+    script: &Script,
+    archive: &Archive,
+    recording: &Recording,
 ) -> Result<bool> {
     let extension = file.extension().unwrap_or_default().to_string_lossy();
     let Some(format) = Format::with_extension(&extension) else { return Ok(false) };

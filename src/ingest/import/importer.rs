@@ -118,7 +118,7 @@ impl<'a> Importer<'a> {
     fn give(&mut self, offer: &Offer, script: &Script, recording: &Recording) -> Result<()> {
         let Recording { id, file_name, .. } = recording;
         let (file, title) = (offer.path.display().to_string(), recording.title().to_owned());
-        if let Some(points) = offer.keep_index(script, (self.archive, recording), self.options)? {
+        if let Some(points) = offer.keep_index(script, self.archive, recording, self.options)? {
             let (file, title) = (file.clone(), title.clone());
             self.done.indexed.push(Indexed { file, recording: id.clone(), title, points });
         } else if script.is_only_index() {
@@ -136,7 +136,7 @@ impl<'a> Importer<'a> {
         } else if is_current {
             self.done.skipped.push(remark(&offer.path, format!("{file_name} has it already")));
         } else {
-            let fit = offer.import(script, (self.archive, recording), self.options)?;
+            let fit = offer.import(script, self.archive, recording, self.options)?;
             self.done.imported.push(Imported { file, recording: id.clone(), title, fit });
         }
         self.served.insert(id.clone());

@@ -92,7 +92,8 @@ impl Offer {
     fn import(
         &self,
         script: &Script,
-        (archive, recording): (&Archive, &Recording),
+        archive: &Archive,
+        recording: &Recording,
         options: Options,
     ) -> Result<Fit> {
         ensure!(
@@ -110,7 +111,8 @@ impl Offer {
         let record = self.record(Ok(&fit))?;
         if !archive.import_transcript(
             recording,
-            (&transcript, &record),
+            &transcript,
+            &record,
             options.replace_corrections,
         )? {
             bail!("{} has corrections, which this would replace", recording.file_name);
@@ -123,16 +125,17 @@ impl Offer {
     fn keep_index(
         &self,
         script: &Script,
-        (archive, recording): (&Archive, &Recording),
+        archive: &Archive,
+        recording: &Recording,
         options: Options,
     ) -> Result<Option<usize>> {
         let Some(index) = &script.about.index else { return Ok(None) };
         let is_known = archive.ohms_index(recording)?.is_some_and(|stored| stored.index == *index);
         let is_doubted = script.has_words() && !options.force;
-        if is_known || is_doubted && fitted(script, "", (archive, recording))?.misfit.is_some() {
+        if is_known || is_doubted && fitted(script, "", archive, recording)?.misfit.is_some() {
             return Ok(None);
         }
-        archive.add_index(recording, [&self.file_name(), &self.sha256], index)?;
+        archive.add_index(recording, &self.file_name(), &self.sha256, index)?;
         Ok(Some(index.points.len()))
     }
 }
@@ -141,7 +144,8 @@ impl Offer {
 fn fitted(
     script: &Script,
     source: &str,
-    (archive, recording): (&Archive, &Recording),
+    archive: &Archive,
+    recording: &Recording,
 ) -> Result<timing::Timed> {
     let heard = refit::heard_in(archive, recording)?;
     timing::time(script, source, Some(&heard), recording.duration_ms)
@@ -154,7 +158,7 @@ pub fn check_reference(
     script: &Script,
     force: bool,
 ) -> Result<()> {
-    let misfit = fitted(script, "", (archive, recording))?.misfit;
+    let misfit = fitted(script, "", archive, recording)?.misfit;
     ensure!(
         force || !is_cut(&[], script),
         "it leaves out sealed passages, as a public export does"

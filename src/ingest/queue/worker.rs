@@ -1,13 +1,13 @@
 //! Working through the queue.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::{ensure_catalogues, leftovers, request, shortened};
 use crate::archive::{Access, Archive, Job, JobProgress, State, Work};
+use crate::fault::{BadFile, blame, catch_panic};
 use crate::files::lock;
 use crate::ingest::{ingest, relink};
 use crate::pipeline::{Engine, Event, Remark, Report};
@@ -17,7 +17,8 @@ const REPORT_EVERY: Duration = Duration::from_millis(500);
 /// Of failures, and of notes, for one job.
 const MAX_REMARKS: usize = 1000;
 
-/// Does the jobs that wait, and any that a kill cut off, until there are none.
+/// Does the jobs that wait, and any that a kill cut off, until there are none. If the machine
+/// fails, the job in hand waits again, since the next would fare no better.
 pub fn work_through(archive: &Archive, engine: &Engine) -> Result<()> {
     let _alone = lock(&archive.folder().join("queue.lock"))?;
     while let Some(job) = archive.take_job()? {
@@ -30,11 +31,15 @@ pub fn work_through(archive: &Archive, engine: &Engine) -> Result<()> {
         let watch = |event: Event| watcher.lock().expect("watching does not panic").see(event);
         let work = || run(archive, &job, engine, &Report::new(&watch));
         // Or the job would be taken up again at each start, and hold up those behind it.
-        let result = catch_unwind(AssertUnwindSafe(work))
-            .unwrap_or_else(|_| Err(anyhow!("Hearken failed; the server's log says where")));
+        let result = blame(catch_panic(work));
         let mut standing = watcher.into_inner().expect("watching does not panic").standing;
+        let result = result.or_else(|cause| {
+            let summary = shortened(archive, &job.task, &format!("Will be tried again: {cause:#}"));
+            let standing = JobProgress { summary, ..JobProgress::default() };
+            archive.report_job(job.number, State::Waiting, &standing).and(Err(cause))
+        })?;
         standing.percent = 100;
-        standing.summary = result.unwrap_or_else(|cause| {
+        standing.summary = result.unwrap_or_else(|BadFile(cause)| {
             standing.failures.push(shortened(archive, &job.task, &format!("{cause:#}")));
             "Stopped".into()
         });

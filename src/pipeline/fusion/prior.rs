@@ -1,6 +1,5 @@
 //! A recording's mixture: chosen by its date and catalogue entry, then tuned on a first pass.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -98,10 +97,6 @@ impl MixturePrior {
         };
         let (system, recipe) = (ingredients.system(), ingredients.recipe());
         Origin { recognizer: recognizer.into(), system, recipe, models, ..Origin::default() }
-    }
-
-    pub fn speakers(&self) -> Option<NonZeroUsize> {
-        self.info.speakers()
     }
 
     /// Whether a first pass could change anything.

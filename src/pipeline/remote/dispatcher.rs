@@ -14,10 +14,11 @@ use futures_util::StreamExt;
 use tokio::sync::Semaphore;
 
 use super::broker::{Bucket, PAUSE};
-use super::{Broker, Outcome, Sent, Ticket, buckets};
+use super::{Broker, Outcome, PackedSpec, Ticket, buckets};
+use crate::fault::MachineFailure;
 use crate::files::{fingerprint, lock, open_lock, private_temporary_folder, random_hex};
 use crate::pipeline::fusion::FileWriter;
-use crate::pipeline::{JobSpec, Recognised};
+use crate::pipeline::{FittedAdapter, JobSpec, Recognised};
 
 /// How often a job is looked at, in case the news of it was lost.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
@@ -47,7 +48,7 @@ pub struct Dispatcher {
     runs: std::path::PathBuf,
 }
 
-/// The recording's own fault, or the server's, which trying again would not mend.
+/// The recording's own fault, which trying again would not mend.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:#}")]
 struct Lasting(anyhow::Error);
@@ -115,9 +116,9 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Has a worker hear `audio`, for as long as that takes. The result stays with the broker until
+    /// Has a worker transcribe `audio`, for as long as that takes. The result stays with the broker until
     /// `store` has returned, so a server that is killed finds it there.
-    pub fn hear<T>(
+    pub fn transcribe<T>(
         &self,
         spec: &JobSpec,
         audio: &Path,
@@ -125,15 +126,15 @@ impl Dispatcher {
         store: impl FnOnce(Result<Recognised>) -> T,
     ) -> Result<T> {
         let (models, mut files) = spec.models.as_ref().map(|models| models.pack()).unzip();
-        let adapter = spec.adapter.as_ref().map(|(model, adapter)| {
-            let name = format!("{}.adapter", adapter.version());
+        let adapter = spec.adapter.as_ref().map(|FittedAdapter { model, weights }| {
+            let name = format!("{}.adapter", weights.version());
             files
                 .get_or_insert_default()
-                .insert(name.clone(), Box::new(|path| Ok(fs::write(path, adapter.to_bytes())?)));
+                .insert(name.clone(), Box::new(|path| Ok(fs::write(path, weights.to_bytes())?)));
             (model.clone(), name)
         });
         let extension = audio.extension().unwrap_or_default().to_string_lossy().into();
-        let sent = serde_json::to_string(&Sent {
+        let sent = serde_json::to_string(&PackedSpec {
             extension,
             options: spec.options,
             languages: spec.languages.clone(),
@@ -152,7 +153,9 @@ impl Dispatcher {
         let (jobs, outcome) = loop {
             match runtime.block_on(self.see_through(&ticket, &sent, audio, &files)) {
                 Ok(done) => break done,
-                Err(error) if error.is::<Lasting>() => return Err(error),
+                Err(error) if error.is::<Lasting>() || error.is::<MachineFailure>() => {
+                    return Err(error);
+                }
                 Err(error) if !std::mem::replace(&mut has_complained, true) => {
                     tracing::warn!("waiting for the queue: {error:#}")
                 }
@@ -161,7 +164,7 @@ impl Dispatcher {
             std::thread::sleep(PAUSE);
         };
         let stored = store(outcome.map_err(|reason| anyhow!("{reason}")));
-        for part in ["audio", "order", "result"] {
+        for part in ["audio", "spec", "result"] {
             // What is left is tidied at the end of the run.
             let _ = runtime.block_on(jobs.0.delete(ticket.object(part)));
         }
@@ -198,7 +201,7 @@ impl Dispatcher {
                     let file = File::open(audio).context("cannot read it").map_err(Lasting)?;
                     jobs.put_file(&ticket.object("audio"), file).await?;
                 }
-                jobs.put(&ticket.object("order"), sent.as_bytes()).await?;
+                jobs.put(&ticket.object("spec"), sent.as_bytes()).await?;
                 self.broker
                     .jetstream
                     .publish(ticket.subject("job"), serde_json::to_vec(ticket)?.into())
@@ -230,11 +233,11 @@ impl Dispatcher {
             if !models.has(name).await? {
                 let _alone = self.model_turn.lock().await;
                 if !models.has(name).await? {
-                    let folder = private_temporary_folder("hearken-")
-                        .map_err(|error| Lasting(error.into()))?;
+                    let folder =
+                        private_temporary_folder("hearken-").map_err(MachineFailure::new)?;
                     write(&folder.path().join(name))
                         .context("cannot pack its models")
-                        .map_err(Lasting)?;
+                        .map_err(MachineFailure::new)?;
                     models.put_file(name, File::open(folder.path().join(name))?).await?;
                 }
             }

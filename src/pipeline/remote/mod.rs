@@ -1,6 +1,6 @@
 //! Recognition on other machines, through NATS JetStream.
 //!
-//! An order and its audio are objects, and a message in a work queue names them. The broker is never
+//! A job's spec and its audio are objects, and a message in a work queue names them. The broker is never
 //! the truth: the server sends again whatever has neither a result nor a place in the queue.
 
 mod broker;
@@ -15,12 +15,12 @@ use super::{AsrOptions, Recognised};
 use crate::text::Language;
 pub use broker::{Broker, Connection};
 pub use dispatcher::{Dispatcher, Limits};
-pub use worker::{Hear, Worker, hearing_with};
+pub use worker::{Transcribe, Worker, transcribing_with};
 
 /// Raise this with any change to what travels. Each version has a queue of its own.
 const PROTOCOL: u32 = 2;
 
-/// The message that waits in the queue. The same order for the same sound has the same one.
+/// The message that waits in the queue. The same spec for the same sound has the same one.
 #[derive(Clone, Serialize, Deserialize)]
 struct Ticket {
     archive: String,
@@ -42,9 +42,9 @@ fn buckets(archive: &str) -> [String; 2] {
     ["jobs", "models"].map(|kind| format!("hearken-{archive}-{kind}"))
 }
 
-/// An order, with names in the place of its large files.
+/// A [`super::JobSpec`], with names in the place of its large files.
 #[derive(Serialize, Deserialize)]
-struct Sent {
+struct PackedSpec {
     /// The audio's, by which ffmpeg tells some formats.
     extension: String,
     options: AsrOptions,

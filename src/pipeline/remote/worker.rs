@@ -1,7 +1,6 @@
 //! A worker: taking jobs from the queue, and keeping its claim on each while it runs.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -13,8 +12,10 @@ use tempfile::TempDir;
 
 use super::broker::{Bucket, PAUSE};
 use super::scratch::Scratch;
-use super::{Broker, Outcome, Sent, Ticket, buckets};
+use super::{Broker, Outcome, PackedSpec, Ticket, buckets};
 use crate::asr::parakeet::Adapter;
+use crate::fault::{BadFile, MachineFailure, blame, catch_panic};
+use crate::pipeline::FittedAdapter;
 use crate::pipeline::fusion::PackedModels;
 use crate::pipeline::{
     self, Engine, Event, JobSpec, NoCheckpoint, Recognised, Report, Sound, Tracker,
@@ -25,15 +26,15 @@ const ASK_EVERY: Duration = Duration::from_secs(5);
 /// A file is given up when it fails on this try, or when it has been handed out this often.
 const TRIES: i64 = 3;
 const MOST_DELIVERIES: i64 = 8;
-/// A worker whose disk is full must not use up the tries of every job in the queue.
+/// A worker whose disk is full, or that cannot start ffmpeg, must not use up the tries of every job in the queue.
 const REST: Duration = Duration::from_secs(600);
 const MODELS_KEPT_FOR: Duration = Duration::from_secs(3_600);
 
-/// Carries out an order on a file.
-pub type Hear = Box<dyn Fn(&JobSpec, &Path) -> Result<Recognised> + Send + Sync>;
+/// Does what a spec asks with a file.
+pub type Transcribe = Box<dyn Fn(&JobSpec, &Path) -> Result<Recognised> + Send + Sync>;
 
 /// Loads the model first, so that a machine that cannot have it takes no job.
-pub fn hearing_with(engine: Engine, report: &Report) -> Result<Hear> {
+pub fn transcribing_with(engine: Engine, report: &Report) -> Result<Transcribe> {
     engine.start(report)?;
     Ok(Box::new(move |spec, audio| {
         let notes = Mutex::new(Vec::new());
@@ -58,16 +59,16 @@ pub fn hearing_with(engine: Engine, report: &Report) -> Result<Hear> {
 
 pub struct Worker {
     broker: Broker,
-    hear: Hear,
+    transcribe: Transcribe,
     scratch: Mutex<Arc<Scratch>>,
     /// By subject. None once it has stopped.
     claims: Mutex<Option<HashMap<String, Message>>>,
 }
 
 impl Worker {
-    pub fn new(broker: Broker, hear: Hear) -> Result<Self> {
+    pub fn new(broker: Broker, transcribe: Transcribe) -> Result<Self> {
         let scratch = Mutex::new(Scratch::new()?.into());
-        Ok(Self { broker, hear, scratch, claims: Mutex::new(Some(HashMap::new())) })
+        Ok(Self { broker, transcribe, scratch, claims: Mutex::new(Some(HashMap::new())) })
     }
 
     fn scratch(&self) -> std::io::Result<Arc<Scratch>> {
@@ -91,13 +92,7 @@ impl Worker {
                 if !is_waiting {
                     tracing::warn!("waiting for the queue: {error:#}");
                 }
-                let is_full =
-                    |cause: &std::io::Error| cause.kind() == std::io::ErrorKind::StorageFull;
-                std::thread::sleep(if error.downcast_ref().is_some_and(is_full) {
-                    REST
-                } else {
-                    PAUSE
-                });
+                std::thread::sleep(if MachineFailure::is_behind(error) { REST } else { PAUSE });
             }
             is_waiting = done.is_err();
         }
@@ -161,7 +156,7 @@ impl Worker {
         let is_wanted = || {
             runtime.block_on(async {
                 anyhow::Ok(
-                    jobs.has(&ticket.object("order")).await?
+                    jobs.has(&ticket.object("spec")).await?
                         && !jobs.has(&ticket.object("result")).await?,
                 )
             })
@@ -180,9 +175,7 @@ impl Worker {
                 return Ok(true);
             };
             tracing::info!(job, delivered, "started");
-            match catch_unwind(AssertUnwindSafe(|| (self.hear)(&spec, &audio)))
-                .unwrap_or_else(|_| Err(anyhow!("Hearken failed; the worker's log says where")))
-            {
+            match blame(catch_panic(|| (self.transcribe)(&spec, &audio)))? {
                 Ok(recognised) => {
                     tracing::info!(
                         job,
@@ -192,11 +185,11 @@ impl Worker {
                     );
                     Ok(recognised)
                 }
-                Err(cause) if delivered < TRIES || self.claims().is_none() => {
+                Err(BadFile(cause)) if delivered < TRIES || self.claims().is_none() => {
                     tracing::warn!(job, "failed, and goes back to the queue: {cause:#}");
                     return Ok(false);
                 }
-                Err(cause) => Err(format!("set aside after {delivered} tries: {cause:#}")),
+                Err(BadFile(cause)) => Err(format!("set aside after {delivered} tries: {cause:#}")),
             }
         };
         // The broker may be away just now, and hours of work are worth waiting for it.
@@ -232,8 +225,8 @@ impl Worker {
         folder: &Path,
     ) -> Result<Option<(JobSpec, PathBuf)>> {
         let runtime = &self.broker.runtime;
-        let Sent { extension, options, languages, models, adapter } =
-            runtime.block_on(jobs.read(&ticket.object("order")))?;
+        let PackedSpec { extension, options, languages, models, adapter } =
+            runtime.block_on(jobs.read(&ticket.object("spec")))?;
         let audio = folder
             .join(format!("audio.{}", extension.replace(|c: char| !c.is_ascii_alphanumeric(), "")));
         if !runtime.block_on(jobs.has(&ticket.object("audio")))? {
@@ -253,7 +246,7 @@ impl Worker {
         {
             let is_plain =
                 name.starts_with(|c: char| c.is_ascii_hexdigit()) && !name.contains(['/', '\\']);
-            anyhow::ensure!(is_plain, "the order names the file \"{name}\"");
+            anyhow::ensure!(is_plain, "the spec names the file \"{name}\"");
             if !shelf.join(&name).exists() {
                 let Ok(models) = runtime.block_on(self.broker.bucket(&buckets(&ticket.archive)[1]))
                 else {
@@ -266,11 +259,9 @@ impl Worker {
             }
             kept.insert(shelf.join(name), Instant::now());
         }
-        let read = |(model, name)| {
-            anyhow::Ok((
-                model,
-                Adapter::from_bytes(&std::fs::read(shelf.join::<String>(name))?)?.into(),
-            ))
+        let read = |(model, name): (String, String)| {
+            let weights = Adapter::from_bytes(&std::fs::read(shelf.join(name))?)?.into();
+            anyhow::Ok(FittedAdapter { model, weights })
         };
         let (models, adapter) = (
             models.map(|models| models.unpack(shelf)).transpose()?,

@@ -330,7 +330,7 @@ impl Index {
             return Ok(view.clone());
         }
         let (commit, earlier) = (self.stamped_commit()?, earlier.map(|(_, view)| &**view));
-        let view = Arc::new(View::new(self.searcher()?, self.fields, (archive, viewer), earlier)?);
+        let view = Arc::new(View::new(self.searcher()?, self.fields, archive, viewer, earlier)?);
         *kept = Some((commit, view.clone()));
         Ok(view)
     }

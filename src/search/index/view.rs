@@ -110,7 +110,8 @@ impl View {
     pub fn new(
         searcher: Searcher,
         fields: Fields,
-        (archive, viewer): (&Archive, Viewer),
+        archive: &Archive,
+        viewer: Viewer,
         earlier: Option<&Self>,
     ) -> Result<Self> {
         let revision = archive.revision()?;

@@ -30,7 +30,7 @@ pub struct Site {
     folder: PathBuf,
     idle: Mutex<Vec<Archive>>,
     pub(in crate::web) index: Arc<Index>,
-    pub(in crate::web) supervisor: Supervisor,
+    pub supervisor: Supervisor,
     /// Browsers share cookies between ports, so each archive has its own name for one.
     pub(in crate::web) cookie_name: String,
     activity: Mutex<Option<String>>,

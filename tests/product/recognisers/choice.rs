@@ -113,3 +113,15 @@ fn a_refresh_keeps_the_language_until_it_is_given_another() {
     assert_eq!(refreshed(&["--language", "nl"]), 1);
     assert_eq!(refreshed(&[]), 0);
 }
+
+#[test]
+fn whispers_words_get_their_speakers_too() {
+    base();
+    let desk = Desk::new();
+    desk.ffmpeg(&[sample(MILL), sample(LIBRARY)], "-filter_complex concat=n=2:v=0:a=1 two.wav");
+    let command = "transcribe two.wav --recogniser whisper --whisper base --speakers 2";
+    let ran = desk.run(&Vec::from_iter(command.split(' ')));
+    let labels =
+        Vec::from_iter(ran.out.match_indices("Speaker ").map(|(at, _)| &ran.out[at..][..9]));
+    assert_eq!(labels, ["Speaker 1", "Speaker 2"], "{}{}", ran.out, ran.err);
+}

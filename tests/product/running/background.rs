@@ -58,3 +58,23 @@ fn health_shows_a_failing_task_until_it_recovers_and_only_staff_get_the_cause() 
     wait_until("it is tried again", || health()["status"] == "ok");
     assert!(fs::read_dir(desk.path("index/models")).unwrap().count() > 0);
 }
+
+#[test]
+fn work_that_the_machine_fails_waits_and_is_done_once_it_is_mended() {
+    let desk = Desk::new();
+    desk.clip(MILL, "tapes/given.wav");
+    desk.clip(DROUGHT, "tapes/queued.wav");
+    desk.json(&["queue", "add", "tapes/queued.wav"]);
+    desk.write("index/media", "in the way of the folder");
+    let server = desk.serve(&["tapes/given.wav", "--requests-per-minute", "0"]);
+    let health = || serde_json::from_slice::<Value>(&server.get("/health").body).unwrap();
+    let job = || desk.json(&["queue", "list"])["jobs"][0].take();
+    wait_until("both tasks fail, and the job says why", || {
+        ["ingest", "queue"].iter().all(|task| health()["tasks"][task]["state"] == "failing")
+            && job()["summary"].as_str().unwrap().starts_with("Will be tried again: cannot write")
+    });
+
+    fs::remove_file(desk.path("index/media")).unwrap();
+    wait_until("they are tried again", || health()["status"] == "ok");
+    assert_eq!((&job()["state"], desk.listed("title").len()), (&json!("done"), 2));
+}

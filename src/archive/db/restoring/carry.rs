@@ -59,7 +59,7 @@ impl Archive {
             self.carry_removals(old, &mut carried)?;
             for now in old.stored("TRUE", [])? {
                 let same = self.same_as(&now.id, &now.sound_hash)?;
-                same.iter().try_for_each(|then| self.narrow(then, (old, &now), &mut carried))?;
+                same.iter().try_for_each(|then| self.narrow(then, old, &now, &mut carried))?;
                 if same.is_empty() {
                     self.remember(old, &now, &mut carried)?;
                 }
@@ -117,11 +117,12 @@ impl Archive {
     fn narrow(
         &self,
         then: &Recording,
-        (old, now): (&Self, &Recording),
+        old: &Self,
+        now: &Recording,
         carried: &mut Carried,
     ) -> Result<()> {
         let mut is_narrowed = self.narrow_access(then, now.terms())?;
-        for hold in now.holds.iter().cloned().chain(self.hold_for_names(then, (old, now))?) {
+        for hold in now.holds.iter().cloned().chain(self.hold_for_names(then, old, now)?) {
             is_narrowed |= holds::place(&self.db, self.actor(), then.key, &hold)?;
         }
         carried.restricted += usize::from(is_narrowed);
@@ -243,7 +244,8 @@ impl Archive {
     fn hold_for_names(
         &self,
         then: &Recording,
-        (old, now): (&Self, &Recording),
+        old: &Self,
+        now: &Recording,
     ) -> Result<Option<Hold>> {
         let kept: HashSet<_> = old.shown_text(now)?.iter().flat_map(|text| tokens(text)).collect();
         let is_gone =
