@@ -59,7 +59,13 @@ pub fn result_of(command: &mut Command) -> Result<Value> {
 }
 
 /// The yardstick's counts for each transcript in a folder. It does not tell kinds of word error apart.
+/// Speakers' labels are first taken out, since it would count them as words.
 pub fn scores(references: &Path, transcripts: &Path) -> Result<Vec<Counts>> {
+    let label = regex::Regex::new(r"(?m)^Speaker \d+: ")?;
+    for entry in std::fs::read_dir(transcripts)? {
+        let file = entry?.path();
+        std::fs::write(&file, &*label.replace_all(&std::fs::read_to_string(&file)?, ""))?;
+    }
     let output = output_of(python("../shared/tools/score.py").args([references, transcripts]))?;
     let counts = |line: &str| {
         let fields: Value = serde_json::from_str(&line[line.find('{').unwrap_or(0)..])?;
@@ -76,14 +82,8 @@ pub fn scores(references: &Path, transcripts: &Path) -> Result<Vec<Counts>> {
     output.lines().filter(|line| !line.starts_with('{')).map(counts).collect()
 }
 
-/// "WER / TER" of a folder of transcripts of the shared recordings. Their speakers' labels are taken
-/// out, since the yardstick would count them as words.
+/// "WER / TER" of a folder of transcripts of the shared recordings.
 pub fn score(transcripts: &Path) -> Result<String> {
-    let label = regex::Regex::new(r"(?m)^Speaker \d+: ")?;
-    for entry in std::fs::read_dir(transcripts)? {
-        let file = entry?.path();
-        std::fs::write(&file, &*label.replace_all(&std::fs::read_to_string(&file)?, ""))?;
-    }
     let all: Counts =
         scores(&project("../shared/data/audio/references"), transcripts)?.iter().sum();
     Ok(format!("{:.1} / {:.1}", all.wer().unwrap_or(0.0), all.ter().unwrap_or(0.0)))
