@@ -137,6 +137,7 @@ impl Transcripts {
                 normalise: !self.no_normalise,
                 fragments: self.fragments,
                 language: self.language,
+                ..Rules::default()
             },
             fit: &|language, dates, text| models.as_ref()?.perplexity(language, dates, text),
         };

@@ -9,6 +9,7 @@ use super::Counts;
 use super::placing::{self, Unit};
 use super::tokens::{Numbered, Rules, Token, tokenise};
 use crate::formats::segments::Script;
+use crate::text::Language;
 use crate::text::align::{Step, align, align_lattices};
 
 /// Within a recording, the bootstrap draws stretches of this many words of the reference.
@@ -67,9 +68,9 @@ impl<'a> Scored<'a> {
     fn new(reference: Numbered<'a>, hypothesis: Numbered<'a>, timed: bool, rules: Rules) -> Self {
         let only_words_timed =
             timed && reference.segments.iter().all(|said| said.0.span_ms.is_none());
-        let mut columns = Vec::new();
+        let (mut columns, languages) = (Vec::new(), reference.languages(rules));
         for unit in placing::units(&reference, &hypothesis, timed) {
-            let mut aligned = columns_of(&unit, &reference, &hypothesis, rules);
+            let mut aligned = columns_of(&unit, &reference, &hypothesis, rules, &languages);
             let mut last_end = u32::MAX;
             let mut after_pause = |column: &Column| {
                 let words = column.said.as_ref().filter(|_| only_words_timed)?.words.clone();
@@ -115,11 +116,13 @@ impl<'a> Scored<'a> {
     }
 }
 
+/// Both tokens of a column take the language that the reference has there, of its words' `languages`.
 fn columns_of(
     unit: &Unit,
     reference: &Numbered,
     hypothesis: &Numbered,
     rules: Rules,
+    languages: &[Language],
 ) -> Vec<Column> {
     let (said, rows) = tokenise(reference, &unit.said, rules);
     let (heard, columns) = tokenise(hypothesis, &unit.heard, rules);
@@ -134,9 +137,12 @@ fn columns_of(
         [said, heard].map(|tokens| tokens.into_iter().map(Some).collect::<Vec<_>>());
     let mut word = unit.first_word;
     let column = |step: Step| {
-        let said = step.reference().and_then(|at| said[at].take());
-        let heard = step.hypothesis().and_then(|at| heard[at].take());
+        let mut said = step.reference().and_then(|at| said[at].take());
+        let mut heard = step.hypothesis().and_then(|at| heard[at].take());
         word = said.as_ref().map_or(word, |token| token.words.start);
+        for token in said.iter_mut().chain(&mut heard) {
+            token.language = languages.get(word).copied().unwrap_or(token.language);
+        }
         let right = match (&said, &heard) {
             (Some(alone), None) | (None, Some(alone)) => alone.optional,
             _ => matches!(step, Step::Same(..)),

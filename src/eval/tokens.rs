@@ -1,9 +1,11 @@
 //! A script as the aligner wants it: numbered words with times, and from those a lattice of tokens.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::formats::segments::{Item, Script, Segment, Written};
 use crate::text::align::Lattice;
+use crate::text::sentences::ends_sentence;
 use crate::text::{Language, normalise, trimmed};
 
 /// In round brackets these are a typist's remarks. Anything in square brackets is one.
@@ -30,11 +32,13 @@ pub struct Rules {
     pub fragments: bool,
     /// Whose normaliser, stop list and stemmer. If none is given, each recording's own.
     pub language: Option<Language>,
+    /// A sentence of the reference in another language has that one's stop list and stemmer.
+    pub follows_sentences: bool,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { normalise: true, fragments: false, language: None }
+        Self { normalise: true, fragments: false, language: None, follows_sentences: false }
     }
 }
 
@@ -45,7 +49,8 @@ impl Rules {
 
     /// With a language: its own, or one that is `known` of the recording, or that of its reference.
     pub(super) fn settled(self, known: Option<Language>, reference: &Script) -> Self {
-        Self { language: self.language.or(known).or_else(|| reference.language()), ..self }
+        let language = self.language.or(known).or_else(|| reference.language());
+        Self { language, follows_sentences: self.language.is_none(), ..self }
     }
 
     pub(super) fn same(self, said: &str, heard: &str) -> bool {
@@ -98,6 +103,21 @@ impl<'a> Numbered<'a> {
         numbered
     }
 
+    /// That of each word.
+    pub fn languages(&self, rules: Rules) -> Vec<Language> {
+        let main = rules.language.unwrap_or_default();
+        if !rules.follows_sentences {
+            return vec![main; self.words.len()];
+        }
+        let starts = self.segments.iter().map(|segment| segment.1);
+        let ends = (1..=self.words.len()).filter(|end| ends_sentence(&self.words[end - 1].text));
+        let cuts =
+            Vec::from_iter(BTreeSet::from_iter(starts.chain(ends).chain([self.words.len()])));
+        let sentences = || cuts.array_windows().map(|&[start, end]| start..end);
+        let each = main.of_each(&Vec::from_iter(sentences().map(|words| self.written(words))));
+        sentences().zip(each).flat_map(|(words, language)| words.map(move |_| language)).collect()
+    }
+
     pub fn is_timed(&self) -> bool {
         self.spans_ms.iter().all(Option::is_some)
     }
@@ -143,7 +163,7 @@ pub struct Token {
     /// The numbers of the words that it stands for.
     pub words: Range<usize>,
     pub optional: bool,
-    language: Language,
+    pub language: Language,
 }
 
 impl Token {

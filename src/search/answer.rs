@@ -15,9 +15,6 @@ use super::{Facets, Filters, Group, Hit, Index, Match, Request, Sort};
 use crate::archive::{Archive, Recording};
 use crate::text::Language;
 
-/// Puts the Afrikaans "die" and the Spanish "son" after the English words.
-const STOP_WORD_WEIGHT: f32 = 0.01;
-
 /// Neighbours in the query count as a pair with at most this many tokens between them.
 const PAIR_GAP: u32 = 1;
 
@@ -46,13 +43,9 @@ impl<'a> Answer<'a> {
     ) -> Result<Self> {
         let (mut found, mut ranking) = (Vec::new(), Ranking::default());
         for reading in view.readings() {
-            let query = Query::parse(&request.query, reading.language)?;
-            let is_filler = view.languages.len() > 1 && query.is_one_stop_word();
-            let (its_found, mut its_ranking) =
-                in_language(index, archive, &reading, query, request)?;
-            if is_filler {
-                its_ranking.scale(STOP_WORD_WEIGHT);
-            }
+            let is_guest_word = |word: &str| reading.guests_have(word).unwrap_or(true);
+            let query = Query::with_guests(&request.query, reading.language, is_guest_word)?;
+            let (its_found, its_ranking) = in_language(index, archive, &reading, query, request)?;
             found.push((reading.language, its_found));
             ranking.append(its_ranking);
         }

@@ -86,6 +86,22 @@ fn farms() -> Shelf {
 }
 
 #[test]
+fn a_short_passage_is_found_by_its_stems_whichever_language_comes_before_it() {
+    let english =
+        "We left the valley after the war, and my mother took in washing for all of the houses.";
+    let spanish =
+        "Mi padre trabajaba en las minas y los domingos tocaba canciones con sus hermanos.";
+    let afrikaans = "My oupa het op die plaas gewerk en ons het elke naweek vir hom gaan kuier.";
+    let shelf = Shelf::of(&[
+        &format!("A: {english} | {spanish} | Copper smelters? | Caballos. | {english} | {english}"),
+        &format!("B: {english} | {afrikaans} | My uncle was in shipping. | {english} | {english}"),
+    ]);
+    for (query, expected) in [("smelter", "A"), ("caballo", "A"), ("ships", "B")] {
+        assert_eq!(shelf.titles(&Request { possible: false, ..Request::new(query) }), expected);
+    }
+}
+
+#[test]
 fn counts_and_pages_are_right_over_many_recordings_with_uneven_passages() {
     let mut random = fastrand::Rng::with_seed(8);
     let mut recording = |number: usize| {

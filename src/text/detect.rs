@@ -1,5 +1,7 @@
 //! Which language a text is in.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::{Language, tokens};
@@ -32,6 +34,52 @@ impl Language {
             _ => is_sure.then_some(by_letters),
         }
     }
+
+    /// The language of one passage of a recording that is mostly in this one.
+    pub fn or_that_of(self, text: &str) -> Self {
+        self.shown_by(text).unwrap_or(self)
+    }
+
+    /// The language of each passage of a recording that is mostly in this one. A passage that is too short
+    /// to tell is in one that another shows: by its stop words, and failing those by its letters.
+    pub fn of_each(self, passages: &[String]) -> Vec<Self> {
+        let shown = Vec::from_iter(passages.iter().map(|text| self.shown_by(text)));
+        let heard = BTreeSet::from_iter(shown.iter().flatten().copied().chain([self]));
+        let known = heard.iter().filter_map(|one| whatlang::Lang::from_code(one.iso_639_3()));
+        let detector = whatlang::Detector::with_allowlist(known.collect());
+        let guess = |text: &str| {
+            let words = tokens(&without_names(text));
+            let by_letters = || Self::named(detector.detect_lang(text)?.code());
+            let by_letters = (heard.len() > 1).then(by_letters).flatten();
+            let fit = |&one: &Self| {
+                let stopped = words.iter().filter(|word| one.is_stop_word(word)).count();
+                (stopped, Some(one) == by_letters, one == self)
+            };
+            heard.iter().copied().max_by_key(fit).unwrap_or(self)
+        };
+        passages
+            .iter()
+            .zip(shown)
+            .map(|(text, shown)| shown.unwrap_or_else(|| guess(text)))
+            .collect()
+    }
+
+    /// The language of such a passage, if it is long enough to tell. Stop words are quick to count, and keep
+    /// it from passing for a neighbour of this language.
+    pub fn shown_by(self, text: &str) -> Option<Self> {
+        match by_stop_words(&tokens(text)) {
+            Some((language, _)) if language == self => Some(self),
+            _ => Self::of_text(&without_names(text)),
+        }
+    }
+}
+
+/// Los Angeles and Las Vegas make no passage Spanish. A text that is all in capitals stays whole.
+fn without_names(text: &str) -> String {
+    let is_name =
+        |word: &str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+    let words = text.split_whitespace().enumerate().filter(|(at, word)| *at == 0 || !is_name(word));
+    Vec::from_iter(words.map(|(_, word)| word)).join(" ")
 }
 
 /// The language whose stop words, which no other list has, far outnumber the others', and their share.
@@ -90,6 +138,34 @@ mod tests {
         ] {
             assert_eq!(Language::of_text(text).map(Language::tag), Some(expected), "{text}");
         }
+    }
+
+    #[test]
+    fn each_passage_has_its_language_and_a_short_one_the_likeliest_that_is_spoken() {
+        let (tags, passages): (Vec<_>, Vec<_>) = [
+            ("en", "Good morning."),
+            ("en", "What did your father do when he came to the valley?"),
+            ("es", "Sí, claro."),
+            ("es", "Mi padre trabajaba en las minas y los domingos tocaba con sus hermanos."),
+            ("es", "Muchos años."),
+            ("en", "Picking peaches?"),
+            ("en", "And then?"),
+        ]
+        .into_iter()
+        .map(|(tag, text)| (tag, String::from(text)))
+        .unzip();
+        for main in [Language::SPANISH, Language::ENGLISH] {
+            assert_eq!(
+                Vec::from_iter(main.of_each(&passages).into_iter().map(Language::tag)),
+                tags
+            );
+        }
+    }
+
+    #[test]
+    fn names_from_another_language_change_nothing() {
+        let passages = ["Los Angeles, Las Vegas, El Paso, Las Cruces.", "No, a carpenter."];
+        assert_eq!(Language::ENGLISH.of_each(&passages.map(String::from)), [Language::ENGLISH; 2]);
     }
 
     #[test]

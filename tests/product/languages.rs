@@ -93,6 +93,98 @@ fn languages_are_listed_under_one_name_and_marked_on_pages() {
     );
 }
 
+/// A Spanish interview that ends in English.
+fn in_two_languages() -> String {
+    let spanish = "Mi abuelo trabajaba en las minas del norte, y los domingos bajaba con sus hermanos \
+        a los pueblos de la costa para vender la lana que tejía mi abuela.";
+    let english = "When we came to this country we lived in a small town by the harbour, and my father \
+        worked there for part of the year on the fishing boats.";
+    [spanish, spanish, english].join(" ")
+}
+
+#[test]
+fn each_passage_is_searched_and_marked_in_its_own_language() {
+    let desk = desk();
+    let id = desk.plant("Costa", &in_two_languages(), true);
+    let server = desk.serve(&[]);
+    for (query, expected) in [
+        ("towns", "Costa"),
+        ("harbor", "Costa"),
+        ("pueblo", "Costa"),
+        ("towns AND pueblo", "Costa"),
+        ("pueblo -towns", ""),
+        ("fished NEAR boat", "Costa"),
+        ("\"small town\"", "Costa"),
+        ("when we", "Costa"),
+        ("the coal", "Hearth"),
+        // Spanish would stem it to "part".
+        ("parties", ""),
+    ] {
+        assert_eq!(titles(&server.search(query)), expected, "{query}");
+    }
+    assert_eq!(server.search("towns")["suggestion"], Value::Null);
+    let marks = |path: &str| {
+        let page = server.get(path);
+        let tags = page.text().split(r#"class="words" dir="auto" lang=""#).skip(1);
+        Vec::from_iter(tags.map(|rest| rest[..2].to_owned()))
+    };
+    assert_eq!(marks(&format!("/recordings/{id}")), ["es", "es", "en"]);
+    assert_eq!(marks("/search?q=towns"), ["en"]);
+}
+
+#[test]
+fn stop_words_are_found_as_in_a_recording_of_one_language() {
+    let desk = Desk::new();
+    let spanish = "Las casas son muy pequeñas y los niños son pobres, pero todos los hombres \
+        trabajaban en las minas del norte desde la mañana hasta que llegaba la noche.";
+    let english = "Both of her sons were in the army for a time, and we had to be at the station by \
+        six if we wanted to see them go off with the others.";
+    let play = "To be or not to be, that is what my son would say when he came in from the yard.";
+    desk.plant("Spanish", &[&[spanish; 6][..], &[english]].concat().join(" "), true);
+    desk.plant(
+        "English",
+        &[&play.replace("To be or not to be, that", "That"), english, english, spanish].join(" "),
+        true,
+    );
+    desk.plant("Play", play, true);
+    let hits = |query| {
+        let found = desk.json(&["search", query]);
+        let exact = found["hits"].as_array().unwrap().iter().filter(|hit| hit["match"] == "exact");
+        let first = |hit: &Value| {
+            let text = hit["text"].as_str().unwrap();
+            (hit["title"].as_str().unwrap().to_owned(), text.contains("casas"))
+        };
+        Vec::from_iter(exact.map(first))
+    };
+    assert_eq!(hits("to be or not to be"), [("Play".into(), false)]);
+    let sons = hits("son");
+    assert_eq!(sons[0].0, "Play");
+    for title in ["Spanish", "English"] {
+        let mut are_spanish =
+            Vec::from_iter(sons.iter().filter(|hit| hit.0 == title).map(|hit| hit.1));
+        are_spanish.dedup();
+        assert_eq!(are_spanish, [false, true], "{sons:?}");
+    }
+    let with_more = hits("son zebra");
+    assert!(with_more.contains(&("Spanish".into(), false)), "{with_more:?}");
+    assert!(with_more.iter().all(|(_, is_spanish)| !is_spanish), "{with_more:?}");
+}
+
+#[test]
+fn each_sentence_is_scored_by_its_own_stop_words_and_stems() {
+    let (desk, said) = (Desk::without_model(), in_two_languages());
+    desk.write("said/a.txt", &said);
+    desk.write(
+        "heard/a.txt",
+        said.replace("a small town", "the small towns").replace("pueblos", "pueblo"),
+    );
+    let arguments = ["eval", "transcripts", "--ref", "said", "--hyp", "heard"];
+    let report = desk.json(&arguments);
+    assert_eq!((&report["ter"], &report["substitutions"]), (&json!(0.0), &json!(4)));
+    let forced = desk.json(&[&arguments[..], &["--language", "es"]].concat());
+    assert!(forced["ter"].as_f64().unwrap() > 0.0);
+}
+
 #[test]
 fn only_english_passages_get_vectors() {
     let desk = desk();

@@ -7,6 +7,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Row};
 use serde::Serialize;
 
+use crate::archive::Passage;
 use crate::archive::access::seals;
 use crate::archive::access::terms::RESTRICTED;
 use crate::archive::{Access, Archive, Hold, Seal, Viewer};
@@ -15,6 +16,7 @@ use crate::formats::catalogue::Description;
 use crate::pipeline::fusion::RecordingInfo;
 use crate::text::Language;
 use crate::transcript::seconds;
+use crate::transcript::{Word, text_of};
 
 const BY_DATE: &str = "ORDER BY date_latest IS NULL, date_earliest, file_name, key";
 
@@ -118,6 +120,22 @@ impl Recording {
     pub fn known_language(&self) -> Option<Language> {
         let catalogued = || Language::all_named(&self.description.language).first().copied();
         self.transcript_language.or_else(catalogued)
+    }
+
+    /// That of some of its words, where they show one of their own.
+    pub fn language_of(&self, words: &[Word]) -> Option<Language> {
+        let text = text_of(words);
+        self.known_language()
+            .map(|main| main.or_that_of(&text))
+            .or_else(|| Language::of_text(&text))
+    }
+
+    /// That of each of its passages. Where its own is not known, that may be because it has two.
+    pub fn languages_of(&self, passages: &[Passage]) -> Vec<Option<Language>> {
+        let main = self.known_language().unwrap_or_default();
+        let each = main.of_each(&Vec::from_iter(passages.iter().map(Passage::text)));
+        let is_known = self.known_language().is_some() || each.iter().any(|&own| own != main);
+        each.into_iter().map(|own| is_known.then_some(own)).collect()
     }
 
     /// Its number in this archive, which is never used again.

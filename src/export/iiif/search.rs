@@ -163,7 +163,7 @@ impl Annotated {
             "body": {"type": "TextualBody", "value": text_of(words), "format": "text/plain"},
             "target": {"id": format!("{canvas}#{time}"), "type": "Canvas", "partOf": reference(recording, links)},
         });
-        if let Some(language) = recording.known_language() {
+        if let Some(language) = recording.language_of(words) {
             passage["body"]["language"] = language.tag().into();
         }
         let mark = |Highlight { words: matched, .. }: &Highlight| {

@@ -2,6 +2,10 @@
 //!
 //! A recording is one document, and a position counts tokens from its start, so that a phrase does
 //! not notice where a passage ends. The passages' lengths are stored to tell which one a position is in.
+//! A passage in another language than its recording's is a guest, and is stopped and stemmed by its own rules.
+//! One that is too short to tell is stemmed by those of each language that is spoken.
+
+use std::collections::BTreeSet;
 
 use tantivy::TantivyDocument;
 use tantivy::schema::{
@@ -42,6 +46,7 @@ pub struct Fields {
     pub paper: Field,
     pub digest: Field,
     pub lengths: Field,
+    /// Its own, and then those of its guests.
     pub language: Field,
     pub voices: Field,
     pub said: Text<Field>,
@@ -94,7 +99,7 @@ impl Fields {
         let language = content.language().treated_as();
         for (_, line) in content.lines() {
             let tokens = language.normalised(line);
-            text.add(start, tokens.iter().map(String::as_str), [language; 2]);
+            text.add(start, tokens.iter().map(String::as_str), Rules::of(&language));
             lengths.extend((tokens.len() as u32).to_le_bytes());
             start += tokens.len() as u32;
         }
@@ -122,9 +127,19 @@ impl Fields {
         let (mut said, mut lengths, mut start) = (Text::new(), Vec::new(), 0);
         let language = recording.language().treated_as();
         let mut heard = Phonetic::<Placed>::default();
+        let with_rules =
+            |own: Option<Language>| own.filter(|own| Language::WITH_RULES.contains(own));
+        let own = Vec::from_iter(recording.languages_of(passages).into_iter().map(with_rules));
+        let guests: BTreeSet<_> = own.iter().flatten().filter(|&&own| own != language).collect();
+        let spoken = Vec::from_iter(guests.iter().copied().copied().chain([language]));
         for (at, passage) in passages.iter().enumerate() {
             let tokens = tokens_of(&passage.words, language);
-            said.add(start, tokens.iter().map(|token| token.text.as_str()), [language; 2]);
+            let texts = tokens.iter().map(|token| token.text.as_str());
+            let likeliest = own[at].unwrap_or(language);
+            let is_sure =
+                guests.is_empty() || recording.language().shown_by(&passage.text()).is_some();
+            let stemmed_as = if is_sure { &[likeliest] } else { &spoken[..] };
+            said.add(start, texts, Rules { host: language, stemmed_as, written_in: likeliest });
             heard.add(start, &passage.words, &tokens, language);
             // An empty position keeps a phrase from matching across what is hidden.
             let next = passages.get(at + 1).and_then(|next| next.words.first());
@@ -147,12 +162,13 @@ impl Fields {
             catalogue.add(
                 part * CATALOGUE_STRETCH,
                 fitting.map(String::as_str),
-                [language, written_in],
+                Rules { written_in, ..Rules::of(&language) },
             );
         }
         let (mut document, transcript) =
             (self.begun(key, &lengths, language), recording.transcript_key());
         document.add_i64(self.transcript, transcript);
+        guests.into_iter().for_each(|guest| document.add_text(self.language, guest.tag()));
         document.add_text(
             self.digest,
             format!("{}/{transcript}/{language}/{:x}", recording.id, crc32fast::hash(&lengths)),
@@ -176,6 +192,13 @@ pub fn tokens_of(words: &[Word], language: Language) -> Vec<normalise::Token> {
     language.normalise(words.iter().map(|word| word.text.as_str()))
 }
 
+/// The term for a token in a guest passage. It names its language, as stems of two may be spelt alike.
+pub fn guest_term(guest: Language, token: &str) -> Option<String> {
+    let respelt = <[String; 1]>::try_from(guest.normalised(token)).ok();
+    let term = guest.term(respelt.as_ref().map_or(token, |[token]| token))?;
+    Some(format!("{guest}:{term}"))
+}
+
 fn catalogue_cells(recording: &Recording) -> [&str; CATALOGUE.len()] {
     let about = &recording.description;
     [
@@ -193,21 +216,22 @@ impl Text<Placed> {
         Self { exact: Placed::default(), terms: Placed::default() }
     }
 
-    /// The tokens are sought as words of `language`, and are `written_in` that or another.
-    fn add<'a>(
-        &mut self,
-        start: u32,
-        tokens: impl Iterator<Item = &'a str>,
-        [language, written_in]: [Language; 2],
-    ) {
+    fn add<'a>(&mut self, start: u32, tokens: impl Iterator<Item = &'a str>, rules: Rules) {
+        let Rules { host, stemmed_as, written_in } = rules;
+        let has_numbers = host == Language::ENGLISH && stemmed_as.contains(&host);
         let mut before = "";
         for (at, token) in (start..).zip(tokens) {
             self.exact.put(at, token);
-            let is_foreign_stop_word = written_in != language && written_in.is_stop_word(token);
-            if let Some(term) = language.term(token).filter(|_| !is_foreign_stop_word) {
-                self.terms.put(at, &term);
+            for &language in stemmed_as {
+                let term = if language == host {
+                    host.term(token)
+                } else {
+                    guest_term(language, token).map(Into::into)
+                };
+                let is_foreign_stop_word = written_in != language && written_in.is_stop_word(token);
+                term.filter(|_| !is_foreign_stop_word).inspect(|term| self.terms.put(at, term));
             }
-            if language != Language::ENGLISH {
+            if !has_numbers {
                 continue;
             }
             if let Some(day) = normalise::day_of_month(before, token) {
@@ -219,6 +243,21 @@ impl Text<Placed> {
             }
             before = token;
         }
+    }
+}
+
+/// How a text's tokens become terms.
+struct Rules<'a> {
+    /// The language of its document.
+    host: Language,
+    stemmed_as: &'a [Language],
+    /// Its stop words have no terms in any language.
+    written_in: Language,
+}
+
+impl<'a> Rules<'a> {
+    fn of(language: &'a Language) -> Self {
+        Self { host: *language, stemmed_as: std::slice::from_ref(language), written_in: *language }
     }
 }
 

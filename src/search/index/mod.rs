@@ -31,7 +31,7 @@ use view::View;
 
 /// Change it with the schema or the tokeniser. With the normalisers' names it names the folder,
 /// and an index that is not there is rebuilt.
-const FORMAT: &str = "search-6";
+const FORMAT: &str = "search-7";
 const LOCK: &str = "search.lock";
 const WRITER_MEMORY: usize = 256 << 20;
 /// Tantivy queues thousands of documents whatever their size, so indexing waits for it this often.

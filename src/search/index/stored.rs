@@ -16,6 +16,8 @@ pub struct Stored {
     /// Of its passages or lines.
     pub starts: Starts,
     pub language: Language,
+    /// The other languages that its passages are in.
+    pub guests: Vec<Language>,
     pub voices: Option<Arc<Voices>>,
     /// Tells its words from any others, in any copy of the archive.
     pub digest: Arc<str>,
@@ -38,10 +40,13 @@ impl Stored {
             .or(number(fields.paper).map(Source::Paper));
         let (source, lengths) =
             source.zip(bytes(fields.lengths)).context("the search index is damaged")?;
+        let mut languages =
+            stored.get_all(fields.language).filter_map(|tag| Language::tagged(tag.as_str()?));
         Ok(Self {
             source,
             starts: Starts::of(lengths.as_chunks().0.iter().copied().map(u32::from_le_bytes)),
-            language: text(fields.language).and_then(Language::tagged).unwrap_or_default(),
+            language: languages.next().unwrap_or_default(),
+            guests: languages.collect(),
             voices: bytes(fields.voices).map(serde_json::from_slice).transpose()?.map(Arc::new),
             digest: text(fields.digest).unwrap_or_default().into(),
         })

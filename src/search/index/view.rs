@@ -1,6 +1,7 @@
 //! The index as one viewer sees it. Every lookup goes through here and passes over what they may not
 //! see, so nothing hidden is counted, suggested or even weighed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -101,6 +102,8 @@ pub struct View {
     pub documents: Vec<Option<Document>>,
     /// Those of the documents, or the default one if there are none.
     pub languages: Vec<Language>,
+    /// Each language of a document, with each other that its passages are in.
+    pub guests: BTreeSet<(Language, Language)>,
     pub passages: usize,
     pub tokens: u64,
 }
@@ -134,12 +137,15 @@ impl View {
             archive.all_documents(viewer)?.into_iter().map(|one| (one.key, one)).collect();
         let (mut documents, mut voices) = (Vec::new(), HashMap::default());
         let (mut stored, mut papers) = (HashMap::default(), HashMap::default());
+        let mut guests = BTreeSet::new();
         for segment in searcher.segment_readers() {
             let known =
                 earlier.and_then(|earlier| earlier.stored.get(&segment.segment_id()).cloned());
             let all = known.map_or_else(|| Stored::all_in(segment, &fields), Ok)?;
-            for (number, Stored { source, starts, language, voices: own, digest }) in
-                (0..).zip(all.iter())
+            for (
+                number,
+                Stored { source, starts, language, guests: others, voices: own, digest },
+            ) in (0..).zip(all.iter())
             {
                 let (starts, language) = (starts.clone(), *language);
                 let recording = match *source {
@@ -156,6 +162,9 @@ impl View {
                     }
                 };
                 voices.extend(recording.zip(own.clone()));
+                guests.extend(
+                    others.iter().filter_map(|&guest| recording.and(Some((language, guest)))),
+                );
                 documents.push(recording.map(|recording| Document {
                     recording,
                     starts,
@@ -174,6 +183,7 @@ impl View {
         languages.resize(languages.len().max(1), Language::default());
         Ok(Self {
             languages,
+            guests,
             searcher,
             stored,
             revision,

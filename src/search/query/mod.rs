@@ -19,6 +19,8 @@ const DEEPEST: usize = 20;
 pub enum Pattern {
     /// A token in any of its forms.
     Word(String),
+    /// The same, only in guest passages, as elsewhere it is a stop word.
+    GuestWord(String),
     /// These very tokens.
     Phrase(Vec<String>),
     Prefix(String),
@@ -29,7 +31,7 @@ pub enum Pattern {
 impl Pattern {
     pub fn tokens(&self) -> Vec<&String> {
         match self {
-            Self::Word(token) | Self::Prefix(token) => vec![token],
+            Self::Word(token) | Self::GuestWord(token) | Self::Prefix(token) => vec![token],
             Self::Phrase(tokens) => tokens.iter().collect(),
             Self::Near(members, _) => members.iter().flat_map(Self::tokens).collect(),
         }
@@ -84,6 +86,8 @@ pub struct Query {
     pub condition: Condition,
     /// Every token of the loose words, the common ones too.
     pub loose: Vec<String>,
+    /// Stop words of its language that mean something in a guest passage.
+    guest_words: Vec<String>,
 }
 
 enum Node {
@@ -99,18 +103,30 @@ type Lexemes = Peekable<std::vec::IntoIter<Lexeme>>;
 
 impl Query {
     pub fn parse(typed: &str, language: Language) -> Result<Self, Refused> {
+        Self::with_guests(typed, language, |_| false)
+    }
+
+    /// For recordings with passages in other languages, where a stop word may be a word like any other.
+    pub fn with_guests(
+        typed: &str,
+        language: Language,
+        is_guest_word: impl Fn(&str) -> bool,
+    ) -> Result<Self, Refused> {
         if typed.chars().count() > MAX_CHARACTERS {
             return Err(Refused::TooLong);
         }
-        if text::tokens(typed).len() > MAX_WORDS {
+        let mut guest_words = text::tokens(typed);
+        if guest_words.len() > MAX_WORDS {
             return Err(Refused::TooManyWords);
         }
+        guest_words.retain(|word| language.is_stop_word(word) && is_guest_word(word));
         let nodes = row(&mut lexer::lexemes(typed, language).into_iter().peekable(), 0);
         let mut query = Self {
             language,
             sought: Vec::new(),
             condition: Condition::All(Vec::new()),
             loose: Vec::new(),
+            guest_words,
         };
         if !typed.trim().is_empty() {
             query.condition = query.add(Node::Row(nodes), Role::MakesHit);
@@ -121,7 +137,10 @@ impl Query {
     /// Whether it is only words, of which any will do. Only then can a passage with none answer it.
     pub fn is_loose(&self) -> bool {
         let is_word = |(sought, role): &(Sought, Role)| {
-            matches!((&sought.pattern, sought.part, role), (Pattern::Word(_), None, Role::MakesHit))
+            matches!(
+                (&sought.pattern, sought.part, role),
+                (Pattern::Word(_) | Pattern::GuestWord(_), None, Role::MakesHit)
+            )
         };
         let is_plain = |condition: &Condition| matches!(condition, Condition::Has(_));
         !self.loose.is_empty()
@@ -129,9 +148,11 @@ impl Query {
             && matches!(&self.condition, Condition::Any(any) if any.iter().all(is_plain))
     }
 
-    pub fn is_one_stop_word(&self) -> bool {
-        matches!(&self.sought[..], [(Sought { pattern: Pattern::Phrase(words), .. }, _)]
-            if words.len() == 1 && self.language.is_stop_word(&words[0]))
+    /// Whether it is one stop word, and that is what `pattern` seeks.
+    pub fn is_one_stop_word(&self, pattern: &Pattern) -> bool {
+        self.sought.iter().all(|(other, _)| other.pattern.tokens() == pattern.tokens())
+            && matches!(pattern, Pattern::Phrase(words)
+                if words.len() == 1 && self.language.is_stop_word(&words[0]))
     }
 
     fn add(&mut self, node: Node, role: Role) -> Condition {
@@ -167,6 +188,12 @@ impl Query {
         let are_all_common =
             !loose.is_empty() && loose.iter().all(|node| node.is_common(self.language));
         loose.retain(|node| !node.is_common(self.language));
+        let in_guests = words.iter().filter(|word| self.guest_words.contains(word)).map(|word| {
+            let pattern = Pattern::GuestWord(word.clone());
+            Node::One(Sought { typed: word.clone(), pattern, part: None })
+        });
+        // Several stop words in a row are a phrase in any language.
+        loose.extend(in_guests.filter(|_| !are_all_common || words.len() == 1));
         if are_all_common && !only_ranks {
             // "To be or not to be" can only mean those words in that order.
             let (typed, pattern) = (words.join(" "), Pattern::Phrase(words));

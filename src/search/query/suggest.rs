@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
+use crate::search::index::document::guest_term;
 use crate::search::index::view::View;
 use crate::text;
 use crate::text::is_slur;
@@ -48,6 +49,11 @@ impl View {
             let Some(term) = term else { return Ok(None) };
             for text in texts {
                 if reading.has_term(text.terms, &term)? {
+                    return Ok(None);
+                }
+            }
+            for term in reading.guests().map(|guest| guest_term(guest, &token)) {
+                if term.map_or(Ok(true), |term| reading.has_term(self.fields.said.terms, &term))? {
                     return Ok(None);
                 }
             }

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use super::Match;
 use super::index::view::{Occurrence, View};
 use super::query::{Condition, Role};
-use super::retrieve::lookup::Occurrences;
+use super::retrieve::lookup::{Occurrences, STOP_WORD_WEIGHT};
 use super::retrieve::reading::Reading;
 use super::retrieve::tally::{BLOCK, Cursor, Tallies, members, saturated};
 use crate::text::passage_index::rarity;
@@ -116,12 +116,6 @@ impl Ranking {
             ..one
         }));
     }
-
-    pub fn scale(&mut self, factor: f32) {
-        let passages = self.passages.iter_mut().map(|one| &mut one.merit);
-        let recordings = self.recordings.iter_mut().map(|one| &mut one.merit);
-        passages.chain(recordings).for_each(|merit| merit.score *= factor);
-    }
 }
 
 impl Weight {
@@ -150,6 +144,7 @@ pub fn rank(
     let weight = |found: &Occurrences| match found.role {
         Role::Excludes => Weight(0.0, 0.0),
         _ if found.related => ADDED_WORD,
+        _ if found.is_filler => Weight(STOP_WORD_WEIGHT * WORD.0, STOP_WORD_WEIGHT * WORD.1),
         _ => WORD,
     };
     let list = |all, weight: Weight| (Cursor::new(all), weight.of_list(view, all));

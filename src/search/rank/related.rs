@@ -48,6 +48,7 @@ impl Reading<'_> {
                 typed: word,
                 role,
                 related: true,
+                is_filler: false,
                 said,
                 catalogued: Vec::new(),
             });

@@ -5,7 +5,7 @@ use tantivy::schema::Field;
 
 use super::reading::Reading;
 use crate::search::Match;
-use crate::search::index::document::{CATALOGUE_STRETCH, NUMBER_PART, Text};
+use crate::search::index::document::{CATALOGUE_STRETCH, NUMBER_PART, Text, guest_term};
 use crate::search::index::view::{Occurrence, settle};
 use crate::search::query::request::{MAX_OCCURRENCES, Refused};
 use crate::search::query::{Pattern, Query, Role, Sought};
@@ -13,6 +13,8 @@ use crate::text::normalise::is_number_word;
 
 /// What "forty-one" counts for in a search for "forty".
 const NUMBER_PART_WEIGHT: f32 = 0.3;
+/// Puts the Afrikaans "die" and the Spanish "son" after the English words.
+pub const STOP_WORD_WEIGHT: f32 = 0.01;
 
 /// All that was found of one sought thing.
 pub struct Occurrences {
@@ -20,6 +22,8 @@ pub struct Occurrences {
     pub role: Role,
     /// It was not typed but added.
     pub related: bool,
+    /// It is a lone stop word, which may mean more in another language.
+    pub is_filler: bool,
     pub said: Vec<Occurrence>,
     pub catalogued: Vec<Occurrence>,
 }
@@ -45,6 +49,7 @@ impl Reading<'_> {
             if part.is_none() {
                 said = self.occurrences(self.fields.said, pattern)?;
                 self.add_number_parts(typed, pattern, &mut said)?;
+                self.add_guests_stop_word(query, pattern, &mut said)?;
             }
             count += said.len();
             if count > MAX_OCCURRENCES {
@@ -54,11 +59,35 @@ impl Reading<'_> {
                 typed: typed.clone(),
                 role: *role,
                 related: false,
+                is_filler: (self.languages.len() > 1 || !self.guests.is_empty())
+                    && query.is_one_stop_word(pattern),
                 said,
                 catalogued,
             });
         }
         Ok(found)
+    }
+
+    /// As anywhere else, stop words of a guest passage are passed over among other words, and are a phrase by themselves.
+    fn add_guests_stop_word(
+        &self,
+        query: &Query,
+        pattern: &Pattern,
+        said: &mut Vec<Occurrence>,
+    ) -> Result<()> {
+        let Pattern::Word(token) = pattern else { return Ok(()) };
+        let words = if query.loose.contains(token) {
+            &query.loose[..]
+        } else {
+            std::slice::from_ref(token)
+        };
+        if self.are_guests_stop_words(words) {
+            let weight = if words.len() == 1 { STOP_WORD_WEIGHT } else { 1.0 };
+            let found = self.find(self.fields.said.exact, words)?;
+            said.extend(found.into_iter().map(|one| Occurrence { weight, ..one }));
+            settle(said);
+        }
+        Ok(())
     }
 
     fn add_number_parts(
@@ -83,11 +112,17 @@ impl Reading<'_> {
         match pattern {
             Pattern::Phrase(tokens) => return self.find(fields.exact, tokens),
             Pattern::Word(token) => {
-                return match self.language.term(token) {
-                    Some(term) => self.find(fields.terms, &[term]),
-                    None => self.find(fields.exact, &[token]),
+                found = match self.language.term(token) {
+                    Some(term) => self.find(fields.terms, &[term])?,
+                    None => self.find(fields.exact, &[token])?,
                 };
+                let in_guests = self.in_guests(fields, token)?;
+                if in_guests.is_empty() {
+                    return Ok(found);
+                }
+                found.extend(in_guests);
             }
+            Pattern::GuestWord(token) => found = self.in_guests(fields, token)?,
             Pattern::Prefix(prefix) => {
                 let mut tokens = self.completions(fields.exact, prefix)?;
                 tokens.extend(self.language.respelt_beginning(prefix));
@@ -109,6 +144,20 @@ impl Reading<'_> {
         }
         settle(&mut found);
         Ok(found)
+    }
+
+    fn in_guests(&self, fields: Text<Field>, token: &str) -> Result<Vec<Occurrence>> {
+        let terms = self.guests().filter_map(|guest| guest_term(guest, token));
+        Ok(terms.map(|term| self.find(fields.terms, &[term])).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    pub fn are_guests_stop_words(&self, words: &[String]) -> bool {
+        self.guests().any(|guest| words.iter().all(|word| guest_term(guest, word).is_none()))
+    }
+
+    /// Whether a guest passage has the token in any of its forms.
+    pub fn guests_have(&self, token: &str) -> Result<bool> {
+        Ok(!self.in_guests(self.fields.said, token)?.is_empty())
     }
 }
 

@@ -171,6 +171,10 @@ impl Reading<'_> {
 
     /// The runs of letters in the query's loose words, many of which outlive a mishearing.
     pub fn gram_clues(&self, query: &Query) -> Result<Vec<Clue>> {
+        // Their letters would lift the passages where they mean least.
+        if self.are_guests_stop_words(&query.loose) {
+            return Ok(Vec::new());
+        }
         let (field, mut grams, mut counted) = (self.fields.heard.grams, Vec::new(), Vec::new());
         each_gram(query.loose.iter().map(String::as_str), |_, gram| grams.push(gram.to_owned()));
         grams.sort_unstable();

@@ -49,6 +49,11 @@ impl Reading<'_> {
         self.visible().filter(|(_, document)| document.language == self.language)
     }
 
+    /// The other languages that passages of its documents are in.
+    pub fn guests(&self) -> impl Iterator<Item = Language> {
+        self.view.guests.iter().filter(|(host, _)| *host == self.language).map(|(_, guest)| *guest)
+    }
+
     fn has(&self, document: u32) -> bool {
         let recorded = self.documents[document as usize].as_ref().map(|one| one.language);
         recorded.or_else(|| Some(self.papers.get(&document)?.language)) == Some(self.language)

@@ -36,6 +36,7 @@ struct Listening<'a> {
     similar: Vec<Recording>,
     /// One for each line.
     passages: &'a [Passage],
+    languages: Vec<Option<Language>>,
     kind: Kind,
     takes_suggestions: bool,
     /// Of its interview, if there are several.
@@ -186,6 +187,7 @@ pub async fn page(caller: Caller, Path(id): Path<String>, asked: Asked) -> Page 
             is_narrowed: !(request.query.is_empty() || request.possible && request.meaning),
             lines: &lines,
             passages: &passages,
+            languages: recording.languages_of(&passages),
             kind: visit.archive.origin(&recording)?.kind,
             takes_suggestions: visit.archive.takes_suggestions()?,
             marks: runs.filter(|(_, run)| run.is_match()).collect(),

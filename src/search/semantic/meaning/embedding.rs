@@ -116,6 +116,10 @@ fn vectors(
         }
     }
     let passages = round.iter().flat_map(|one| &one.passages);
+    // A passage in another language is like nothing.
+    let is_guest = |tokens: &[String]| LANGUAGE.or_that_of(&tokens.join(" ")) != LANGUAGE;
+    let guests = passages.clone().filter(|(_, tokens)| is_guest(tokens));
+    known.extend(guests.map(|(hash, _)| (hash.clone(), [0; WIDTH])));
     let (hashes, texts): (Vec<_>, Vec<_>) = (passages
         .filter(|(hash, _)| !known.contains_key(hash)))
     .map(|(hash, tokens)| (hash.clone(), tokens.as_slice()))
