@@ -26,7 +26,7 @@ pub struct GreedyPass {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Preprocessing {
     None,
-    /// Takes the clicks and hum out of noisy sound.
+    /// Takes the clicks, hum and some hiss out of noisy sound, and fills empty bands.
     Clean,
 }
 

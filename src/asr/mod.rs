@@ -9,6 +9,7 @@ pub mod parakeet;
 mod posteriors;
 mod reconcile;
 mod redecode;
+pub mod rescore;
 mod scorer;
 mod spelling;
 mod stitch;

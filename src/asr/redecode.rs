@@ -3,7 +3,9 @@
 use super::attempt::Retrier;
 use super::vote::{Pass, vote};
 use super::{FirstPass, Recognizer};
-use crate::audio::{at_speed, remove_clicks, remove_hum, samples_in, snr_of, with_less_hiss};
+use crate::audio::{
+    at_speed, fill_empty_bands, remove_clicks, remove_hum, samples_in, snr_of, with_less_hiss,
+};
 use crate::transcript::Word;
 
 /// Cleaning is for sound whose speech stands less than this far above its noise.
@@ -14,7 +16,7 @@ const SLOWER: usize = 90;
 const SHORTEST_HALVED: usize = samples_in(16_000);
 /// The mean doubt of its words at which a window is heard at both those speeds, and at which after
 /// that it is heard once more.
-const DOUBTFUL: f32 = 0.025;
+const DOUBTFUL: f32 = 0.06;
 const STILL_DOUBTFUL: f32 = 0.08;
 /// Added to a pass's doubt before that is inverted to give its weight.
 const LEAST_DOUBT: f32 = 0.02;
@@ -51,12 +53,14 @@ impl Signal {
     }
 
     pub fn cleaned(mut samples: Vec<f32>) -> Self {
-        if snr_of(&samples).is_none_or(|snr| snr >= NOISY_DB) {
-            return Self::as_it_is(samples);
+        let mut hissing = None;
+        if snr_of(&samples).is_some_and(|snr| snr < NOISY_DB) {
+            remove_clicks(&mut samples);
+            remove_hum(&mut samples);
+            (samples, hissing) = (with_less_hiss(&samples), Some(samples));
         }
-        remove_clicks(&mut samples);
-        remove_hum(&mut samples);
-        Self { samples: with_less_hiss(&samples), hissing: Some(samples) }
+        fill_empty_bands(&mut samples);
+        Self { samples, hissing }
     }
 
     pub fn samples(&self) -> &[f32] {
@@ -118,7 +122,9 @@ fn redecode(
     speed: usize,
     in_halves: bool,
 ) -> Vec<Word> {
-    let changed = at_speed(samples, speed);
+    let mut changed = at_speed(samples, speed);
+    // Slowing leaves the highest band empty.
+    fill_empty_bands(&mut changed);
     let (retrier, whole) = (Retrier::new(recognizer, &changed), 0..changed.len());
     let stretches = if in_halves && whole.len() >= SHORTEST_HALVED {
         retrier.halves(whole)

@@ -37,7 +37,7 @@ pub use labels::{Label, Stretch};
 pub use levels::{Levels, peak};
 pub use mix::Mixer;
 pub use quality::Quality;
-pub use restore::{at_speed, remove_clicks, remove_hum, with_less_hiss};
+pub use restore::{at_speed, fill_empty_bands, remove_clicks, remove_hum, with_less_hiss};
 pub use snr::{Noisiness, estimate_snr, snr_of};
 pub use sound::{BYTES_PER_SECOND, Sound, has_whole_frames};
 pub use spectrum::{MelBank, Spectra};

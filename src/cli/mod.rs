@@ -80,6 +80,9 @@ struct Common {
     /// The same for the model that searches by meaning
     #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_MEANING_MODEL")]
     meaning_model: Option<PathBuf>,
+    /// The same for the neural language model, which chooses among doubtful words
+    #[arg(long, global = true, value_name = "DIR", env = "HEARKEN_LANGUAGE_MODEL")]
+    language_model: Option<PathBuf>,
     /// The Whisper model: tiny, base, small, large-v3-turbo or a folder
     #[arg(
         long,
@@ -316,7 +319,9 @@ impl Common {
         &AsrArgs { language, recogniser: recognizer, thorough }: &AsrArgs,
     ) -> Result<Engine> {
         let source = ModelSource::from_environment(self.model.clone())?;
-        Ok(Engine::new(source, self.whisper.clone(), AsrOptions { recognizer, language, thorough }))
+        let options = AsrOptions { recognizer, language, thorough };
+        Ok(Engine::new(source, self.whisper.clone(), options)
+            .with_neural_lm_in(self.language_model.clone()))
     }
 
     /// Prints a command's result in the form that was asked for.

@@ -28,7 +28,7 @@ pub struct Models {
     pub(super) corpus: CorpusModels,
     pub(super) pronunciations: Vec<Pronunciation>,
     pub(super) names: Option<Arc<NamedModel>>,
-    pub(super) name_list: Vec<String>,
+    pub(super) name_list: Arc<[String]>,
     pub(super) checked_texts: Option<Arc<CheckedModels>>,
     /// The restricted words that were kept out of them.
     restricted: String,
@@ -73,7 +73,7 @@ impl Models {
             corpus,
             pronunciations: archive.pronunciations()?,
             names: NamedModel::of_phrases("names", &names, None)?,
-            name_list: names,
+            name_list: names.into(),
             checked_texts: None,
             restricted,
         }))
@@ -82,7 +82,8 @@ impl Models {
     /// All that may guide one recording.
     pub fn model_set(&self, info: RecordingInfo) -> Result<ModelSet> {
         let (boosted, pronunciations) = (self.taught(&info)?, self.pronunciations.clone());
-        Ok(ModelSet { corpus: self.corpus.clone(), boosted, pronunciations, info: info.into() })
+        let (corpus, names) = (self.corpus.clone(), self.name_list.clone());
+        Ok(ModelSet { corpus, boosted, names, pronunciations, info: info.into() })
     }
 
     pub fn prior(&self, info: &RecordingInfo, settings: Settings) -> Result<MixturePrior> {

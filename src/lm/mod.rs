@@ -1,4 +1,4 @@
-//! How likely is the next word? N-gram language models: training, storing, mixing and querying.
+//! How likely is the next word? N-gram models to train, store, mix and query, and a neural one.
 
 mod arpa;
 mod array;
@@ -11,6 +11,7 @@ mod level;
 mod lines;
 mod mix;
 mod model;
+mod neural;
 mod perplexity;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ mod weights;
 pub use corpus::Corpus;
 pub use mix::Joint;
 pub use model::{MAX_ORDER, Model, State};
+pub use neural::NeuralLm;
 pub use perplexity::{Perplexity, Surprise, percentage};
 pub use train::{Training, train};
 pub use vocabulary::{SENTENCE_END, UNKNOWN, Vocabulary, WordId};

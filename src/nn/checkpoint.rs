@@ -35,7 +35,11 @@ impl Checkpoint {
         let decode: fn(&[u8]) -> Vec<f32> = match info.dtype {
             Dtype::F32 => bytemuck::pod_collect_to_vec,
             Dtype::F16 => |bytes| bytes.as_chunks().0.iter().map(widened).collect(),
-            other => bail!("its tensor {name} is {other:?}, not F32 or F16"),
+            Dtype::BF16 => |bytes| {
+                let padded = |&[low, high]: &[u8; 2]| f32::from_le_bytes([0, 0, low, high]);
+                bytes.as_chunks().0.iter().map(padded).collect()
+            },
+            other => bail!("its tensor {name} is {other:?}, not F32, F16 or BF16"),
         };
         ensure!(
             info.shape.iter().product::<usize>() == count,

@@ -2,8 +2,10 @@
 
 mod attention;
 mod backward;
+mod byte_pairs;
 mod checkpoint;
 mod dormant;
+mod embeddings;
 mod feed_forward;
 mod float;
 mod install;
@@ -15,8 +17,10 @@ mod weights;
 
 pub use attention::KeysAndValues;
 pub use backward::{Adam, back_through_silu};
+pub use byte_pairs::{BytePairs, read_json, read_pieces};
 pub use checkpoint::Checkpoint;
 pub use dormant::waking_units;
+pub use embeddings::{Embeddings, rounded};
 pub use feed_forward::{FeedForward, ReversedFeedForward};
 pub use float::{PackedFloats, attend, multiply, multiply_transposed};
 pub use install::{Model, ModelSource, Preparation, Published, Step};

@@ -10,15 +10,24 @@ pub struct LayerNorm {
     gain: Vec<f32>,
     bias: Vec<f32>,
     epsilon: f32,
+    is_centred: bool,
 }
 
 impl LayerNorm {
     pub fn load(weights: &Weights, name: &str, width: usize) -> Result<Self> {
-        let floats = |part| {
-            let name = format!("{name}.{part}");
-            weights.floats(&name, |checkpoint| checkpoint.tensor(&name, width))
-        };
-        Ok(Self { gain: floats("weight")?, bias: floats("bias")?, epsilon: 1e-5 })
+        let bias = format!("{name}.bias");
+        let bias = weights.floats(&bias, |checkpoint| checkpoint.tensor(&bias, width))?;
+        Ok(Self { bias, is_centred: true, ..Self::load_rms(weights, name, width)? })
+    }
+
+    /// One that only scales, by the root of the mean square.
+    pub fn rms(gain: Vec<f32>) -> Self {
+        Self { bias: vec![0.0; gain.len()], gain, epsilon: 1e-5, is_centred: false }
+    }
+
+    pub fn load_rms(weights: &Weights, name: &str, width: usize) -> Result<Self> {
+        let gain = format!("{name}.weight");
+        weights.floats(&gain, |checkpoint| checkpoint.tensor(&gain, width)).map(Self::rms)
     }
 
     /// For a model that was not trained with PyTorch's default.
@@ -32,7 +41,7 @@ impl LayerNorm {
 
     fn mean_and_scale(&self, row: &[f32]) -> (f32, f32) {
         let width = row.len() as f32;
-        let mean = vector::sum(row) / width;
+        let mean = if self.is_centred { vector::sum(row) / width } else { 0.0 };
         let variance = SumSquareSub::new(row, mean).dispatch() / width;
         (mean, (variance + self.epsilon).sqrt().recip())
     }

@@ -8,10 +8,11 @@ use anyhow::Result;
 use crossbeam_channel::Receiver;
 
 use super::FileTracker;
-use super::fusion::TunedLm;
-use super::language::Choice;
+use super::language::{Choice, Strays};
 use super::segment::{Segment, Segments};
+use super::tune::Mixtures;
 use crate::asr::{AsrThreads, RedecodePolicy, WindowHypothesis, receive};
+use crate::audio::Window;
 use crate::transcript::clock;
 
 /// Where each window's words are kept as they come, so that a run which is killed can go on.
@@ -33,25 +34,32 @@ impl Checkpoint for NoCheckpoint {
     }
 }
 
+struct Searched {
+    greedy: WindowHypothesis,
+    best: WindowHypothesis,
+}
+
 pub struct Search<'a> {
     choice: &'a Choice,
-    lm: Option<Arc<TunedLm>>,
+    lm: Option<Arc<Mixtures>>,
+    strays: Strays<'a>,
     checkpoint: &'a dyn Checkpoint,
     recipe: &'a str,
     earlier: VecDeque<WindowHypothesis>,
-    pending: VecDeque<Receiver<WindowHypothesis>>,
+    pending: VecDeque<(Arc<Window>, Receiver<Searched>)>,
     done: Vec<WindowHypothesis>,
 }
 
 impl<'a> Search<'a> {
     pub fn resume(
         choice: &'a Choice,
-        lm: Option<Arc<TunedLm>>,
+        lm: Option<Arc<Mixtures>>,
+        strays: Strays<'a>,
         checkpoint: &'a dyn Checkpoint,
         recipe: &'a str,
     ) -> Result<Self> {
         let (earlier, pending) = (checkpoint.load(recipe)?.into(), VecDeque::new());
-        Ok(Self { choice, lm, checkpoint, recipe, earlier, pending, done: Vec::new() })
+        Ok(Self { choice, lm, strays, checkpoint, recipe, earlier, pending, done: Vec::new() })
     }
 
     pub fn announce(&self, segments: &Segments, progress: &mut FileTracker) {
@@ -69,36 +77,48 @@ impl<'a> Search<'a> {
         };
         match self.earlier.pop_front_if(is_known) {
             Some(known) => self.done.push(known),
-            None => self.pending.push_back(self.submit(segment)),
+            None => self.pending.push_back((segment.window.clone(), self.submit(segment))),
         }
-        while let Some(reply) = self.pending.pop_front_if(|reply| !reply.is_empty()) {
-            self.keep(receive(reply)?, progress)?;
+        while let Some((window, reply)) = self.pending.pop_front_if(|(_, reply)| !reply.is_empty())
+        {
+            self.keep(window, receive(reply)?, progress)?;
         }
         Ok(())
     }
 
-    pub fn finish(mut self, progress: &mut FileTracker) -> Result<Vec<WindowHypothesis>> {
-        while let Some(reply) = self.pending.pop_front() {
-            self.keep(receive(reply)?, progress)?;
+    /// With notes on the windows that were in another language.
+    pub fn finish(
+        mut self,
+        progress: &mut FileTracker,
+    ) -> Result<(Vec<WindowHypothesis>, Vec<String>)> {
+        while let Some((window, reply)) = self.pending.pop_front() {
+            self.keep(window, receive(reply)?, progress)?;
         }
-        Ok(self.done)
+        Ok((self.done, self.strays.notes()))
     }
 
-    fn submit(&self, segment: Segment) -> Receiver<WindowHypothesis> {
+    fn submit(&self, segment: Segment) -> Receiver<Searched> {
         let (lm, second) =
             (self.lm.clone(), self.choice.second.as_ref().map(AsrThreads::recognizer));
         self.choice.threads.submit(move |recognizer| {
             let greedy = segment.into_greedy(recognizer);
             let policy =
                 second.as_deref().map_or(RedecodePolicy::WhereDoubtful, RedecodePolicy::Thorough);
-            match lm {
+            let best = match lm {
                 Some(lm) => greedy.searched(recognizer, &lm.at(&greedy), &policy),
                 None => greedy.plain(),
-            }
+            };
+            Searched { greedy: greedy.plain(), best }
         })
     }
 
-    fn keep(&mut self, hypothesis: WindowHypothesis, progress: &mut FileTracker) -> Result<()> {
+    fn keep(
+        &mut self,
+        window: Arc<Window>,
+        Searched { greedy, best }: Searched,
+        progress: &mut FileTracker,
+    ) -> Result<()> {
+        let hypothesis = self.strays.check(window, &greedy.words, best);
         self.checkpoint.save(self.recipe, &hypothesis)?;
         progress.reached(hypothesis.span_ms.end);
         self.done.push(hypothesis);

@@ -1,5 +1,6 @@
 //! The recognisers and their threads, each started only when there is something for it to hear.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
@@ -12,12 +13,15 @@ use crate::asr::parakeet::Parakeet;
 use crate::asr::whisper::{Size, Whisper};
 use crate::asr::{AsrThreads, Recognizer, RecognizerKind};
 use crate::fault::MachineFailure;
+use crate::lm::NeuralLm;
 use crate::nn::ModelSource;
 use crate::text::Language;
 
 #[derive(Default)]
 pub struct Engine {
     source: Option<ModelSource>,
+    /// A copy of the neural language model's files, to use instead of downloading them.
+    neural_lm_folder: Option<PathBuf>,
     options: AsrOptions,
     whisper: Size,
     dispatcher: Option<Arc<Dispatcher>>,
@@ -26,11 +30,16 @@ pub struct Engine {
     parakeet: Loaded<AsrThreads>,
     transcriber: Loaded<Arc<Whisper>>,
     scout: Loaded<Arc<Whisper>>,
+    neural_lm: Loaded<Arc<NeuralLm>>,
 }
 
 impl Engine {
     pub fn new(source: ModelSource, whisper: Size, options: AsrOptions) -> Self {
         Self { source: Some(source), whisper, options, ..Self::default() }
+    }
+
+    pub fn with_neural_lm_in(self, neural_lm_folder: Option<PathBuf>) -> Self {
+        Self { neural_lm_folder, ..self }
     }
 
     /// An ingest then has workers hear its recordings.
@@ -116,6 +125,15 @@ impl Engine {
             })
         };
         self.scout.get_or_load(load).cloned()
+    }
+
+    pub(super) fn neural_lm(&self, report: &Report) -> Result<Arc<NeuralLm>> {
+        let load = || {
+            let source =
+                ModelSource { folder: self.neural_lm_folder.clone(), ..self.source()?.clone() };
+            source.load(&mut |step| report.send(Event::Model(step))).map(Arc::new)
+        };
+        self.neural_lm.get_or_load(load).cloned()
     }
 
     fn load(&self, size: &Size, report: &Report) -> Result<Arc<Whisper>> {

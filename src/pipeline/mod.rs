@@ -9,11 +9,13 @@ mod first_pass;
 pub mod fusion;
 mod language;
 mod loaded;
+mod names;
 mod parallel;
 mod progress;
 mod recipe;
 pub mod remote;
 pub(crate) mod report;
+mod rescore;
 mod segment;
 mod spec;
 mod stitch;
@@ -59,25 +61,34 @@ pub fn run(
 
     let prior = spec.prior(choice.kind, choice.language)?;
     let mut origin = recipe::origin(spec, &choice, prior.as_ref());
-    let lm =
-        prior.as_ref().map(|prior| tune::weights(prior, &mut segments, &choice)).transpose()?;
-    origin.models = lm.as_ref().map(|lm| lm.models()).unwrap_or_default();
+    let lm = prior
+        .as_ref()
+        .map(|prior| tune::weights(prior, &mut segments, &choice, spec))
+        .transpose()?;
+    origin.models = lm.as_ref().map(|lm| lm.main.models()).unwrap_or_default();
 
     let mut survey = stitch::Surveyor::new(&choice.threads);
     let mut voices =
         spec.models.as_ref().map(|set| diarise::Voices::new(&choice.threads, set.info.speakers()));
-    let mut search = beam_search::Search::resume(&choice, lm, checkpoint, &origin.recipe)?;
+    let strays = language::Strays::new(&choice, spec.options, engine, report);
+    let mut search =
+        beam_search::Search::resume(&choice, lm.clone(), strays, checkpoint, &origin.recipe)?;
     search.announce(&segments, progress);
     while let Some(segment) = segments.next()? {
         survey.offer(&segment.window);
         voices.iter_mut().for_each(|voices| voices.offer(&segment.window));
         search.offer(segment, progress)?;
     }
-    let hypotheses = search.finish(progress)?;
+    let (hypotheses, mut notes) = search.finish(progress)?;
     let decoded = segments.finish()?;
 
-    let other_language = language::warn_of_strays(&hypotheses, &choice);
     let mut stitched = survey.stitch(hypotheses, decoded.duration_ms)?;
+    if let Some(lm) = lm
+        && let Err(cause) = rescore::run(&mut stitched.words, &lm.main, &choice, engine, report)
+    {
+        notes.push(format!("going on without the neural language model: {cause:#}"));
+        recipe::mark_unrescored(&mut origin);
+    }
     if let Some(voices) = voices {
         voices.name_speakers(&mut stitched.words)?;
     }
@@ -87,7 +98,7 @@ pub fn run(
         findings: survey.findings(&words),
         transcript: Transcript { origin, duration_ms: decoded.duration_ms, words },
         damage: decoded.damage,
-        notes: decoded.notes.into_iter().chain(other_language).chain(warning).collect(),
+        notes: decoded.notes.into_iter().chain(notes).chain(warning).collect(),
     })
 }
 

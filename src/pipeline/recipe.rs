@@ -17,9 +17,10 @@ use crate::text::sound::Pronunciation;
 use crate::transcript::{Origin, WeightedModel};
 
 /// Raise this when a change to decoding, or to the text below, is worth transcribing again for.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// Stands before the second recogniser's name in the recipe and the system of a thorough run.
 const THOROUGH: &str = ", thorough with ";
+const UNRESCORED: &str = "not rescored, ";
 
 /// What is about to make a transcript.
 pub(super) fn origin(spec: &JobSpec, choice: &Choice, prior: Option<&MixturePrior>) -> Origin {
@@ -41,6 +42,11 @@ pub(super) fn origin(spec: &JobSpec, choice: &Choice, prior: Option<&MixturePrio
     Origin { language: choice.language, ..origin }
 }
 
+/// For a transcript that had to do without the neural language model. It is stale once that can be had.
+pub(super) fn mark_unrescored(origin: &mut Origin) {
+    origin.recipe.insert_str(0, UNRESCORED);
+}
+
 /// Whether `spec` has nothing to add to a transcript that was made so.
 pub fn is_current(made: &Origin, spec: &JobSpec, engine: &Engine, report: &Report) -> Result<bool> {
     let (options, language) = (spec.options, made.language);
@@ -56,9 +62,13 @@ pub fn is_current(made: &Origin, spec: &JobSpec, engine: &Engine, report: &Repor
         RecognizerKind::Whisper => engine.whisper(language.unwrap_or_default(), report)?,
     };
     let choice = Choice { kind, threads, language, second: None };
+    let recipe = match made.recipe.strip_prefix(UNRESCORED) {
+        Some(_) if engine.neural_lm(report).is_ok() => return Ok(false),
+        rest => rest.unwrap_or(&made.recipe),
+    };
     // An ordinary run has nothing to add to a thorough transcript by the same models.
     let (recipe, was_thorough) =
-        made.recipe.split_once(THOROUGH).map_or((&*made.recipe, false), |(rest, _)| (rest, true));
+        recipe.split_once(THOROUGH).map_or((recipe, false), |(rest, _)| (rest, true));
     let lacks_passes = options.thorough && kind == RecognizerKind::Parakeet && !was_thorough;
     Ok(!lacks_passes
         && recipe == origin(spec, &choice, spec.prior(kind, language)?.as_ref()).recipe)
@@ -141,9 +151,9 @@ fn list<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
 mod tests {
     use super::*;
 
-    /// Archives depend on these values.
+    /// Archives depend on these values, which may change only with [`VERSION`].
     #[test]
-    fn a_recipe_is_what_the_first_release_stored() {
+    fn a_recipe_is_what_archives_have_stored() {
         let times = vec![Shown { slide: 0, start_ms: 1_500 }];
         let mut info = RecordingInfo {
             documents: vec![Paged {
@@ -170,7 +180,7 @@ mod tests {
         };
         assert_eq!(
             [ingredients.system(), ingredients.recipe()],
-            ["parakeet, focus a2b69e", "be320fe1580f6c5a"]
+            ["parakeet, focus e9330b", "cf86f817deebb6b0"]
         );
     }
 }

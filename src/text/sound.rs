@@ -3,10 +3,17 @@
 //! A sound is one ASCII letter: five vowels, and consonants as written, with `C` for "ch", `S` for
 //! "sh" and `T` for "th".
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Spellings that mostly make a vowel long, or stress it.
+const LONG_VOWELS: &str = r"e[aew]|ey\B|ie|o[ouw]|a[iuwy]|[aeiouy][^aeiouy]es?$|(ll|nn|tt)e$";
 const SILENT_AT_START: [&str; 4] = ["kn", "wr", "gn", "ps"];
 /// Longer spellings come before those that begin them.
-const SPELLINGS: [(&str, &str); 33] = [
+const SPELLINGS: [(&str, &str); 34] = [
     ("tch", "C"),
+    ("tth", "T"),
     ("sch", "sk"),
     ("chr", "kr"),
     ("ch", "C"),
@@ -69,6 +76,14 @@ pub fn sounds(token: &str) -> Option<String> {
     Some(sounds).filter(|sounds| !sounds.is_empty())
 }
 
+/// The same for two spellings of one name. [`sounds`] alone cannot tell Rose from Ross.
+pub fn exact_sounds(token: &str) -> Option<String> {
+    static LONG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(LONG_VOWELS).expect("it is a pattern"));
+    let token = token.replace('z', "s");
+    Some(sounds(&token)? + &":".repeat(LONG.find_iter(&token).count()))
+}
+
 /// A sound that comes twice is said once, also where two words meet.
 pub fn append(sounds: &mut String, more: &str) {
     for sound in more.chars() {
@@ -126,6 +141,16 @@ pub fn sounds_of(text: &str) -> Option<String> {
     Some(all).filter(|all| !all.is_empty())
 }
 
+/// Whether one token is a plural or an adjective of the other, which is no mistake for it.
+pub fn is_form_of(one: &str, other: &str) -> bool {
+    let shared = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    let endings = [
+        "", "s", "es", "a", "ae", "al", "an", "ans", "ed", "i", "ic", "ing", "um", "us", "on",
+        "is", "n", "ns",
+    ];
+    [one, other].iter().all(|word| word.get(shared..).is_some_and(|rest| endings.contains(&rest)))
+}
+
 /// A name whose spelling does not tell how it is said.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Pronunciation {
@@ -171,5 +196,18 @@ mod tests {
         }
         assert_ne!(sounds("ship"), sounds("sip"));
         assert_eq!([sounds("1941"), sounds("мир"), sounds("gh")], [None, None, None]);
+    }
+
+    #[test]
+    fn two_spellings_of_a_name_sound_exactly_alike_and_two_names_do_not() {
+        let same = "smith smyth clark clarke green greene kelly kelley jody jodi john jon \
+            matthew mathew catherine katherine gonzalez gonzales shawn shaun";
+        let different = "july julie mary marie rose ross wales walls dennis denise daniel danielle \
+            louis louise julio julia dawn don jean jeanne";
+        for (names, expected) in [(same, true), (different, false)] {
+            for pair in Vec::from_iter(names.split(' ')).chunks(2) {
+                assert_eq!(exact_sounds(pair[0]) == exact_sounds(pair[1]), expected, "{pair:?}");
+            }
+        }
     }
 }

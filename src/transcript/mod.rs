@@ -66,6 +66,20 @@ impl Word {
         i64::from(self.end_ms.min(other.end_ms)) - i64::from(self.start_ms.max(other.start_ms))
     }
 
+    /// The words of `text`, which share out its time.
+    pub fn rewritten(&self, text: &str) -> Vec<Self> {
+        let (count, length) =
+            (text.split(' ').count() as u32, self.end_ms.saturating_sub(self.start_ms));
+        let word = |(at, text): (u32, &str)| Self {
+            text: text.into(),
+            start_ms: self.start_ms + length * at / count,
+            end_ms: self.start_ms + length * (at + 1) / count,
+            alternatives: Vec::new(),
+            ..self.clone()
+        };
+        (0..).zip(text.split(' ')).map(word).collect()
+    }
+
     /// Its start as a player shows it.
     pub fn clock(&self) -> String {
         clock(self.start_ms)

@@ -1,5 +1,6 @@
 //! Cleaning, re-decoding and `--thorough`, on damaged copies of the synthetic samples.
 
+use hearken::text::tokens;
 use serde_json::Value;
 
 use crate::support::{Desk, sample, script, word_errors};
@@ -24,12 +25,13 @@ fn transcribe(desk: &Desk, options: &[&str]) -> (usize, Vec<Value>) {
         .unwrap()
     };
     let transcripts = SAMPLES.map(read);
-    let text = |transcript: &Value| {
-        words(transcript).map(|word| word["word"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
-    };
     let errors =
         SAMPLES.iter().zip(&transcripts).map(|(name, one)| word_errors(script(name), &text(one)));
     (errors.sum(), transcripts.into())
+}
+
+fn text(transcript: &Value) -> String {
+    words(transcript).map(|word| word["word"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
 }
 
 fn words(transcript: &Value) -> impl Iterator<Item = &Value> {
@@ -55,6 +57,23 @@ fn worn_transfers_that_run_fast_or_slow_have_under_half_the_errors_of_a_plain_ru
             assert!(
                 starts.is_sorted() && (duration - 2.0..duration).contains(starts.last().unwrap())
             );
+        }
+    }
+}
+
+#[test]
+fn ticking_sound_at_a_low_bit_rate_loses_no_sentences() {
+    let desk = Desk::new();
+    for name in SAMPLES {
+        let ticking =
+            "aresample=16000,aeval='0.3*val(0)+(0.03+6*lt(mod(t,0.7),0.01))*(random(0)-0.5)'";
+        desk.ffmpeg(&[sample(name)], &format!("-ac 1 -af {ticking} -b:a 16k tapes/{name}.mp3"));
+    }
+    for (name, transcript) in SAMPLES.iter().zip(transcribe(&desk, &[]).1) {
+        let heard = tokens(&text(&transcript));
+        for sentence in script(name).split_terminator('.').map(tokens) {
+            let kept = sentence.iter().filter(|word| heard.contains(word)).count();
+            assert!(4 * kept >= 3 * sentence.len(), "{sentence:?} in {heard:?}");
         }
     }
 }

@@ -27,6 +27,7 @@ mod members;
 mod model;
 mod readers;
 mod recognisers;
+mod rescoring;
 mod restore;
 mod restricted;
 mod running;

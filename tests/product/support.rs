@@ -10,6 +10,7 @@ use hearken::audio::{Decoder, SAMPLE_RATE};
 use hearken::date::DateRange;
 use hearken::files::{Stamp, sha256};
 use hearken::formats::catalogue::Description;
+use hearken::lm::NeuralLm;
 use hearken::nn::ModelSource;
 use hearken::transcript::{Transcript, Word};
 use serde_json::Value;
@@ -46,6 +47,14 @@ pub fn meaning_source() -> ModelSource {
         .unwrap()
 }
 
+pub fn neural_lm() -> &'static NeuralLm {
+    static MODEL: LazyLock<NeuralLm> = LazyLock::new(|| {
+        let folder = std::env::var_os("HEARKEN_LANGUAGE_MODEL").map(PathBuf::from);
+        ModelSource::from_environment(folder).unwrap().load(&mut |_| ()).unwrap()
+    });
+    &MODEL
+}
+
 pub fn model() -> Arc<Parakeet> {
     static MODEL: LazyLock<Arc<Parakeet>> =
         LazyLock::new(|| Arc::new(model_source().load(&mut |_| ()).unwrap()));
@@ -57,6 +66,14 @@ pub fn samples_of(path: &Path) -> Vec<f32> {
     let mut channels = vec![Vec::new(); decoder.channels()];
     while decoder.read(SAMPLE_RATE, &mut channels).unwrap() > 0 {}
     channels.swap_remove(0)
+}
+
+/// espeak-ng says `text` into a file of the desk.
+pub fn say(desk: &Desk, voice: &str, text: &str, file: &str) {
+    let mut command = Command::new("espeak-ng");
+    let ran =
+        Ran::of(command.args(["-v", voice, "-s", "145", "-w"]).arg(desk.path(file)).arg(text));
+    assert_eq!(ran.code, 0, "{}", ran.err);
 }
 
 /// The fewest insertions, deletions and substitutions of tokens between two texts.
@@ -117,8 +134,9 @@ pub struct Desk {
 
 impl Desk {
     pub fn new() -> Self {
-        // Downloads the model on a new machine, so that no command under test has to.
+        // Downloads the models on a new machine, so that no command under test has to.
         model();
+        neural_lm();
         Self::without_model()
     }
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::published::SETTINGS;
 use super::shape::{HEAD_WIDTH, Shape};
+use crate::nn::{read_json, read_pieces};
 use crate::text::Language;
 
 #[derive(Serialize, Deserialize)]
@@ -38,16 +38,6 @@ struct Settings {
     suppress_tokens: Vec<usize>,
 }
 
-#[derive(Deserialize)]
-struct Tokenizer {
-    model: Table,
-}
-
-#[derive(Deserialize)]
-struct Table {
-    vocab: HashMap<String, usize>,
-}
-
 impl Vocabulary {
     pub fn read(tokenizer: &Path, shape: Shape) -> Result<Self> {
         let settings: Settings = read_json(&tokenizer.with_file_name(SETTINGS))?;
@@ -67,12 +57,7 @@ impl Vocabulary {
                 && settings.alignment_heads.iter().all(is_head),
             "its {SETTINGS} is that of another model"
         );
-        let (mut pieces, bytes) = (vec![Vec::new(); end], bytes_by_letter());
-        for (piece, token) in read_json::<Tokenizer>(tokenizer)?.model.vocab {
-            if token < end {
-                pieces[token] = piece.chars().filter_map(|c| bytes.get(&c).copied()).collect();
-            }
-        }
+        let pieces = read_pieces(tokenizer, end)?;
         ensure!(
             pieces.iter().filter(|piece| piece.is_empty()).count() <= 1,
             "{} is that of another model",
@@ -95,16 +80,4 @@ impl Vocabulary {
     pub fn end(&self) -> usize {
         self.pieces.len()
     }
-}
-
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// The tokenizer spells a byte as its Latin-1 letter or, where that is not visible, as one from U+0100 on.
-fn bytes_by_letter() -> HashMap<char, u8> {
-    let (visible, others): (Vec<u8>, Vec<u8>) =
-        (0..=u8::MAX).partition(|byte| matches!(byte, b'!'..=b'~' | 0xa1..=0xac | 0xae..));
-    visible.into_iter().map(|byte| (byte.into(), byte)).chain(('\u{100}'..).zip(others)).collect()
 }

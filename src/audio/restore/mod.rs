@@ -1,7 +1,8 @@
 //! Other ways for the recogniser to hear the same sound: without clicks and hum, with less hiss,
-//! or at another speed. Listeners always get the sound as it is.
+//! with its empty bands filled, or at another speed. Listeners always get the sound as it is.
 
 mod clicks;
+mod dither;
 mod hiss;
 
 use std::f32::consts::TAU;
@@ -10,6 +11,7 @@ use realfft::RealFftPlanner;
 
 use super::SAMPLE_RATE;
 pub use clicks::remove_clicks;
+pub use dither::fill_empty_bands;
 pub use hiss::with_less_hiss;
 
 /// Mains hum and its strongest overtone lie below this, and little that tells words apart does.
@@ -118,10 +120,23 @@ mod tests {
     }
 
     #[test]
+    fn empty_bands_are_filled_once_and_full_sound_is_untouched() {
+        let (narrow, mut filled) = (tone(700.0, 48_000), tone(700.0, 48_000));
+        fill_empty_bands(&mut filled);
+        assert!((error_db(&filled, &narrow) + 40.0).abs() < 0.5);
+        for full in [filled, with_hiss(&narrow, 0.02)] {
+            let mut again = full.clone();
+            fill_empty_bands(&mut again);
+            assert_eq!(again, full);
+        }
+    }
+
+    #[test]
     fn silence_and_scraps_come_through() {
         for length in [0, 1, 300, 5_000] {
             let mut silence = vec![0.0; length];
             remove_clicks(&mut silence);
+            fill_empty_bands(&mut silence);
             assert_eq!(with_less_hiss(&silence), vec![0.0; length]);
             assert_eq!(at_speed(&silence, 110).len(), length * 100 / 110);
         }

@@ -48,6 +48,8 @@ pub struct ModelSet {
     pub corpus: CorpusModels,
     /// The models of names and of checked text.
     pub boosted: Vec<Arc<NamedModel>>,
+    /// The name list, as it is written.
+    pub names: Arc<[String]>,
     pub pronunciations: Vec<Pronunciation>,
     pub info: Arc<RecordingInfo>,
 }
@@ -59,6 +61,7 @@ pub struct PackedModels {
     library: Vec<ModelLabel>,
     boosted: Vec<ModelLabel>,
     passages: Vec<(Language, String)>,
+    names: Arc<[String]>,
     pronunciations: Vec<Pronunciation>,
     info: RecordingInfo,
 }
@@ -99,6 +102,7 @@ impl ModelSet {
             library: library().map(|source| source.label.clone()).collect(),
             boosted: self.boosted.iter().map(|source| source.label.clone()).collect(),
             passages,
+            names: self.names.clone(),
             pronunciations: self.pronunciations.clone(),
             info: RecordingInfo::clone(&self.info),
         };
@@ -137,6 +141,7 @@ impl PackedModels {
         Ok(ModelSet {
             corpus,
             boosted,
+            names: self.names,
             pronunciations: self.pronunciations,
             info: self.info.into(),
         })

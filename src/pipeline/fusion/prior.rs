@@ -38,6 +38,7 @@ pub struct MixturePrior {
     pub(super) language: Language,
     pub(super) general: Option<Arc<NamedModel>>,
     pub(super) passages: Option<Arc<PassageIndex>>,
+    pub(super) name_list: Arc<[String]>,
     pub(super) pronunciations: Vec<Pronunciation>,
     corpus_version: String,
 }
@@ -62,6 +63,7 @@ impl ModelSet {
             language,
             general: corpus.general.get(&language).cloned(),
             passages: corpus.passages.get(&language).cloned(),
+            name_list: self.names.clone(),
             pronunciations: self.pronunciations.clone(),
             corpus_version: corpus.version.clone(),
         })

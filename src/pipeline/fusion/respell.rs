@@ -3,12 +3,14 @@
 //! Beam search can favour a term only if the recogniser offers its letters, and for an odd name it
 //! offers others. So the words that it settles on are compared with the terms by sound.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::lm::{Model, UNKNOWN};
 use crate::text::nearly::Nearly;
 use crate::text::sound::Pronunciation;
-use crate::text::{sound, tokens, trimmed, with_capital, without_possessive};
+use crate::text::{folded, is_stop_word, sound, tokens, trimmed, with_capital, without_possessive};
 use crate::transcript::{Alternative, Word};
 
 const MOST_WORDS: usize = 3;
@@ -19,21 +21,34 @@ const OWN_SHARE: f32 = 0.1;
 /// What counts against a term: its distance in sound, and how sure the recogniser is of other words.
 const WARY: (f32, f32) = (1.2, 4.0);
 const BOLD: (f32, f32) = (0.8, 2.0);
+/// A listed name is tried only in the place of words that are less sure than this.
+const DOUBTFUL: f32 = 0.9;
 
 struct Spelling {
     written: String,
     tokens: Vec<String>,
-    sounds: usize,
-    nearly: Nearly,
+    sounds: String,
+    source: Source,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Document,
+    NameList,
     /// Staff have said that it sounds so, and the recogniser may well be sure of other words.
-    is_said: bool,
+    Pronunciation,
 }
 
 #[derive(Default)]
 pub struct Spellings {
-    all: Vec<Spelling>,
+    /// By how many sounds they have.
+    all: BTreeMap<usize, Vec<Spelling>>,
+    /// The tokens of each. Words that are one of these already stay.
+    known: HashSet<Vec<String>>,
     /// The terms are known to be those of this speech.
     are_confirmed: bool,
+    /// The words of the listed names.
+    pub names: Vec<String>,
 }
 
 /// What judges the words: the models with their weights, and the recogniser's own probability for
@@ -68,24 +83,43 @@ impl Judge<'_> {
 
 impl Spellings {
     pub fn new(terms: &[String], are_confirmed: bool, pronunciations: &[Pronunciation]) -> Self {
-        let spelling = |written: &str, said: &str, is_said| {
-            let sounds =
-                sound::sounds_of(said).filter(|sounds| is_said || sounds.len() >= FEWEST_SOUNDS)?;
-            let nearly = Nearly::sounding(&sounds, u8::MAX)?;
-            Some(Spelling {
-                written: written.into(),
-                tokens: tokens(written),
-                sounds: sounds.len(),
-                nearly,
-                is_said,
-            })
-        };
-        let said = pronunciations
-            .iter()
-            .flat_map(Pronunciation::pairs)
-            .filter_map(|(name, said)| spelling(name, said, true));
-        let all = said.chain(terms.iter().filter_map(|term| spelling(term, term, false))).collect();
-        Self { all, are_confirmed }
+        let mut spellings = Self { are_confirmed, ..Self::default() };
+        for (name, said) in pronunciations.iter().flat_map(Pronunciation::pairs) {
+            spellings.add(name, said, Source::Pronunciation);
+        }
+        terms.iter().for_each(|term| spellings.add(term, term, Source::Document));
+        spellings
+    }
+
+    /// Each word of a name is sought by itself, as people are mostly called by one.
+    pub fn with_names<'a>(mut self, names: impl Iterator<Item = &'a String>) -> Self {
+        for word in names.flat_map(|name| name.split([' ', ';', '|']).map(trimmed)) {
+            let is_name = word.starts_with(char::is_uppercase) && !is_stop_word(&folded(word));
+            if is_name && !self.known.contains(&tokens(word)) {
+                // Catalogues often give a surname in capitals.
+                let is_shouted = !word.contains(char::is_lowercase);
+                let word =
+                    if is_shouted { with_capital(&word.to_lowercase()) } else { word.into() };
+                self.add(&word, &word, Source::NameList);
+                self.known.insert(tokens(&word));
+                self.names.push(word);
+            }
+        }
+        self
+    }
+
+    fn add(&mut self, written: &str, said: &str, source: Source) {
+        let fewest = if source == Source::Pronunciation { 0 } else { FEWEST_SOUNDS };
+        if let Some(sounds) = sound::sounds_of(said).filter(|sounds| sounds.len() >= fewest) {
+            let spelling =
+                Spelling { written: written.into(), tokens: tokens(written), sounds, source };
+            self.known.insert(spelling.tokens.clone());
+            self.all.entry(spelling.sounds.len()).or_default().push(spelling);
+        }
+    }
+
+    pub fn has(&self, word: &Word) -> bool {
+        self.known.contains(&tokens(without_possessive(trimmed(&word.text))))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,15 +167,12 @@ impl Spellings {
         });
         let said = tokens_of(heard);
         let is_parted = heard[..heard.len() - 1].iter().any(Word::ends_sentence);
-        if is_parted
-            || self
-                .all
-                .iter()
-                .any(|term| said.windows(term.tokens.len()).any(|run| run == term.tokens))
-        {
+        let mut runs = (1..=said.len()).flat_map(|length| said.windows(length));
+        if is_parted || runs.any(|run| self.known.contains(run)) {
             return None;
         }
         let sounds = sound::sounds_of(&said.join(" "))?;
+        let nearly = std::cell::LazyCell::new(|| Nearly::sounding(&sounds, u8::MAX));
         let before = tokens_of(&words[span.start.saturating_sub(2)..span.start]);
         let after = tokens_of(&words[span.end..words.len().min(span.end + 1)]);
         let score = |tokens: &[String]| judge.score(&before, &[tokens, &after].concat());
@@ -151,23 +182,28 @@ impl Spellings {
             !opens_sentence(words, span.start) && heard[0].text.starts_with(char::is_uppercase);
         let (per_sound, per_sureness) = if self.are_confirmed { BOLD } else { WARY };
         let gain = |term: &Spelling| {
-            let limit =
-                if term.is_said { term.sounds as f32 / 2.0 } else { 0.8 * term.sounds as f32 };
-            let is_near = 2.0 * term.sounds.abs_diff(sounds.len()) as f32 <= limit;
-            let cost = is_near
-                .then(|| f32::from(term.nearly.cost(&sounds)))
-                .filter(|cost| *cost <= limit)?;
-            let habit = match term.is_said {
-                true if is_name => -2.0,
-                true => sure,
-                false if is_form_of(&said, &term.tokens) => return None,
-                false => per_sureness * sure,
+            let length = term.sounds.len();
+            let limit = match term.source {
+                Source::Pronunciation => length as f32 / 2.0,
+                Source::NameList if sure >= DOUBTFUL => return None,
+                _ => 0.8 * length as f32,
+            };
+            let is_near = 2.0 * length.abs_diff(sounds.len()) as f32 <= limit;
+            let cost = f32::from(nearly.as_ref().filter(|_| is_near)?.cost(&term.sounds));
+            let habit = match term.source {
+                _ if cost > limit => return None,
+                Source::Pronunciation if is_name => -2.0,
+                Source::Pronunciation => sure,
+                _ if matches!((&said[..], &term.tokens[..]), ([said], [term]) if sound::is_form_of(said, term)) =>
+                {
+                    return None;
+                }
+                _ => per_sureness * sure,
             };
             Some(0.5 * (score(&term.tokens) - *as_heard) - per_sound * cost - habit)
                 .filter(|gain| *gain > 0.0)
         };
-        self.all
-            .iter()
+        (self.all.range(sounds.len() / 2..=2 * sounds.len()).flat_map(|(_, terms)| terms))
             .filter_map(|term| Some((gain(term)?, term)))
             .max_by(|a, b| a.0.total_cmp(&b.0))
     }
@@ -175,18 +211,6 @@ impl Spellings {
 
 fn opens_sentence(words: &[Word], at: usize) -> bool {
     at == 0 || words[at - 1].ends_sentence()
-}
-
-/// A plural or an adjective of a term is no mistake for it.
-fn is_form_of(heard: &[String], term: &[String]) -> bool {
-    let ([heard], [term]) = (heard, term) else { return false };
-    let shared = heard.bytes().zip(term.bytes()).take_while(|(a, b)| a == b).count();
-    let is_ending = |word: &str| {
-        let endings =
-            ["", "s", "es", "a", "ae", "al", "an", "ed", "i", "ic", "ing", "um", "us", "on", "is"];
-        word.get(shared..).is_some_and(|rest| endings.contains(&rest))
-    };
-    is_ending(heard) && is_ending(term)
 }
 
 impl Spelling {
@@ -199,16 +223,7 @@ impl Spelling {
         let is_capital = opens && first.text.starts_with(char::is_uppercase);
         let text =
             if is_capital { with_capital(&self.written) } else { self.written.clone() } + ending;
-        let (count, length) =
-            (text.split(' ').count() as u32, last.end_ms.saturating_sub(first.start_ms));
-        let word = |(at, text): (u32, &str)| Word {
-            text: text.into(),
-            start_ms: first.start_ms + length * at / count,
-            end_ms: first.start_ms + length * (at + 1) / count,
-            confidence,
-            ..Word::default()
-        };
-        let mut words: Vec<Word> = (0..).zip(text.split(' ')).map(word).collect();
+        let mut words = Word { end_ms: last.end_ms, confidence, ..first.clone() }.rewritten(&text);
         let text = heard.iter().map(|word| trimmed(&word.text)).collect::<Vec<_>>().join(" ");
         words[0].alternatives.push(Alternative { text, posterior: 1.0 - confidence });
         words

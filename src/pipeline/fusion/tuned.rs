@@ -10,7 +10,7 @@ use super::respell::{Judge, Spellings};
 use super::scorer::WordScorer;
 use super::terms::{are_confirmed, terms};
 use super::topic::Topic;
-use super::{MixturePrior, ModelLabel, NamedModel};
+use super::{MixturePrior, ModelLabel, NamedModel, RecordingInfo};
 use crate::asr::{Beam, FirstPass, FusionLm, GreedyPass, Scorer};
 use crate::lm::{Model, tune_weights};
 use crate::text::trimmed;
@@ -26,6 +26,7 @@ const TRUSTED: Range<f32> = 0.08..0.5;
 
 #[derive(Clone)]
 pub struct TunedLm {
+    pub info: Arc<RecordingInfo>,
     mixture: Mixture,
     spellings: Arc<Spellings>,
     /// With the prior as it was tuned before the topic's models joined it.
@@ -58,9 +59,14 @@ impl MixturePrior {
         if confirmed {
             prior.mixture.settings = prior.mixture.settings.confirmed();
         }
+        let (spellings, speakers) = (
+            Spellings::new(&terms, confirmed, &self.pronunciations),
+            &self.info.description.speaker,
+        );
         Ok(TunedLm {
             mixture: prior.with_topic(&topic, None, &sample)?,
-            spellings: Spellings::new(&terms, confirmed, &self.pronunciations).into(),
+            spellings: spellings.with_names(self.name_list.iter().chain([speakers])).into(),
+            info: self.info.clone(),
             topic: Some((topic, prior).into()),
         })
     }
@@ -117,13 +123,23 @@ impl TunedLm {
                 .zip(weights)
                 .map(|(source, weight)| Component { source, weight });
             let mixture = Mixture { library: scaled(parts, 1.0), ..Mixture::default() };
-            Self { mixture, spellings: Arc::default(), topic: None }
+            Self { mixture, info: Arc::default(), spellings: Arc::default(), topic: None }
         };
         weights.map(mixed).collect()
     }
 
     pub fn models(&self) -> Vec<WeightedModel> {
         self.mixture.models()
+    }
+
+    /// Whether it is a listed name, or a rare word of the recording's documents.
+    pub fn has_term(&self, word: &Word) -> bool {
+        self.spellings.has(word)
+    }
+
+    /// Each word of the name list and of the record's speaker.
+    pub fn listed_names(&self) -> &[String] {
+        &self.spellings.names
     }
 
     /// For one window: the same, unless each slide has its own models.

@@ -10,11 +10,12 @@ use anyhow::{Context, Result};
 
 use super::segment::{Segment, Segments};
 use super::{Engine, JobSpec, Report};
-use crate::asr::{AsrThreads, RecognizerKind, WindowHypothesis, receive};
+use crate::asr::{AsrThreads, RecognizerKind, receive};
 use crate::audio::{Window, peak};
 use crate::text::Language;
 use crate::transcript::Word;
 use rules::{Judge, Odds, Opinion, Verdict};
+pub use strays::Strays;
 
 /// Windows that each Whisper is asked about. The transcribing one may be far slower.
 const SCOUTED_WINDOWS: usize = 4;
@@ -72,14 +73,6 @@ pub fn choose(
     let second = (options.thorough && kind == RecognizerKind::Parakeet)
         .then(|| engine.whisper(spoken, report));
     Ok(Choice { kind, threads, language, second: second.transpose()? })
-}
-
-/// A warning, if Parakeet met another language after the opening.
-pub fn warn_of_strays(hypotheses: &[WindowHypothesis], choice: &Choice) -> Option<String> {
-    strays::warning(
-        hypotheses,
-        choice.language.filter(|_| choice.kind == RecognizerKind::Parakeet)?,
-    )
 }
 
 /// The windows that are not silent: first those with most words, and then the later ones.

@@ -104,6 +104,12 @@ impl Odds {
         Self(sums)
     }
 
+    /// The scout need only think it likely, as the transcriber is asked next.
+    pub fn lacked_by_parakeet(&self, judge: Judge) -> Option<Language> {
+        self.best(if judge == Judge::Scout { LIKELY } else { SURE })
+            .filter(|&best| !RecognizerKind::Parakeet.knows(best))
+    }
+
     fn of(&self, language: Language) -> f32 {
         self.0.get(&language).copied().unwrap_or(0.0)
     }

@@ -5,6 +5,10 @@ use super::*;
 const AFRIKAANS: &str = "Goeie môre, luisteraars. Vandag praat ons oor die groot droogte in die \
     Karoo. Die boere het baie skape verloor, want dit het vir drie jaar nie gereën nie.";
 
+/// Whisper base finds no speech at all in this synthetic voice's Afrikaans, at most speeds.
+const INDONESIAN: &str = "Selamat pagi, para pendengar. Hari ini kita berbicara tentang kekeringan di \
+    desa kami. Para petani kehilangan banyak domba, karena tidak ada hujan selama tiga tahun.";
+
 /// The transcripts, as each one's recogniser and language, and the run itself.
 pub fn transcribed(command: &mut std::process::Command) -> (Vec<String>, Ran) {
     let ran = Ran::of(command.args(["--format", "json"]));
@@ -38,14 +42,41 @@ fn without_whisper_english_and_spanish_are_transcribed_and_afrikaans_fails() {
 
 #[test]
 fn the_sound_alone_keeps_a_language_that_it_lacks_from_parakeet() {
-    // Whisper base finds no speech at all in this synthetic voice's Afrikaans, at most speeds.
-    const INDONESIAN: &str = "Selamat pagi, para pendengar. Hari ini kita berbicara tentang kekeringan di \
-        desa kami. Para petani kehilangan banyak domba, karena tidak ada hujan selama tiga tahun.";
     let desk = desk();
     say(&desk, "id", INDONESIAN, "id.wav");
     let (found, ran) =
         transcribed(&mut desk.command(&["transcribe", "id.wav", "--whisper", "base"]));
     assert!(found[0].starts_with("whisper"), "{found:?} {}", ran.err);
+}
+
+/// Two minutes of English and then some Indonesian, as `both.wav`.
+fn with_a_change_of_language() -> Desk {
+    let desk = desk();
+    say(&desk, "id", INDONESIAN, "id.wav");
+    let parts =
+        [sample(MILL), sample(LIBRARY), sample(DROUGHT), sample(SATELLITE), desk.path("id.wav")];
+    let joined =
+        "[0][1][2][3]concat=n=4:v=0:a=1,apad=pad_dur=35[english];[english][4]concat=v=0:a=1";
+    desk.ffmpeg(&parts, &format!("-filter_complex {joined} both.wav"));
+    desk
+}
+
+#[test]
+#[ignore = "downloads the default Whisper, as the smaller ones cannot place this synthetic voice"]
+fn a_later_window_in_a_language_that_parakeet_lacks_goes_to_whisper() {
+    let ran = with_a_change_of_language().run(&["transcribe", "both.wav"]);
+    assert!(ran.err.contains("sounds like Indonesian, so Whisper"), "{}{}", ran.out, ran.err);
+    assert!(
+        ["cotton mill", "hari ini"].iter().all(|said| ran.out.to_lowercase().contains(said)),
+        "{}",
+        ran.out
+    );
+}
+
+#[test]
+fn without_whisper_a_later_change_of_language_gets_a_note() {
+    let ran = with_a_change_of_language().run(&["transcribe", "both.wav", "--whisper", "absent"]);
+    assert!(ran.code == 0 && ran.err.contains("may not be English"), "{}", ran.err);
 }
 
 #[test]

@@ -31,14 +31,6 @@ fn hiss(ms: u32, level: f32) -> Vec<f32> {
     (0..samples_in(ms)).map(|_| (random.f32() - 0.5) * level).collect()
 }
 
-/// espeak-ng says `text` into a file of the desk.
-fn say(desk: &Desk, voice: &str, text: &str, file: &str) {
-    let mut command = std::process::Command::new("espeak-ng");
-    let ran =
-        Ran::of(command.args(["-v", voice, "-s", "145", "-w"]).arg(desk.path(file)).arg(text));
-    assert_eq!(ran.code, 0, "{}", ran.err);
-}
-
 const SPANISH: &str = "Buenos días, queridos oyentes. Hoy hablamos de la gran sequía en nuestro \
     pueblo. Los campesinos perdieron muchas ovejas, porque no llovió durante tres años.";
 

@@ -7,7 +7,10 @@ use rayon::prelude::*;
 
 use super::pieces::{END, FIRST_WORD, Pieces, START};
 use crate::files::download::RemoteFile;
-use crate::nn::{Checkpoint, Dense, LayerNorm, Linear, Model, Published, Weights, attend, vector};
+use crate::nn::{
+    Checkpoint, Dense, Embeddings, LayerNorm, Linear, Model, Published, Weights, attend, rounded,
+    vector,
+};
 
 pub const WIDTH: usize = 384;
 const LAYERS: usize = 12;
@@ -34,8 +37,7 @@ pub type Vector = [i8; WIDTH];
 pub struct Embedder {
     name: String,
     pieces: Pieces,
-    /// For each piece, a [`Vector`] and then its scale.
-    table: Vec<u8>,
+    table: Embeddings,
     positions: Vec<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
@@ -81,7 +83,7 @@ impl Model for Embedder {
             name: name.into(),
             pieces: weights
                 .entry("pieces", list, |list| Pieces::new(&String::from_utf8_lossy(list)))?,
-            table: weights.entry("table", piece_table, <[u8]>::to_vec)?,
+            table: Embeddings::load(weights, "embeddings.word_embeddings.weight", PIECES, WIDTH)?,
             positions: weights.floats("positions", positions)?,
             norm: norm(weights, "embeddings")?,
             layers: (0..LAYERS)
@@ -102,14 +104,6 @@ fn norm(weights: &Weights, module: &str) -> Result<LayerNorm> {
     Ok(LayerNorm::load(weights, &format!("{module}.LayerNorm"), WIDTH)?.with_epsilon(EPSILON))
 }
 
-fn piece_table(checkpoint: &Checkpoint) -> Result<Vec<u8>> {
-    let exact = checkpoint.tensor("embeddings.word_embeddings.weight", PIECES * WIDTH)?;
-    let rows = exact.chunks(WIDTH).map(rounded);
-    Ok(rows
-        .flat_map(|(row, scale)| row.map(i8::cast_unsigned).into_iter().chain(scale.to_le_bytes()))
-        .collect())
-}
-
 /// With the embedding of the one token type that is ever used.
 fn positions(checkpoint: &Checkpoint) -> Result<Vec<f32>> {
     let mut rows = checkpoint.tensor("embeddings.position_embeddings.weight", POSITIONS * WIDTH)?;
@@ -117,11 +111,6 @@ fn positions(checkpoint: &Checkpoint) -> Result<Vec<f32>> {
     rows.truncate(MOST_PIECES * WIDTH);
     rows.chunks_mut(WIDTH).for_each(|row| vector::add_scaled(row, &types, 1.0));
     Ok(rows)
-}
-
-fn rounded(values: &[f32]) -> (Vector, f32) {
-    let scale = values.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs())) / 127.0;
-    (std::array::from_fn(|at| (values[at] / scale).round() as i8), scale)
 }
 
 pub fn cosine(a: &Vector, b: &Vector) -> f32 {
@@ -146,7 +135,7 @@ impl Embedder {
                 &self.centres[purpose as usize * WIDTH..],
                 -CENTRING,
             );
-            rounded(&direction).0
+            rounded(&direction).0.try_into().expect("it is as wide")
         };
         self.directions(purpose, texts).into_iter().map(centred).collect()
     }
@@ -191,10 +180,7 @@ impl Embedder {
         for (&id, position) in
             texts.iter().flat_map(|ids| ids.iter().zip(self.positions.chunks(WIDTH)))
         {
-            let stored = &self.table[id as usize * (WIDTH + size_of::<f32>())..];
-            let scale: f32 = bytemuck::pod_read_unaligned(&stored[WIDTH..][..size_of::<f32>()]);
-            let values = stored.iter().map(|byte| f32::from(byte.cast_signed()) * scale);
-            rows.extend(values.zip(position).map(|(value, position)| value + position));
+            rows.extend(self.table.of(id).zip(position).map(|(value, position)| value + position));
         }
         normalise(&self.norm, &mut rows);
         self.layers.iter().for_each(|layer| layer.apply(&mut rows, &lengths));
