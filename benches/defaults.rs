@@ -1,4 +1,4 @@
-//! What users get: the whole `hearken transcribe`, by default and with `--plain`, by the outside scorer.
+//! What users get: the whole `hearken transcribe`, by default and with parts left out, by the outside scorer.
 //!
 //! The arguments are a folder of references, and then folders of recordings. The library has the dated text.
 
@@ -6,6 +6,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use common::{project, result_of, scores};
@@ -16,22 +17,30 @@ fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = arguments.map(Into::into).collect();
     let (references, sets) =
         arguments.split_first().context("see the top of benches/defaults.rs")?;
-    let archive = tempfile::tempdir()?;
-    result_of(hearken(archive.path()).args(["texts", "add"]).arg(project("../shared/data/text")))?;
-    println!(
-        "| Speech | System | Terms | Missed | Added | TER | WER |\n|---|---|--:|--:|--:|--:|--:|"
-    );
+    let (library, empty) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let (library, empty) = (library.path(), empty.path());
+    result_of(hearken(library).args(["texts", "add"]).arg(project("../shared/data/text")))?;
+    let no_model = format!("--language-model={}", empty.display());
+    let systems = [
+        ("`--plain`", library, Some("--plain")),
+        ("No neural model", library, Some(no_model.as_str())),
+        ("No library", empty, None),
+        ("Default", library, None),
+    ];
+    println!("| Speech | System | Terms | Missed | Added | TER | WER | Seconds |");
+    println!("|---|---|--:|--:|--:|--:|--:|--:|");
     for set in sets {
-        for (system, option) in [("`--plain`", Some("--plain")), ("Default", None)] {
-            let out = tempfile::tempdir()?;
-            let mut command = hearken(archive.path());
+        for (system, archive, option) in systems {
+            let (out, began) = (tempfile::tempdir()?, Instant::now());
+            let mut command = hearken(archive);
             result_of(command.args(["transcribe", "--out"]).args([out.path(), set]).args(option))?;
+            let seconds = began.elapsed().as_secs_f32();
             let all: Counts = scores(references, out.path())?.iter().sum();
             let Counts { terms, lost_terms, invented_terms, .. } = all;
             let [ter, wer] = [all.ter(), all.wer()].map(Option::unwrap_or_default);
             let name = set.file_name().unwrap_or_default().display();
             println!(
-                "| {name} | {system} | {terms} | {lost_terms} | {invented_terms} | {ter:.1} | {wer:.1} |"
+                "| {name} | {system} | {terms} | {lost_terms} | {invented_terms} | {ter:.1} | {wer:.1} | {seconds:.0} |"
             );
         }
     }

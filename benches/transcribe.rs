@@ -36,12 +36,15 @@ fn main() -> Result<()> {
         "| Files | Peer | Plain | Ratio | Default | Ratio | WER / TER: peer | Plain | Default |"
     );
     println!("|---|---|---|---|---|---|---|---|---|");
-    for (name, files, has_references) in [
+    let talk = std::env::var_os("TALK").map(|talk| Path::new(&talk).join("talk/court-b.flac"));
+    let sets = [
         ("historical", recordings("historical")?, true),
         ("worn", recordings("worn")?, true),
         ("One long file", vec![joined(&recordings("unreferenced")?, scratch.path())?], false),
         ("Many short files", [recordings("spanish")?, recordings("speakers")?].concat(), false),
-    ] {
+    ];
+    let talk = talk.map(|file| ("Court testimony", vec![file], false));
+    for (name, files, has_references) in sets.into_iter().chain(talk) {
         let _ = [&plain, &focused, &theirs].map(std::fs::remove_dir_all);
         let mut rounds = Vec::new();
         for _ in 0..ROUNDS {
