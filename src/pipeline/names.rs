@@ -1,6 +1,6 @@
-//! Giving a name one spelling: the one that staff listed, or else the one that was heard best.
-
-use std::collections::BTreeMap;
+//! Giving a name the spelling that staff listed.
+//!
+//! No spelling is taken from elsewhere in the recording, as that passage may be sealed, now or later.
 
 use foldhash::HashMap;
 
@@ -8,8 +8,6 @@ use crate::lm::NeuralLm;
 use crate::text::{folded, is_slur, is_stop_word, sound, trimmed, without_possessive};
 use crate::transcript::{Alternative, Word};
 
-/// A mention that is surer than this was heard well, and gives way only to a listed spelling.
-const WELL_HEARD: f32 = 0.9;
 /// The part of a word's confidence that stays with the spelling that was heard, so search still finds that.
 const HEARD_SHARE: f32 = 0.2;
 /// The words that the neural model reads before and after a mention.
@@ -40,30 +38,12 @@ fn sound_of(name: &str) -> Option<String> {
 pub fn offers(words: &[Word], listed: &[String], open: impl Fn(usize) -> bool) -> Vec<Offer> {
     let listed: HashMap<_, _> =
         listed.iter().rev().filter_map(|name| Some((sound_of(name)?, name.as_str()))).collect();
-    let best = best_heard(words);
     let offer = |(at, word): (usize, &Word)| {
         let sound = sound_of(name_in(word)).filter(|_| open(at))?;
-        let spelling = *listed.get(&sound).or(best.get(&sound).filter(|_| is_doubtful(word)))?;
+        let spelling = *listed.get(&sound)?;
         (folded(spelling) != folded(name_in(word))).then(|| Offer::new(words, at, spelling))
     };
     words.iter().enumerate().filter_map(offer).collect()
-}
-
-fn is_doubtful(word: &Word) -> bool {
-    word.confidence < WELL_HEARD
-}
-
-/// For each sound, the spelling that was most often heard well with a capital inside a sentence.
-fn best_heard(words: &[Word]) -> HashMap<String, &str> {
-    let mut counts = BTreeMap::<&str, usize>::new();
-    for [before, word] in words.array_windows() {
-        if !before.ends_sentence() && !is_doubtful(word) {
-            *counts.entry(name_in(word)).or_default() += 1;
-        }
-    }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|(_, count)| *count);
-    counts.into_iter().filter_map(|(name, _)| Some((sound_of(name)?, name))).collect()
 }
 
 impl Offer {
@@ -119,16 +99,16 @@ mod tests {
     }
 
     #[test]
-    fn a_doubtful_name_takes_the_spelling_that_was_heard_well() {
-        let words = spelt_alike("We met Kowalski at Kowalsky's* mill, and Cowalski* paid.");
-        assert_eq!(text_of(&words), "We met Kowalski at Kowalski's mill, and Kowalski paid.");
-        assert_eq!(words[4].alternatives[0].text, "Kowalsky's");
+    fn no_mention_takes_its_spelling_from_another() {
+        let text = "We met Kowalski at Kowalsky's* mill, and Cowalski* paid.";
+        assert_eq!(text_of(&spelt_alike(text)), text.replace('*', ""));
     }
 
     #[test]
     fn a_listed_spelling_goes_before_one_that_was_heard_well() {
         let words = spelt_alike("Smith came. We met Smith and Smithe*, a smith.");
         assert_eq!(text_of(&words), "Smyth came. We met Smyth and Smyth, a smith.");
+        assert_eq!(words[0].alternatives[0].text, "Smith");
     }
 
     #[test]
